@@ -1,0 +1,53 @@
+/** One unit of a document's text: `text.slice(start, end)`. */
+export interface Block {
+  /** A `row` is a table row with its cells joined by " | ". A `header` is the row that names the columns. */
+  kind: 'heading' | 'paragraph' | 'item' | 'header' | 'row' | 'code';
+  start: number;
+  end: number;
+  /** For a heading, 1 to 6. */
+  level?: number;
+  /** The page of a PDF that the block is on, from 1. */
+  page?: number;
+  /** The line of a text or Markdown file that the block starts on, from 1. */
+  line?: number;
+}
+
+export interface Link {
+  /** Absolute, http or https, with no fragment. */
+  url: string;
+  text: string;
+  /** Where the anchor stands in the text. Absent for links outside the main content, such as menus. */
+  offset?: number;
+}
+
+/** A document as plain text. Quotes are spans of `text`, so it holds no markup and no escapes. */
+export interface ParsedDocument {
+  format: 'html' | 'pdf' | 'markdown' | 'text';
+  title: string;
+  /** The blocks, joined by line feeds. Only code has line feeds within a block. */
+  text: string;
+  blocks: Block[];
+  links: Link[];
+  /** ISO 8601, as precise as the document gives it: YYYY, YYYY-MM or YYYY-MM-DD. */
+  publishedAt?: string;
+  canonicalUrl?: string;
+  doi?: string;
+  siteName?: string;
+  language?: string;
+  /** What was left out, such as pages beyond a limit or pages with no text layer. */
+  warnings?: string[];
+}
+
+export interface RawDocument {
+  bytes: Uint8Array;
+  /** A file's name, or the address that a page came from. */
+  name?: string;
+  url?: string;
+  contentType?: string;
+}
+
+export interface DocumentParser {
+  /** Parses off the main thread. Throws a WebhoundError that names the cause when the bytes cannot be read. */
+  parse(raw: RawDocument, signal?: AbortSignal): Promise<ParsedDocument>;
+  close(): Promise<void>;
+}

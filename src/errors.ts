@@ -1,0 +1,27 @@
+export interface ErrorDetails {
+  /** The HTTP status that fits. Defaults to 400. */
+  status?: number;
+  /** What the caller can do about it, as one sentence. */
+  nextAction?: string;
+  retryable?: boolean;
+  cause?: unknown;
+}
+
+/** A failure whose message is meant for the user. Any other error is a bug of ours. */
+export class WebhoundError extends Error {
+  readonly code: string;
+  readonly status: number;
+  readonly nextAction: string | undefined;
+  readonly retryable: boolean;
+
+  constructor(code: string, message: string, details: ErrorDetails = {}) {
+    super(message, { cause: details.cause });
+    this.name = 'WebhoundError';
+    this.code = code;
+    this.status = details.status ?? 400;
+    this.nextAction = details.nextAction;
+    this.retryable = details.retryable ?? false;
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,71 @@
+import type { ParsedDocument } from '../documents/document.ts';
+import type { Micros } from '../money.ts';
+import type { Reader, Search } from '../web/contract.ts';
+
+export type Phase = 'planning' | 'searching' | 'reading' | 'verifying' | 'assembling' | 'waiting';
+
+export interface PaidCall {
+  /** Names the call within its session. A key that has settled is answered from the journal, for nothing. */
+  key: string;
+  kind: 'search' | 'page' | 'model';
+  phase: Phase;
+  worstCase: Micros;
+}
+
+export interface Settlement<Result> {
+  /** Must survive JSON. */
+  result: Result;
+  /** At most the call's worst case. */
+  cost: Micros;
+  /** The part of the cost that is real money. */
+  billed: Micros;
+  provider: string;
+  /** The call is not finished, as in an outage: its cost counts, but its key may run again. */
+  unfinished?: boolean;
+}
+
+export interface Ledger {
+  /** `spent` includes what is reserved, and what a crash left uncertain. */
+  balance(): Promise<{ budget: Micros; spent: Micros }>;
+  /**
+   * Reserves the worst case, performs the call, then stores its result and settles in one transaction.
+   * Gives undefined, without performing, when the worst case does not fit the budget.
+   */
+  spend<Result>(call: PaidCall, perform: () => Promise<Settlement<Result>>): Promise<Result | undefined>;
+}
+
+/** A stored copy of a source. It never changes. */
+export interface Snapshot {
+  id: string;
+  /** The page's address, or `file:` and the name of a user's file. */
+  url: string;
+  origin: 'web' | 'file';
+  /** ISO 8601 date and time. */
+  fetchedAt: string;
+  /** SHA-256 of the text, in hex. */
+  hash: string;
+  document: ParsedDocument;
+}
+
+export interface Snapshots {
+  savePage(url: string, document: ParsedDocument): Promise<Snapshot>;
+  load(id: string): Promise<Snapshot>;
+}
+
+/** Everything that the harness can do to the world. */
+export interface Ports {
+  search: Search;
+  reader: Reader;
+  ledger: Ledger;
+  snapshots: Snapshots;
+  /** Epoch milliseconds. */
+  now(): number;
+  /** Aborts when the session is stopped, taken over or shut down. */
+  signal: AbortSignal;
+  /** When research must end and assembly begin, in epoch milliseconds. */
+  deadline: number | undefined;
+  /** How long to wait out a block or an outage. */
+  patienceMs: number;
+  /** Tells watchers what is going on within a step. It is not waited for. */
+  report(activity: { phase: Phase; detail: string }): void;
+}

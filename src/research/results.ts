@@ -1,0 +1,113 @@
+import type { Phase } from './ports.ts';
+
+/** What the user asked for. */
+export interface Brief {
+  prompt: string;
+  title: string;
+  outputInstructions?: string;
+  useWeb: boolean;
+}
+
+/** Material for the next planning step: given at the start, or when a session is resumed. */
+export interface Steering {
+  guidance?: string;
+  /** Pages to start from. */
+  urls: string[];
+  /** Stored copies to read: the user's files, and the sources of earlier sessions. */
+  snapshotIds: string[];
+}
+
+/** `quote` is `text.slice(start, end)` of the source's snapshot. */
+export interface Evidence {
+  sourceId: string;
+  url: string;
+  quote: string;
+  start: number;
+  end: number;
+  /** Such as "page 3" or "line 12". */
+  location?: string;
+}
+
+export type Verdict = 'supported' | 'partial' | 'contradicted' | 'unsupported' | 'unchecked';
+
+export interface Claim {
+  /** Such as "c7". It stays the same from one cycle to the next. */
+  id: string;
+  text: string;
+  /** The question of the plan that it bears on. */
+  question: string;
+  verdict: Verdict;
+  /** How the verdict was reached: the claim is the quote itself, or checks in code, or a model. */
+  method: 'quote' | 'code' | 'model';
+  confidence: 'high' | 'medium' | 'low';
+  importance: 'key' | 'supporting';
+  evidence: Evidence[];
+  /** The claims that lead to this one. */
+  dependsOn: string[];
+  /** The claims that disagree with this one. */
+  disputedBy: string[];
+}
+
+export interface Source {
+  /** Such as "s3". */
+  id: string;
+  snapshotId: string;
+  url: string;
+  title: string;
+  /** Its number in the report. Absent when it was read but is not cited. */
+  number?: number;
+  citationCount: number;
+  /** `first`: the site of something that the prompt names. `user`: the user's own file. */
+  party: 'first' | 'third' | 'user';
+  publishedAt?: string;
+  fetchedAt: string;
+  /** The id of the source that this one reprints. */
+  reprintOf?: string;
+}
+
+export interface SkippedSource {
+  url: string;
+  reason: string;
+  message: string;
+}
+
+export interface QuestionStatus {
+  text: string;
+  status: 'open' | 'answered' | 'disputed' | 'given_up';
+}
+
+/** The evidence so far. Each one replaces the one before. */
+export interface Findings {
+  questions: QuestionStatus[];
+  /** In the report's order. */
+  claims: Claim[];
+  /** Cited sources first, by number. */
+  sources: Source[];
+  skipped: SkippedSource[];
+}
+
+export interface Alert {
+  severity: 'warning' | 'error';
+  code: string;
+  message: string;
+  nextAction: string;
+}
+
+export type Next =
+  | { kind: 'continue' }
+  /** Blocked or offline: take the next step at `until`, in epoch milliseconds. */
+  | { kind: 'wait'; until: number }
+  | { kind: 'done'; reason: 'budget_complete' | 'natural_complete' }
+  | { kind: 'failed' };
+
+/** What one step of the harness leaves. The caller stores all of it in one transaction. */
+export interface Step<State> {
+  state: State;
+  next: Next;
+  activity: { phase: Phase; detail: string; cycle: number };
+  /** Every alert that holds now. They replace the earlier ones. */
+  alerts: Alert[];
+  findings?: Findings;
+  /** A cycle's working document, or the report. A session can end without a report. */
+  document?: { kind: 'working' | 'output'; name: string; markdown: string };
+}

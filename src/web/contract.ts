@@ -1,0 +1,71 @@
+import type { ParsedDocument } from '../documents/document.ts';
+
+/** A search result. It is a lead, never evidence. */
+export interface Hit {
+  url: string;
+  title: string;
+  snippet: string;
+  publishedAt?: string;
+}
+
+export interface BackendProblem {
+  backend: string;
+  /** `offline`: no connection. `blocked`: throttled or challenged. `misconfigured`: only the operator can fix it. */
+  reason: 'offline' | 'blocked' | 'misconfigured' | 'failed';
+  message: string;
+  /** When the backend may be asked again, in epoch milliseconds. */
+  retryAt?: number;
+}
+
+/** No backend in `answeredBy` means that nothing could be searched, which is not the same as no hits. */
+export interface SearchOutcome {
+  hits: Hit[];
+  answeredBy: string[];
+  problems: BackendProblem[];
+}
+
+export interface SearchRequest {
+  query: string;
+  /** A two-letter language code. */
+  language?: string;
+  /** From 1. Backends that cannot page are left out of later pages. */
+  page?: number;
+  signal?: AbortSignal;
+}
+
+export interface Search {
+  /** The names of the backends in use. Empty when the settings leave none. */
+  readonly backends: string[];
+  /** Throws only when aborted. */
+  search(request: SearchRequest): Promise<SearchOutcome>;
+}
+
+export interface ReadFailure {
+  ok: false;
+  reason:
+    | 'offline' // no connection to the host: its name did not resolve, or it refused or could not be reached
+    | 'timeout'
+    | 'throttled'
+    | 'server_error'
+    | 'not_found' // also an error page served with status 200
+    | 'blocked' // 401, 403, a bot wall or a paywall
+    | 'robots'
+    | 'refused' // the address guard
+    | 'certificate'
+    | 'too_large'
+    | 'unreadable';
+  /** One sentence for the user. */
+  message: string;
+  /** Whether a later attempt could succeed. */
+  transient: boolean;
+  retryAt?: number;
+}
+
+export type ReadOutcome = { ok: true; url: string; document: ParsedDocument } | ReadFailure;
+
+export interface Reader {
+  /** `url` in the outcome is the address after redirects. Throws only when aborted. */
+  read(url: string, signal?: AbortSignal): Promise<ReadOutcome>;
+  /** The page addresses in a site's sitemaps, capped in number. Empty when it has none. */
+  sitemap(origin: string, signal?: AbortSignal): Promise<string[]>;
+}
