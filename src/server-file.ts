@@ -1,0 +1,40 @@
+import { createHmac } from 'node:crypto';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** What a running server leaves in its data folder, so that the owner's programs can find it and prove who they are. */
+export interface ServerFile {
+  pid: number;
+  port: number;
+  url: string;
+  version: string;
+  token: string;
+}
+
+export const serverFilePath = (home: string): string => join(home, 'server.json');
+
+/** Only the owner can read it, and no reader sees half of it. */
+export function writeServerFile(home: string, server: ServerFile): void {
+  const draft = `${serverFilePath(home)}.new`;
+  // A leftover draft would keep its old mode.
+  rmSync(draft, { force: true });
+  writeFileSync(draft, JSON.stringify(server), { mode: 0o600, flag: 'wx' });
+  renameSync(draft, serverFilePath(home));
+}
+
+/** Undefined when there is no usable file. One that is there may have outlived a killed server. */
+export function readServerFile(home: string): ServerFile | undefined {
+  try {
+    const { pid, port, url, version, token } = JSON.parse(readFileSync(serverFilePath(home), 'utf8'));
+    const isWhole = [pid, port].every(Number.isInteger) && [url, version, token].every((it) => typeof it === 'string');
+    return isWhole ? { pid, port, url, version, token } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const removeServerFile = (home: string): void => rmSync(serverFilePath(home), { force: true });
+
+/** The answer to a health challenge. It shows that a server holds the token, without giving the token away. */
+export const proofOf = (token: string, challenge: string): string =>
+  createHmac('sha256', token).update(challenge).digest('hex');
