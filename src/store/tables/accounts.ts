@@ -1,0 +1,32 @@
+import type { Generated } from 'kysely';
+
+/** A `hash` is the SHA-256 of a secret that is itself never stored. */
+export interface AccountTables {
+  users: { id: string; name: string; is_owner: Generated<boolean>; created_at: Generated<Date> };
+  api_keys: {
+    id: string;
+    owner_id: string;
+    name: string;
+    /** The key's first characters, by which its holder can recognise it. */
+    prefix: string;
+    hash: string;
+    created_at: Generated<Date>;
+    last_used_at: Date | null;
+  };
+  sign_in_tickets: { hash: string; kind: 'link' | 'code'; owner_id: string; next: string; expires_at: Date };
+  browser_sessions: { hash: string; owner_id: string; expires_at: Date };
+  attempt_windows: { name: string; attempts: number; expires_at: Date };
+  oauth_records: {
+    kind: string;
+    hash: string;
+    /** Null for a registered client, and for a request that nobody has approved yet. */
+    owner_id: string | null;
+    grant_id: string | null;
+    uid: string | null;
+    /** JSON, as text: `jsonb` refuses some strings that a client may send. */
+    payload: string;
+    consumed_at: Date | null;
+    expires_at: Date | null;
+  };
+  server_secrets: { name: string; value: string };
+}
