@@ -1,0 +1,23 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { agentPluginsFiles } from './clients/agent-plugins.ts';
+import { claudeCodeFiles } from './clients/claude-code.ts';
+import { cursorFiles } from './clients/cursor.ts';
+import { kiroFiles } from './clients/kiro.ts';
+import type { BundleFiles } from './plugin.ts';
+import type { Server } from './server.ts';
+
+/** Every file of the plugin, for all clients. */
+export const bundleFiles = (server: Server): BundleFiles => ({
+  ...agentPluginsFiles(server),
+  ...claudeCodeFiles(server),
+  ...cursorFiles(),
+  ...kiroFiles(server),
+});
+
+export async function writeFiles(folder: string, files: BundleFiles): Promise<void> {
+  for (const [path, text] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text);
+  }
+}

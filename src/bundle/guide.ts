@@ -1,0 +1,16 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { packageRoot } from '../package.ts';
+import type { Server } from './server.ts';
+
+/** What an agent is taught, as Markdown under the given front matter. */
+export function renderGuide(frontMatter: object, server: Server): string {
+  const parts = [readText('research.md'), readText(server.isLoopback ? 'local-server.md' : 'team-server.md')];
+  const body = parts.join('\n').replaceAll('{{origin}}', server.origin);
+  return `---\n${stringify(frontMatter, { lineWidth: 0 })}---\n\n${body}`;
+}
+
+/** Git on Windows may check these files out with CRLF. */
+const readText = (name: string): string =>
+  readFileSync(join(packageRoot, 'src', 'bundle', 'text', name), 'utf8').replaceAll('\r\n', '\n');
