@@ -1,0 +1,54 @@
+import { type App, startApp } from '../../app.ts';
+import { messageOf, WebhoundError } from '../../errors.ts';
+import { readSettings } from '../../settings.ts';
+import { trimLog } from '../server/log-file.ts';
+import type { StartReport } from '../server/start.ts';
+import { explain, tell } from '../terminal.ts';
+
+const LOG_CHECK_MS = 10_000;
+
+export async function serve({ background }: { background?: boolean }): Promise<void> {
+  const settings = readSettings();
+  // Listening first lets a signal that comes during the start end in a clean stop too.
+  const signalled = firstSignal();
+  let app: App;
+  try {
+    app = await startApp(settings);
+  } catch (error) {
+    const code = error instanceof WebhoundError ? error.code : 'SERVER_START_FAILED';
+    reportStart({ ready: false, code, message: explain(error) });
+    throw error;
+  }
+  reportStart({ ready: true });
+  if (background) keepLogSmall(settings.home);
+  else tell(`Webhound is running at ${settings.publicUrl}, with its data in ${settings.home}. Ctrl-C stops it.`);
+
+  await Promise.race([signalled, app.closed]);
+  await app.close();
+}
+
+/** A second signal has its usual effect, and ends the process at once. */
+function firstSignal(): Promise<void> {
+  return new Promise((resolve) => {
+    const onSignal = () => {
+      process.off('SIGTERM', onSignal).off('SIGINT', onSignal);
+      resolve();
+    };
+    process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
+  });
+}
+
+/** The command that started this server may be gone by now, which is no reason to stop. */
+function reportStart(report: StartReport): void {
+  process.send?.(report, undefined, undefined, () => {});
+}
+
+function keepLogSmall(home: string): void {
+  setInterval(() => {
+    try {
+      trimLog(home);
+    } catch (error) {
+      tell(`The log could not be shortened: ${messageOf(error)}`);
+    }
+  }, LOG_CHECK_MS).unref();
+}
