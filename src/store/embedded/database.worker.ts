@@ -1,0 +1,75 @@
+import { existsSync, fsyncSync } from 'node:fs';
+import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { parentPort, workerData } from 'node:worker_threads';
+import { messages, PGlite, types } from '@electric-sql/pglite';
+import { messageOf } from '../../errors.ts';
+import { OWNER_ONLY } from '../home.ts';
+import type { Reply, Request, Rows } from './messages.ts';
+
+const NO_ROWS: Rows = { command: '', rowCount: 0, rows: [] };
+
+/** A folder whose creation was cut short never opens, so it gets its name only once it is whole. */
+async function create(folder: string): Promise<void> {
+  const draft = `${folder}.new`;
+  await rm(draft, { recursive: true, force: true });
+  await mkdir(draft, { mode: OWNER_ONLY });
+  await (await PGlite.create(draft)).close();
+  await flushTree(draft);
+  await rename(draft, folder);
+  await flush(dirname(folder), 'folder');
+}
+
+async function flushTree(folder: string): Promise<void> {
+  const entries = await readdir(folder, { withFileTypes: true });
+  for (const entry of entries.filter((entry) => entry.isDirectory())) await flushTree(join(folder, entry.name));
+  const files = entries.filter((entry) => entry.isFile());
+  // A few at a time, as macOS allows a process only 256 open files.
+  while (files.length > 0) await Promise.all(files.splice(0, 32).map(({ name }) => flush(join(folder, name), 'file')));
+  await flush(folder, 'folder');
+}
+
+async function flush(path: string, kind: 'file' | 'folder'): Promise<void> {
+  if (kind === 'folder' && process.platform === 'win32') return;
+  const handle = await open(path, kind === 'file' ? 'r+' : 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
+/** PGlite starts Postgres with fsync off, on a file system that has no fsync. Both are undone here. */
+async function openDurably(folder: string): Promise<PGlite> {
+  const db = await PGlite.create(folder, {
+    startParams: [...PGlite.defaultStartParams.filter((flag) => flag !== '-F'), '-c', 'wal_sync_method=fsync'],
+    parsers: { [types.INT8]: Number },
+  });
+  const { rows } = await db.query<{ data_directory: string }>('show data_directory');
+  const { node } = db.Module.FS.lookupPath(`${rows[0]?.data_directory}/PG_VERSION`, {});
+  Reflect.get(node, 'stream_ops').fsync = ({ nfd }: { nfd?: number }) => {
+    if (nfd !== undefined) fsyncSync(nfd);
+    return 0;
+  };
+  return db;
+}
+
+async function run(db: PGlite, request: Request): Promise<Rows> {
+  if (request === 'close') return db.close().then(() => NO_ROWS);
+  const { sql, parameters } = request;
+  const results = parameters.length > 0 ? [await db.query(sql, [...parameters])] : await db.exec(sql);
+  const last = results.at(-1);
+  return { command: last?.command ?? '', rowCount: last?.rowCount ?? 0, rows: results.flatMap(({ rows }) => rows) };
+}
+
+const reply = (message: Reply) => parentPort?.postMessage(message);
+
+const folder: string = workerData;
+if (!existsSync(folder)) await create(folder);
+const db = await openDurably(folder);
+parentPort?.on('message', (request: Request) =>
+  run(db, request).then(reply, (error) => {
+    if (!(error instanceof messages.DatabaseError)) return reply({ failure: { message: messageOf(error) } });
+    const { message, code, constraint, detail, severity } = error;
+    // Postgres does not go on after these. Ending the thread lets the next one recover from the log.
+    if (severity === 'FATAL' || severity === 'PANIC') throw new Error(message);
+    reply({ failure: { message, code, constraint, detail } });
+  }),
+);
+reply(NO_ROWS);

@@ -1,0 +1,59 @@
+import { chmodSync, closeSync, existsSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryLock } from 'fs-native-extensions';
+import { WebhoundError } from '../../errors.ts';
+import { version } from '../../package.ts';
+import { OWNER_ONLY } from '../home.ts';
+import { MIGRATION_NAMES } from '../migrate.ts';
+
+/** The Postgres release inside the pinned PGlite, which opens no folder of another. */
+const POSTGRES_MAJOR = 19;
+
+const STAMP = 'webhound.json';
+
+interface Stamp {
+  version: string;
+  postgres: number;
+  migrations: string[];
+}
+
+/**
+ * PGlite takes no lock, and two processes in one folder lose writes without an error.
+ * The kernel frees this lock however the process ends. Gives the function that frees it earlier.
+ */
+export function lockHome(home: string): () => void {
+  const fd = openSync(join(home, 'database.lock'), 'a', 0o600);
+  if (tryLock(fd)) return () => closeSync(fd);
+  closeSync(fd);
+  throw new WebhoundError('DATA_FOLDER_LOCKED', `The data folder ${home} is in use by another Webhound server.`, {
+    status: 409,
+    nextAction: 'Stop that one with `webhound stop`, or set WEBHOUND_HOME to another folder.',
+  });
+}
+
+/** Starting Postgres rewrites files, so what release a folder is from is kept where it can be read without. */
+export function refuseNewerFolder(folder: string): void {
+  const stamp = readStamp(folder);
+  if (!stamp) return;
+  const newer = new WebhoundError(
+    'NEWER_DATA',
+    `The data in ${folder} is from Webhound ${stamp.version}, which is newer than this one (${version}).`,
+    { status: 409, nextAction: 'Upgrade Webhound, or set WEBHOUND_HOME to another folder. Nothing was changed.' },
+  );
+  if (stamp.postgres > POSTGRES_MAJOR || stamp.migrations.some((name) => !MIGRATION_NAMES.includes(name))) throw newer;
+}
+
+/** Call it before migrating, so that a folder is never newer than its stamp. */
+export function stampFolder(folder: string): void {
+  chmodSync(folder, OWNER_ONLY);
+  const stamp: Stamp = { version, postgres: POSTGRES_MAJOR, migrations: MIGRATION_NAMES };
+  if (JSON.stringify(readStamp(folder)) === JSON.stringify(stamp)) return;
+  const draft = join(folder, `${STAMP}.new`);
+  writeFileSync(draft, JSON.stringify(stamp), { mode: 0o600, flush: true });
+  renameSync(draft, join(folder, STAMP));
+}
+
+function readStamp(folder: string): Stamp | undefined {
+  const path = join(folder, STAMP);
+  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
+}

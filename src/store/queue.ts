@@ -1,0 +1,100 @@
+import type { Transaction } from 'kysely';
+import { fromKysely, PgBoss } from 'pg-boss';
+import type { OnError, Pool } from './pool.ts';
+import type { Tables } from './tables/tables.ts';
+
+export interface Queue<Data> {
+  /** The job exists if, and only if, the transaction commits. `startAfter` is in epoch milliseconds. */
+  send(trx: Transaction<Tables>, data: Data, startAfter?: number): Promise<void>;
+  /** Has an idle worker look for a job now, not at its next poll. Call it once the transaction has committed. */
+  wake(): void;
+  /** A job is run again if its handler throws or its process dies. The signal aborts when another takes it over. */
+  work(slots: number, handler: (data: Data, signal: AbortSignal) => Promise<void>): Promise<void>;
+  /** Takes no more jobs, and waits for the handlers that are running. */
+  stop(): Promise<void>;
+}
+
+export interface Queues {
+  open<Data extends object>(name: string): Promise<Queue<Data>>;
+  close(): Promise<void>;
+}
+
+const HOUR_SECONDS = 3600;
+
+/** `alone`: no other process can be using this database, so there is nobody to take over from or to poll for. */
+export async function startQueues(pool: Pool, alone: boolean, onError: OnError): Promise<Queues> {
+  const boss = new PgBoss({
+    db: pool,
+    schedule: false,
+    registerInstance: false,
+    ...(alone
+      ? { backend: 'pglite', monitorVacuum: false }
+      : { superviseIntervalSeconds: 2, monitorIntervalSeconds: 2 }),
+  });
+  boss.on('error', onError);
+  const close = () => boss.stop({ graceful: false });
+  await boss.start().catch(async (error) => {
+    await close();
+    throw error;
+  });
+
+  return {
+    async open(name) {
+      await boss.createQueue(name, {
+        retryLimit: 1_000_000,
+        expireInSeconds: HOUR_SECONDS,
+        deleteAfterSeconds: HOUR_SECONDS,
+        // A job must outlast a laptop that stays shut for months.
+        retentionSeconds: 10 * 365 * 24 * HOUR_SECONDS,
+        ...(alone ? {} : { heartbeatSeconds: 10 }),
+      });
+      if (alone) await retryOrphans(boss, name);
+      return createQueue(boss, name, alone ? 5 : 1);
+    },
+    close,
+  };
+}
+
+/** Jobs that are active when the only process starts were left by a crash. */
+async function retryOrphans(boss: PgBoss, name: string): Promise<void> {
+  const orphans = (await boss.findJobs(name)).filter(({ state }) => state === 'active').map(({ id }) => id);
+  if (orphans.length > 0) await boss.fail(name, orphans);
+}
+
+function createQueue<Data extends object>(boss: PgBoss, name: string, pollingIntervalSeconds: number): Queue<Data> {
+  const idle = new Set<string>();
+
+  function wake() {
+    const [worker] = idle;
+    if (!worker) return;
+    // It goes to the back, so that jobs sent together wake different workers.
+    idle.delete(worker);
+    idle.add(worker);
+    boss.notifyWorker(worker);
+  }
+
+  return {
+    wake,
+    async send(trx, data, startAfter) {
+      await boss.send(name, data, { db: fromKysely(trx), ...(startAfter && { startAfter: new Date(startAfter) }) });
+      // Timers can fire a moment early, when the job is not due yet.
+      if (startAfter) setTimeout(wake, Math.min(startAfter - Date.now() + 20, 2 ** 31 - 1)).unref();
+    },
+    async work(slots, handler) {
+      // One worker a slot: with `localConcurrency`, only the first could be woken.
+      for (let slot = 0; slot < slots; slot++) {
+        const worker: string = await boss.work<Data>(name, { pollingIntervalSeconds }, async (jobs) => {
+          idle.delete(worker);
+          try {
+            for (const { data, signal } of jobs) await handler(data, signal);
+            boss.notifyWorker(worker);
+          } finally {
+            idle.add(worker);
+          }
+        });
+        idle.add(worker);
+      }
+    },
+    stop: () => boss.offWork(name, { wait: true }),
+  };
+}

@@ -1,0 +1,3 @@
+import type { AccountTables } from './accounts.ts';
+
+export type Tables = AccountTables;
