@@ -1,0 +1,95 @@
+import type { Block, Link, ParsedDocument } from './document.ts';
+
+/** A stretch of a block's text, with the address that it links to. */
+export interface Run {
+  text: string;
+  url?: string;
+}
+
+/** A block that has no place in the text yet. */
+export interface Draft extends Omit<Block, 'start' | 'end'> {
+  runs: Run[];
+}
+
+/** Control characters, lone surrogates, soft hyphens and zero-width spaces: none of them is shown. */
+const INVISIBLE = /[^\P{Cc}\s]|[\p{Cs}\u00AD\u200B\uFEFF]/gu;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\u3000-\u303Fー\uFF00-\uFF65]/u;
+
+export const collapse = (text: string): string => text.replace(INVISIBLE, '').replace(/\s+/g, ' ').trim();
+
+/** What stands for a line break within a paragraph: a space, except in scripts that are written without them. */
+export const seam = (before: string, after: string): string =>
+  UNSPACED.test(before.slice(-1)) && UNSPACED.test(after.charAt(0)) ? '' : ' ';
+
+/** A table row's runs. Empty cells keep their place, so that values stay under their headers. */
+export const joinCells = (cells: Run[][]): Run[] =>
+  cells.some((cell) => cell.some((run) => run.text.trim()))
+    ? cells.flatMap((cell, index) => (index === 0 ? cell : [{ text: ' | ' }, ...cell]))
+    : [];
+
+export function resolveLink(href: string | null | undefined, base: string | undefined): string | undefined {
+  if (!href || href.startsWith('#')) return undefined;
+  try {
+    const url = new URL(href, base);
+    url.hash = '';
+    return /^https?:$/.test(url.protocol) ? url.href : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Lays drafts end to end. This is the one place that collapses white space and counts offsets. */
+export function assemble(drafts: Draft[]): Pick<ParsedDocument, 'text' | 'blocks' | 'links'> {
+  const texts: string[] = [];
+  const blocks: Block[] = [];
+  const links: Link[] = [];
+  let start = 0;
+  for (const { runs, ...block } of drafts) {
+    const { text, anchors } = block.kind === 'code' ? layCode(runs) : layProse(runs);
+    if (!text) continue;
+    for (const { url, from, to } of anchors)
+      links.push({ url, text: text.slice(from, to).trim(), offset: start + from });
+    texts.push(text);
+    blocks.push({ ...block, start, end: start + text.length });
+    start += text.length + 1;
+  }
+  return { text: texts.join('\n'), blocks, links };
+}
+
+interface Laid {
+  text: string;
+  anchors: { url: string; from: number; to: number }[];
+}
+
+function layCode(runs: Run[]): Laid {
+  const text = runs.map((run) => run.text).join('');
+  return {
+    text: text
+      .replace(INVISIBLE, '')
+      .replace(/^\s*\n/, '')
+      .trimEnd(),
+    anchors: [],
+  };
+}
+
+function layProse(runs: Run[]): Laid {
+  const anchors: Laid['anchors'] = [];
+  let text = '';
+  let spaceDue = false;
+  let previousUrl: string | undefined;
+  for (const run of runs) {
+    const spaced = run.text.replace(INVISIBLE, '').replace(/\s+/g, ' ');
+    const words = spaced.trim();
+    spaceDue ||= spaced.startsWith(' ');
+    if (!words) continue;
+    if (spaceDue && text) text += ' ';
+    const from = text.length;
+    text += words;
+    const open = anchors.at(-1);
+    if (open && run.url && run.url === previousUrl) open.to = text.length;
+    else if (run.url) anchors.push({ url: run.url, from, to: text.length });
+    previousUrl = run.url;
+    spaceDue = spaced.endsWith(' ');
+  }
+  return { text, anchors };
+}

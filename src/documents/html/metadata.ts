@@ -1,0 +1,94 @@
+import { collapse, resolveLink } from '../blocks.ts';
+import type { ParsedDocument } from '../document.ts';
+import { doiIn, isoDate } from '../facts.ts';
+
+type Metadata = Pick<ParsedDocument, 'title' | 'publishedAt' | 'canonicalUrl' | 'doi' | 'siteName' | 'language'>;
+
+const DATE_NAMES = (
+  'article:published_time citation_publication_date citation_date datepublished dcterms.issued dc.date.issued ' +
+  'dc.date pubdate publishdate publish-date date'
+).split(' ');
+const SEPARATOR = /\s+(?:[-|–—·•»/]|::)\s+|\s*｜\s*/g;
+
+export function metadataOf(root: Element, base: string | undefined): Metadata {
+  const meta = metaTagsOf(root);
+  const linkedData = linkedDataOf(root);
+  const canonicalUrl = resolveLink(root.querySelector('link[rel~="canonical"]')?.getAttribute('href'), base);
+  const siteName = meta.get('og:site_name') ?? meta.get('application-name');
+  const dates = [...DATE_NAMES.map((name) => meta.get(name)), ...linkedData.map((item) => item.datePublished)];
+  const declaredTitles = ['citation_title', 'og:title', 'twitter:title'].flatMap((name) => meta.get(name) ?? []);
+  const headings = [...root.querySelectorAll('h1')].map(textOf).filter(Boolean);
+  const tab = textOf([...root.querySelectorAll('title')].find((title) => !title.closest('svg')));
+  return {
+    title: titleOf(tab || declaredTitles[0] || headings[0] || '', [...headings, ...declaredTitles], siteName, base),
+    publishedAt: dates.map(isoDate).find(Boolean) ?? shownDateOf(root),
+    canonicalUrl,
+    doi: ['citation_doi', 'prism.doi', 'dc.identifier'].map((name) => doiIn(meta.get(name))).find(Boolean),
+    siteName,
+    language: collapse(root.querySelector('html')?.getAttribute('lang') ?? '') || meta.get('content-language'),
+  };
+}
+
+const textOf = (element: Element | undefined): string => collapse(element?.textContent ?? '').replace(/ ?[¶]$/, '');
+const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+function metaTagsOf(root: Element): Map<string, string> {
+  const meta = new Map<string, string>();
+  for (const tag of root.querySelectorAll('meta')) {
+    const content = collapse(tag.getAttribute('content') ?? '');
+    for (const attribute of ['property', 'name', 'itemprop', 'http-equiv']) {
+      const name = tag.getAttribute(attribute)?.toLowerCase();
+      if (name && content && !meta.has(name)) meta.set(name, content);
+    }
+  }
+  return meta;
+}
+
+/** The page's JSON-LD items, with lists and graphs flattened. */
+function linkedDataOf(root: Element): Record<string, unknown>[] {
+  const itemsOf = (value: unknown): Record<string, unknown>[] => {
+    if (Array.isArray(value)) return value.flatMap(itemsOf);
+    if (typeof value !== 'object' || value === null) return [];
+    return [{ ...value }, ...('@graph' in value ? itemsOf(value['@graph']) : [])];
+  };
+  return [...root.querySelectorAll('script[type="application/ld+json"]')].flatMap((script) => {
+    try {
+      return itemsOf(JSON.parse(collapse(script.textContent ?? '')));
+    } catch {
+      // Broken JSON-LD is common, and the page reads the same without it.
+      return [];
+    }
+  });
+}
+
+/** A time in a sentence, a list or a sidebar dates something else than the page. */
+function shownDateOf(root: Element): string | undefined {
+  const time =
+    root.querySelector('[itemprop="datePublished"], time[pubdate], time.published') ??
+    [...root.querySelectorAll('time')].find(
+      (element) => !element.closest('aside, nav, li, td, a') && textOf(element.parentElement ?? element).length < 100,
+    );
+  return time && isoDate(time.getAttribute('datetime') ?? time.getAttribute('content') ?? textOf(time));
+}
+
+/** Cuts a title at a separator only where the page itself shows which side is the site's name. */
+function titleOf(full: string, ownTitles: string[], siteName: string | undefined, url: string | undefined): string {
+  const cuts = [...full.matchAll(SEPARATOR)].map((match) => ({
+    separator: match[0].trim(),
+    before: full.slice(0, match.index),
+    after: full.slice(match.index + match[0].length),
+  }));
+  const labels = url && URL.canParse(url) ? new URL(url).hostname.split('.') : [];
+  const siteNames = [siteName ?? '', ...labels.slice(0, -1), labels.slice(-2).join('')].map(lettersOf).filter(Boolean);
+  const isSite = (part: string) => siteNames.some((name) => [name, `the${name}`].includes(lettersOf(part)));
+  const isOwn = (part: string) => !isSite(part) && ownTitles.some((title) => lettersOf(title) === lettersOf(part));
+  if (ownTitles[0] === full && !cuts.some((cut) => isSite(cut.after))) return full;
+  return (
+    cuts.find((cut) => isOwn(cut.before))?.before ??
+    cuts.find((cut) => isSite(cut.after))?.before ??
+    cuts.find((cut) => isSite(cut.before))?.after ??
+    cuts.findLast((cut) => /[|｜]/.test(cut.separator) && !isOwn(cut.after))?.before ??
+    cuts.find((cut) => isOwn(cut.after))?.after ??
+    full
+  );
+}

@@ -1,0 +1,87 @@
+import { availableParallelism } from 'node:os';
+import PQueue from 'p-queue';
+import { Piscina } from 'piscina';
+import { messageOf } from '../errors.ts';
+import { workerFile } from '../package.ts';
+import { isPdf } from './detect.ts';
+import type { DocumentParser, ParsedDocument, RawDocument } from './document.ts';
+import type { Outcome } from './parse.worker.ts';
+import { unreadable } from './refusal.ts';
+
+const MEGABYTE = 1024 * 1024;
+const MAX_MEGABYTES = 100;
+const THREADS = Math.min(4, Math.max(2, availableParallelism()));
+const LIMITS = { deadlineMs: 20_000, pdfDeadlineMs: 90_000, memoryMb: 1024 };
+
+export function createDocumentParser(tuning: Partial<typeof LIMITS> = {}): DocumentParser {
+  const { deadlineMs, pdfDeadlineMs, memoryMb } = { ...LIMITS, ...tuning };
+  // A PDF takes seconds and a page milliseconds, so pages never wait behind PDFs.
+  const pages = createLane({ warmThreads: 2, deadlineMs, memoryMb });
+  const pdfs = createLane({ warmThreads: 0, deadlineMs: pdfDeadlineMs, memoryMb });
+  return {
+    async parse(raw, signal) {
+      if (raw.bytes.length > MAX_MEGABYTES * MEGABYTE) {
+        throw unreadable(nameOf(raw), 'document_too_large', `it is larger than ${MAX_MEGABYTES} MB`);
+      }
+      return (isPdf(raw.bytes) ? pdfs : pages).parse(raw, signal);
+    },
+    async close() {
+      await Promise.all([pages.close(), pdfs.close()]);
+    },
+  };
+}
+
+const nameOf = (raw: RawDocument): string => raw.name ?? raw.url ?? 'the document';
+
+function createLane(limits: { warmThreads: number; deadlineMs: number; memoryMb: number }): DocumentParser {
+  const { warmThreads, deadlineMs, memoryMb } = limits;
+  const pool = new Piscina<RawDocument, Outcome>({
+    filename: workerFile('parse'),
+    minThreads: warmThreads,
+    maxThreads: THREADS,
+    idleTimeout: 60_000,
+    resourceLimits: { maxOldGenerationSizeMb: memoryMb },
+  });
+  // A thread that dies while idle is replaced. If that keeps happening, the next parse reports it.
+  pool.on('error', () => {});
+  // Waiting happens here, not in the pool, so that a document's deadline starts with its turn.
+  const turns = new PQueue({ concurrency: THREADS });
+  const closing = new AbortController();
+
+  async function run(raw: RawDocument, signal?: AbortSignal): Promise<ParsedDocument> {
+    closing.signal.throwIfAborted();
+    const name = nameOf(raw);
+    const stop = new AbortController();
+    const stopWithCaller = () => stop.abort(signal?.reason);
+    signal?.addEventListener('abort', stopWithCaller);
+    const deadline = setTimeout(() => {
+      stop.abort(unreadable(name, 'parse_timeout', `parsing took more than ${deadlineMs / 1000} seconds`));
+    }, deadlineMs);
+
+    let outcome: Outcome;
+    try {
+      // The caller keeps its bytes, which may also be a small view of a large buffer.
+      outcome = await pool.run({ ...raw, bytes: new Uint8Array(raw.bytes) }, { signal: stop.signal });
+    } catch (error) {
+      stop.signal.throwIfAborted();
+      closing.signal.throwIfAborted();
+      if (error instanceof Error && 'code' in error && error.code === 'ERR_WORKER_OUT_OF_MEMORY') {
+        throw unreadable(name, 'document_too_large', `parsing needs more than ${memoryMb} MB of memory`);
+      }
+      throw unreadable(name, 'corrupt_document', `the parser failed on it (${messageOf(error)})`, error);
+    } finally {
+      clearTimeout(deadline);
+      signal?.removeEventListener('abort', stopWithCaller);
+    }
+    if ('document' in outcome) return outcome.document;
+    throw unreadable(name, outcome.code, outcome.reason);
+  }
+
+  return {
+    parse: (raw, signal) => turns.add(() => run(raw, signal), { signal }),
+    async close() {
+      closing.abort(new Error('The document parser is closed.'));
+      await pool.destroy();
+    },
+  };
+}

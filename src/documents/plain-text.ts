@@ -1,0 +1,86 @@
+import { assemble, collapse, type Draft, type Run, resolveLink, seam } from './blocks.ts';
+import type { ParsedDocument } from './document.ts';
+
+interface Line {
+  text: string;
+  number: number;
+}
+
+const CODE_BLOCK_LINES = 40;
+const ITEM = /^\s*(?:[-*+•◦▪]|\d{1,3}[.)])\s+/;
+const HEADING = /^(#{1,6})\s+/;
+const RULE = /^\s*([-=~^*_#+])\1{2,}$/;
+const ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)'`_])/;
+const SENTENCE_END = /[.!?:。！？]["'”’)]?$/;
+/** Starts as an entry in a log, a transcript or a form does. */
+const RECORD = /^\s*(?:\[?\d{1,4}[-/:]\d\d?[-/:\]]|[\p{L}\d][\p{L}\d ._-]{0,24}:\s)/u;
+
+export function readText(source: string): ParsedDocument {
+  const drafts = stanzasOf(source).flatMap(draftsOf);
+  const [first] = drafts;
+  const title = first?.kind === 'heading' ? collapse(first.runs.map((run) => run.text).join('')) : '';
+  return { format: 'text', title, ...assemble(drafts) };
+}
+
+export function readCode(source: string): ParsedDocument {
+  const drafts: Draft[] = [];
+  for (const stanza of stanzasOf(source)) {
+    for (let at = 0; at < stanza.length; at += CODE_BLOCK_LINES) {
+      const lines = stanza.slice(at, at + CODE_BLOCK_LINES);
+      drafts.push({ kind: 'code', line: lines[0]?.number, runs: [{ text: lines.map(({ text }) => text).join('\n') }] });
+    }
+  }
+  return { format: 'text', title: '', ...assemble(drafts) };
+}
+
+/** The groups of lines between blank ones. */
+function stanzasOf(source: string): Line[][] {
+  const stanzas: Line[][] = [[]];
+  for (const [index, text] of source.split('\n').entries()) {
+    if (text.trim()) stanzas.at(-1)?.push({ text: text.trimEnd(), number: index + 1 });
+    else stanzas.push([]);
+  }
+  return stanzas.filter((stanza) => stanza.length > 0);
+}
+
+function draftsOf(stanza: Line[]): Draft[] {
+  const continues = wrappingOf(stanza.map((line) => line.text));
+  const drafts: Draft[] = [];
+  let open: Draft | undefined;
+  for (const [index, { text, number: line }] of stanza.entries()) {
+    const before = stanza[index - 1]?.text ?? '';
+    const hashes = HEADING.exec(text)?.[1];
+    if (RULE.test(text)) {
+      const underlines = open?.line === line - 1 && before.length <= 100 && !before.endsWith('.');
+      if (open && underlines) Object.assign(open, { kind: 'heading', level: text.endsWith('=') ? 1 : 2 });
+      open = undefined;
+    } else if (hashes) {
+      drafts.push({ kind: 'heading', level: hashes.length, line, runs: runsOf(text.replace(HEADING, '')) });
+      open = undefined;
+    } else if (open && !ITEM.test(text) && (continues(before, text) || (open.kind === 'item' && /^\s/.test(text)))) {
+      open.runs.push({ text: seam(before, text) }, ...runsOf(text));
+    } else {
+      open = { kind: ITEM.test(text) ? 'item' : 'paragraph', line, runs: runsOf(text.replace(ITEM, '')) };
+      drafts.push(open);
+    }
+  }
+  return drafts;
+}
+
+/** Tells a break made to fit a width from one that the writer meant: at the first, the next word had no room. */
+function wrappingOf(lines: string[]): (before: string, after: string) => boolean {
+  const width = lines.reduce((widest, line) => Math.max(widest, line.length), 0);
+  const breaksMidSentence = lines.slice(0, -1).some((line) => !SENTENCE_END.test(line));
+  return (before, after) => {
+    if (RECORD.test(after) && RECORD.test(before)) return false;
+    const ended = SENTENCE_END.test(before);
+    if (!ended && /^\s*\p{Ll}/u.test(after) && before.length >= 25) return true;
+    const unspaced = seam(before, after) === '';
+    const nextWord = unspaced ? 1 : (after.trimStart().split(' ', 1)[0]?.length ?? 0);
+    const full = before.length + 1 + nextWord > width * 0.85 && width >= (unspaced ? 12 : 35) && width <= 130;
+    return full && breaksMidSentence && !(ended && RECORD.test(after));
+  };
+}
+
+const runsOf = (text: string): Run[] =>
+  text.split(ADDRESS).map((part, index) => ({ text: part, url: index % 2 ? resolveLink(part, undefined) : undefined }));

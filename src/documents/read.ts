@@ -1,0 +1,34 @@
+import { decode } from './charset.ts';
+import { fileNameOf, isPdf, readingOf, refuseBinary } from './detect.ts';
+import type { ParsedDocument, RawDocument } from './document.ts';
+import { readHtml } from './html/html.ts';
+import { readMarkdown } from './markdown.ts';
+import { readPdf } from './pdf/pdf.ts';
+import { readCode, readText } from './plain-text.ts';
+import { Refusal } from './refusal.ts';
+
+/** Parses on the calling thread. A document with no title of its own is named after its file or address. */
+export async function readDocument(raw: RawDocument): Promise<ParsedDocument> {
+  const document = await readByFormat(raw);
+  return { ...document, title: document.title || fileNameOf(raw) || raw.url || 'Untitled' };
+}
+
+async function readByFormat(raw: RawDocument): Promise<ParsedDocument> {
+  if (raw.bytes.length === 0) throw new Refusal('empty_document', 'it is empty');
+  if (isPdf(raw.bytes)) return readPdf(raw.bytes);
+  refuseBinary(raw.bytes);
+  const source = decode(raw.bytes, raw.contentType);
+  if (!source.trim()) throw new Refusal('empty_document', 'it is empty');
+  switch (readingOf(raw, source)) {
+    case 'html':
+      return readHtml(source, raw.url);
+    case 'markdown':
+      return readMarkdown(source, raw.url);
+    case 'text':
+      return readText(source);
+    case 'code':
+      return readCode(source);
+    case 'pdf':
+      throw new Refusal('corrupt_document', 'it is labelled as a PDF but does not start like one');
+  }
+}
