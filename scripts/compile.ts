@@ -1,25 +1,35 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { packageRoot } from '../src/package.ts';
+import { replaceDist } from './dist.ts';
+import { licenceNotices } from './notices.ts';
 
 /** Bundles the CLI, the server and each worker thread into dist/. */
 export async function compile(): Promise<void> {
   const { dependencies } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
-  await build({
-    absWorkingDir: packageRoot,
-    entryPoints: ['src/cli/main.ts', 'src/**/*.worker.ts'],
-    entryNames: '[name]',
-    outdir: 'dist',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    external: Object.keys(dependencies),
-    banner: {
-      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
-    },
-    logLevel: 'error',
+  await replaceDist(join(packageRoot, 'dist'), async () => {
+    const { outputFiles, metafile } = await build({
+      absWorkingDir: packageRoot,
+      entryPoints: ['scripts/main.ts', 'src/**/*.worker.ts'],
+      entryNames: '[name]',
+      outdir: 'dist',
+      bundle: true,
+      splitting: true,
+      format: 'esm',
+      platform: 'node',
+      target: 'node20',
+      external: Object.keys(dependencies),
+      banner: {
+        js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+      },
+      write: false,
+      metafile: true,
+      logLevel: 'silent',
+    });
+    return {
+      ...Object.fromEntries(outputFiles.map((file) => [basename(file.path), file.text])),
+      'THIRD-PARTY-NOTICES.txt': licenceNotices(packageRoot, Object.keys(metafile.inputs)),
+    };
   });
 }

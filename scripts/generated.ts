@@ -1,0 +1,27 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundleFiles } from '../src/bundle/files.ts';
+import type { BundleFiles } from '../src/bundle/plugin.ts';
+import { parseServer } from '../src/bundle/server.ts';
+import { renderToolReference } from '../src/mcp/reference.ts';
+import { tools } from '../src/mcp/tools.ts';
+import { readSettings } from '../src/settings.ts';
+import { bundleProblems } from './validate.ts';
+
+/** Every file that is generated and committed. Throws if the plugin is not valid. */
+export function generatedFiles(): BundleFiles {
+  // The default address, whatever the environment of the build says.
+  const bundle = bundleFiles(parseServer(readSettings({}).publicUrl));
+  const toolNames = tools.map((tool) => tool.name);
+  const problems = bundleProblems(bundle, toolNames);
+  if (problems.length > 0) throw new Error(['The plugin is not valid. Correct src/bundle:', ...problems].join('\n  '));
+  return { ...bundle, 'docs/tools.md': renderToolReference() };
+}
+
+/** The paths that are missing from `root` or differ there. Line ends do not count, as Git may change them. */
+export function stalePaths(root: string, files: BundleFiles): string[] {
+  return Object.keys(files).filter((path) => {
+    const file = join(root, path);
+    return !existsSync(file) || readFileSync(file, 'utf8').replaceAll('\r\n', '\n') !== files[path];
+  });
+}
