@@ -40,14 +40,12 @@ const statements = [
     hash text not null,
     owner_id text references users on delete cascade,
     grant_id text,
-    uid text,
     payload text not null,
     consumed_at timestamptz,
     expires_at timestamptz,
     primary key (kind, hash)
   )`,
   sql`create index oauth_records_grant on oauth_records (grant_id) where grant_id is not null`,
-  sql`create index oauth_records_uid on oauth_records (uid) where uid is not null`,
   sql`create table server_secrets (name text primary key, value text not null)`,
 ];
 

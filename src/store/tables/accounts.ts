@@ -22,7 +22,6 @@ export interface AccountTables {
     /** Null for a registered client, and for a request that nobody has approved yet. */
     owner_id: string | null;
     grant_id: string | null;
-    uid: string | null;
     /** JSON, as text: `jsonb` refuses some strings that a client may send. */
     payload: string;
     consumed_at: Date | null;

@@ -1,0 +1,38 @@
+import type { Settings } from '../settings.ts';
+import type { Database } from '../store/store.ts';
+import { createKeys, type Keys } from './keys.ts';
+import { holderOfAccessToken } from './oauth/records.ts';
+import { hashOf, newSecret } from './secrets.ts';
+import { createSignIn, type SignIn } from './sign-in.ts';
+import { type Caller, ensureOwner } from './users.ts';
+
+export type { Caller };
+
+export interface Accounts {
+  /** Fresh at each start, and never in the database. It authenticates as the owner. */
+  localToken: string;
+  isLocalToken(bearer: string): boolean;
+  /** Who holds this OAuth access token, API key or local token. */
+  authenticate(bearer: string): Promise<Caller | undefined>;
+  keys: Keys;
+  signIn: SignIn;
+}
+
+export async function createAccounts({ db, settings }: { db: Database; settings: Settings }): Promise<Accounts> {
+  const owner = await ensureOwner(db);
+  const keys = createKeys(db);
+  const localToken = newSecret();
+  // Comparing hashes keeps the time taken from telling anything about the token.
+  const isLocalToken = (bearer: string): boolean => hashOf(bearer) === hashOf(localToken);
+
+  return {
+    localToken,
+    isLocalToken,
+    async authenticate(bearer) {
+      if (isLocalToken(bearer)) return owner;
+      return (await keys.holderOf(bearer)) ?? holderOfAccessToken(db, bearer);
+    },
+    keys,
+    signIn: createSignIn(db, settings.publicUrl),
+  };
+}

@@ -1,0 +1,91 @@
+import { randomBytes } from 'node:crypto';
+import { WebhoundError } from '../errors.ts';
+import type { Database } from '../store/store.ts';
+import { hashOf, newSecret } from './secrets.ts';
+import { CALLER_COLUMNS, type Caller } from './users.ts';
+
+const MAX_NAME_LENGTH = 100;
+const PREFIX_LENGTH = 9;
+/** Recording every use would make each call a write. */
+const LAST_USE_PRECISION_MS = 60_000;
+
+export interface ApiKey {
+  id: string;
+  name: string;
+  prefix: string;
+  createdAt: Date;
+  lastUsedAt: Date | null;
+}
+
+export interface Keys {
+  /** The only time that the key itself can be read. */
+  create(userId: string, name?: string): Promise<{ id: string; key: string }>;
+  list(userId: string): Promise<ApiKey[]>;
+  /** Throws when the user has no such key. */
+  revoke(userId: string, id: string): Promise<void>;
+  holderOf(key: string): Promise<Caller | undefined>;
+}
+
+export function createKeys(db: Database): Keys {
+  return {
+    async create(userId, name) {
+      const id = `key_${randomBytes(6).toString('hex')}`;
+      const key = `wh_${newSecret()}`;
+      await db
+        .insertInto('api_keys')
+        .values({ id, owner_id: userId, name: readName(name), prefix: key.slice(0, PREFIX_LENGTH), hash: hashOf(key) })
+        .execute();
+      return { id, key };
+    },
+
+    list: (userId) =>
+      db
+        .selectFrom('api_keys')
+        .select(['id', 'name', 'prefix', 'created_at as createdAt', 'last_used_at as lastUsedAt'])
+        .where('owner_id', '=', userId)
+        .orderBy('created_at')
+        .execute(),
+
+    async revoke(userId, id) {
+      const revoked =
+        /^\w+$/.test(id) &&
+        (await db
+          .deleteFrom('api_keys')
+          .where('owner_id', '=', userId)
+          .where('id', '=', id)
+          .returning('id')
+          .executeTakeFirst());
+      if (revoked) return;
+      throw new WebhoundError('KEY_NOT_FOUND', 'You have no API key with that id.', {
+        status: 404,
+        nextAction: 'Run `webhound keys list` to see the ids.',
+      });
+    },
+
+    async holderOf(key) {
+      const found = await db
+        .selectFrom('api_keys')
+        .innerJoin('users', 'users.id', 'api_keys.owner_id')
+        .select([...CALLER_COLUMNS, 'api_keys.id as keyId', 'last_used_at as lastUsedAt'])
+        .where('hash', '=', hashOf(key))
+        .executeTakeFirst();
+      if (!found) return undefined;
+      const { keyId, lastUsedAt, ...caller } = found;
+      if (Date.now() - (lastUsedAt?.getTime() ?? 0) > LAST_USE_PRECISION_MS)
+        await db.updateTable('api_keys').set({ last_used_at: new Date() }).where('id', '=', keyId).execute();
+      return caller;
+    },
+  };
+}
+
+function readName(given: string | undefined): string {
+  const name = given?.trim() || 'Unnamed key';
+  if (name.length <= MAX_NAME_LENGTH && !/\p{Cc}/u.test(name)) return name;
+  throw new WebhoundError(
+    'VALIDATION_ERROR',
+    `A key's name must be one line of at most ${MAX_NAME_LENGTH} characters.`,
+    {
+      nextAction: 'Choose another name.',
+    },
+  );
+}

@@ -1,0 +1,83 @@
+import type { Adapter, AdapterPayload } from 'oidc-provider';
+import { InvalidGrant } from 'oidc-provider/lib/helpers/errors.js';
+import type { Database } from '../../store/store.ts';
+import { hashOf } from '../secrets.ts';
+import { CALLER_COLUMNS, type Caller } from '../users.ts';
+
+/** Several windows of one editor may refresh the same token at once. That is not theft. */
+const REFRESH_GRACE_MS = 60_000;
+
+/** Stores one kind of the provider's records. Most ids are tokens, so only their hashes are kept. */
+export function recordAdapter(db: Database, kind: string): Adapter {
+  const keyOf = (id: string) => ({ kind, hash: hashOf(id) });
+
+  return {
+    async upsert(id, { jti: _id, ...payload }, expiresIn) {
+      // The browser's sign-in is ours. A second one, the provider's, would outlive signing out.
+      if (kind === 'Session') return;
+      if (kind === 'Interaction') await db.deleteFrom('oauth_records').where('expires_at', '<', new Date()).execute();
+      const row = {
+        owner_id: payload.accountId ?? null,
+        grant_id: payload.grantId ?? null,
+        payload: JSON.stringify(payload),
+        expires_at: expiresIn === undefined ? null : new Date(Date.now() + expiresIn * 1000),
+      };
+      await db
+        .insertInto('oauth_records')
+        .values({ ...keyOf(id), ...row })
+        .onConflict((conflict) => conflict.columns(['kind', 'hash']).doUpdateSet(row))
+        .execute();
+    },
+
+    async find(id) {
+      const row = await db
+        .selectFrom('oauth_records')
+        .select(['payload', 'consumed_at'])
+        .where((where) => where.and(keyOf(id)))
+        .executeTakeFirst();
+      if (!row) return undefined;
+      const payload: AdapterPayload = JSON.parse(row.payload);
+      if (kind === 'Client') return payload;
+      const inGrace = kind === 'RefreshToken' && Date.now() - Number(row.consumed_at) < REFRESH_GRACE_MS;
+      return { ...payload, jti: id, consumed: row.consumed_at !== null && !inGrace };
+    },
+
+    async consume(id) {
+      const first = await db
+        .updateTable('oauth_records')
+        .set({ consumed_at: new Date() })
+        .where((where) => where.and(keyOf(id)))
+        .where('consumed_at', 'is', null)
+        .returning('hash')
+        .executeTakeFirst();
+      // The provider checks and then consumes, so two requests at once would both pass its check.
+      if (!first && kind === 'AuthorizationCode') throw new InvalidGrant('authorization code already consumed');
+    },
+
+    async destroy(id) {
+      await db
+        .deleteFrom('oauth_records')
+        .where((where) => where.and(keyOf(id)))
+        .execute();
+    },
+
+    async revokeByGrantId(grantId) {
+      await db.deleteFrom('oauth_records').where('kind', '=', kind).where('grant_id', '=', grantId).execute();
+    },
+
+    // These look up the provider's sessions and device codes, and we keep neither.
+    findByUid: async () => undefined,
+    findByUserCode: async () => undefined,
+  };
+}
+
+/** Every token in the table was issued for this server: no other resource is accepted. */
+export const holderOfAccessToken = (db: Database, token: string): Promise<Caller | undefined> =>
+  db
+    .selectFrom('oauth_records')
+    .innerJoin('users', 'users.id', 'oauth_records.owner_id')
+    .select(CALLER_COLUMNS)
+    .where('kind', '=', 'AccessToken')
+    .where('hash', '=', hashOf(token))
+    .where('expires_at', '>', new Date())
+    .executeTakeFirst();

@@ -1,0 +1,125 @@
+import { randomInt } from 'node:crypto';
+import { WebhoundError } from '../errors.ts';
+import type { Database } from '../store/store.ts';
+import { limitAttempts } from './attempts.ts';
+import { hashOf, newSecret } from './secrets.ts';
+import { CALLER_COLUMNS, type Caller } from './users.ts';
+
+const TICKET_MINUTES = 10;
+const BROWSER_SESSION_MS = 30 * 24 * 3_600_000;
+const WRONG_CODES_PER_MINUTE = 10;
+/** No vowels, so no words, and nothing that looks like another character. Eight of them hold 38 bits. */
+const CODE_ALPHABET = 'BCDFGHJKLMNPQRSTVWXZ2346789';
+
+export interface Invitation {
+  url: string;
+  code: string;
+  expiresAt: Date;
+}
+
+export interface BrowserSession {
+  userId: string;
+  /** The cookie's value. */
+  token: string;
+  expiresAt: Date;
+  /** The path that the invitation leads to. */
+  next: string;
+}
+
+export interface SignIn {
+  /** A link and a code, each good for one browser. `next` is a path on this server. */
+  invite(userId: string, next?: string): Promise<Invitation>;
+  redeemLink(ticket: string): Promise<BrowserSession>;
+  redeemCode(code: string): Promise<BrowserSession>;
+  holderOf(token: string): Promise<Caller | undefined>;
+  signOut(token: string): Promise<void>;
+}
+
+export function createSignIn(db: Database, publicUrl: string): SignIn {
+  const guesses = limitAttempts(db, 'sign-in-code', WRONG_CODES_PER_MINUTE, 60_000);
+
+  async function redeem(kind: 'link' | 'code', secret: string): Promise<BrowserSession> {
+    const ticket = await db
+      .deleteFrom('sign_in_tickets')
+      .where('hash', '=', hashOf(secret))
+      .where('kind', '=', kind)
+      .where('expires_at', '>', new Date())
+      .returning(['owner_id', 'next'])
+      .executeTakeFirst();
+    if (!ticket) throw refused(kind);
+    const token = newSecret();
+    const expiresAt = new Date(Date.now() + BROWSER_SESSION_MS);
+    await db
+      .insertInto('browser_sessions')
+      .values({ hash: hashOf(token), owner_id: ticket.owner_id, expires_at: expiresAt })
+      .execute();
+    return { userId: ticket.owner_id, token, expiresAt, next: ticket.next };
+  }
+
+  return {
+    async invite(userId, next) {
+      for (const table of ['sign_in_tickets', 'browser_sessions'] as const)
+        await db.deleteFrom(table).where('expires_at', '<=', new Date()).execute();
+      const [link, code] = [newSecret(), newCode()];
+      const expiresAt = new Date(Date.now() + TICKET_MINUTES * 60_000);
+      const ticket = { owner_id: userId, next: localPath(next), expires_at: expiresAt };
+      await db
+        .insertInto('sign_in_tickets')
+        .values([
+          { ...ticket, kind: 'link', hash: hashOf(link) },
+          { ...ticket, kind: 'code', hash: hashOf(code) },
+        ])
+        .execute();
+      return { url: `${publicUrl}/sign-in/${link}`, code: `${code.slice(0, 4)}-${code.slice(4)}`, expiresAt };
+    },
+
+    redeemLink: (ticket) => redeem('link', ticket),
+
+    async redeemCode(typed) {
+      if (!(await guesses.take())) throw tooManyGuesses();
+      const code = typed
+        .normalize('NFKC')
+        .toUpperCase()
+        .replace(/[^A-Z0-9]/g, '');
+      const session = await redeem('code', code);
+      await guesses.refund();
+      return session;
+    },
+
+    holderOf: (token) =>
+      db
+        .selectFrom('browser_sessions')
+        .innerJoin('users', 'users.id', 'browser_sessions.owner_id')
+        .select(CALLER_COLUMNS)
+        .where('hash', '=', hashOf(token))
+        .where('expires_at', '>', new Date())
+        .executeTakeFirst(),
+
+    async signOut(token) {
+      await db.deleteFrom('browser_sessions').where('hash', '=', hashOf(token)).execute();
+    },
+  };
+}
+
+/** `next` if a browser would read it as a path on this server, otherwise the home page. */
+export function localPath(next: string | undefined): string {
+  const base = 'http://local.invalid';
+  if (!next?.startsWith('/') || !URL.canParse(next, base)) return '/';
+  const { origin, pathname, search, hash } = new URL(next, base);
+  return origin === base && !pathname.startsWith('//') ? pathname + search + hash : '/';
+}
+
+const newCode = (): string => Array.from({ length: 8 }, () => CODE_ALPHABET[randomInt(CODE_ALPHABET.length)]).join('');
+
+const refused = (kind: string): WebhoundError =>
+  new WebhoundError('SIGN_IN_REFUSED', `That ${kind} is wrong, already used, or over ${TICKET_MINUTES} minutes old.`, {
+    status: 403,
+    nextAction: 'Run `webhound open` for a new one.',
+  });
+
+const tooManyGuesses = (): WebhoundError =>
+  new WebhoundError('RATE_LIMITED', 'Too many wrong codes have been tried.', {
+    status: 429,
+    nextAction: 'Wait a minute, or use the link from `webhound open`.',
+    retryable: true,
+  });

@@ -1,0 +1,22 @@
+import { randomUUID } from 'node:crypto';
+import type { Database } from '../store/store.ts';
+
+export interface Caller {
+  userId: string;
+  isOwner: boolean;
+}
+
+export const CALLER_COLUMNS = ['users.id as userId', 'users.is_owner as isOwner'] as const;
+
+/** The user who runs this server, made at the first start. */
+export async function ensureOwner(db: Database): Promise<Caller> {
+  await db
+    .insertInto('users')
+    .values({ id: randomUUID(), name: 'Owner', is_owner: true })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  return db.selectFrom('users').select(CALLER_COLUMNS).where('is_owner', '=', true).executeTakeFirstOrThrow();
+}
+
+export const findUser = (db: Database, id: string): Promise<Caller | undefined> =>
+  db.selectFrom('users').select(CALLER_COLUMNS).where('id', '=', id).executeTakeFirst();
