@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { version } from '../package.ts';
+import { parseBudget, parseId, parseMinutes, parsePrompt, parseUrl, repeated } from './arguments.ts';
 import { oneLine } from './terminal.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */
@@ -12,6 +13,43 @@ export function createProgram(): Command {
     });
 
   program
+    .command('research')
+    .description('research a prompt and print the report')
+    .argument('<prompt>', 'what to find out, in quotes', parsePrompt)
+    .option('--budget <dollars>', 'how hard to try; with no paid provider, nothing is billed (default: 5)', parseBudget)
+    .option('--file <path>', 'a file or folder to read; may be repeated', repeated(String))
+    .option('--url <url>', 'a page to start from; may be repeated', repeated(parseUrl))
+    .option('--no-web', 'use the files alone')
+    .option('--max-minutes <minutes>', 'write the report after this long at the latest', parseMinutes)
+    .action(async (prompt, options) => (await import('./commands/research.ts')).research(prompt, options));
+
+  program
+    .command('resume')
+    .description('go on with a stopped or finished session')
+    .argument('<id>', "the session's id", parseId)
+    .option('--budget <dollars>', 'budget to add', parseBudget)
+    .option('--guidance <text>', 'what to look for next')
+    .action(async (id, options) => (await import('./commands/resume.ts')).resume(id, options));
+
+  program
+    .command('wait')
+    .description('follow a session and print its report')
+    .argument('<id>', "the session's id", parseId)
+    .action(async (id) => (await import('./commands/wait.ts')).wait(id));
+
+  program
+    .command('open')
+    .description('sign your browser in, and show a session')
+    .argument('[id]', "the session's id", parseId)
+    .option('--no-browser', 'only print the link and the code')
+    .action(async (id, options) => (await import('./commands/open.ts')).open(id, options));
+
+  program
+    .command('doctor')
+    .description('say what is in use and what would make results better')
+    .action(async () => (await import('./commands/doctor.ts')).doctor());
+
+  program
     .command('serve')
     .description('run the server in the foreground')
     .addOption(new Option('--background', 'keep the log in the data folder small').hideHelp())
@@ -19,7 +57,7 @@ export function createProgram(): Command {
 
   program
     .command('stop')
-    .description('stop the server; running sessions go on at its next start')
+    .description('stop the server')
     .action(async () => (await import('./commands/stop.ts')).stop());
 
   const keys = program.command('keys').description('create, list and revoke API keys');
@@ -29,10 +67,26 @@ export function createProgram(): Command {
     .option('--name <name>', 'what the key is for')
     .action(async (options) => (await import('./commands/keys.ts')).createKey(options));
   keys
+    .command('list')
+    .description('list the keys, without their secrets')
+    .action(async () => (await import('./commands/keys.ts')).listKeys());
+  keys
     .command('revoke')
     .description('make a key stop working')
-    .argument('<id>', 'from `webhound keys list`')
+    .argument('<id>', 'from `webhound keys list`', parseId)
     .action(async (id) => (await import('./commands/keys.ts')).revokeKey(id));
+
+  program
+    .command('mcp')
+    .description('serve MCP on stdio')
+    .action(async () => (await import('./commands/mcp.ts')).mcp());
+
+  program
+    .command('bundle')
+    .description("write a copy of the plugin for a team's server")
+    .requiredOption('--url <url>', "the server's address")
+    .option('--out <folder>', 'a new or empty folder', 'webhound-plugin')
+    .action(async (options) => (await import('./commands/bundle.ts')).bundle(options));
 
   return program;
 }

@@ -2,15 +2,40 @@ import { z } from 'zod';
 import { readSettings } from '../../settings.ts';
 import { callRoute, parseReply } from '../server/api.ts';
 import { ensureServer } from '../server/start.ts';
-import { print, tell } from '../terminal.ts';
+import { print, table, tell } from '../terminal.ts';
 
 const NewKey = z.object({ id: z.string(), key: z.string() });
+const Keys = z.object({
+  keys: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      prefix: z.string(),
+      created_at: z.string(),
+      last_used_at: z.string().nullish(),
+    }),
+  ),
+});
 
 export async function createKey({ name }: { name?: string }): Promise<void> {
   const server = await ensureServer(readSettings());
   const { id, key } = parseReply(NewKey, await callRoute(server, 'POST', '/keys', { name }));
   print(key);
   tell(`The key is shown only this once. To revoke it: webhound keys revoke ${id}`);
+}
+
+export async function listKeys(): Promise<void> {
+  const { keys } = parseReply(Keys, await callRoute(await ensureServer(readSettings()), 'GET', '/keys'));
+  if (keys.length === 0) return tell('There are no keys. `webhound keys create` makes one.');
+  const day = (time: string) => time.slice(0, 'YYYY-MM-DD'.length);
+  const rows = keys.map((key) => [
+    key.id,
+    `${key.prefix}...`,
+    day(key.created_at),
+    key.last_used_at ? day(key.last_used_at) : 'never',
+    key.name,
+  ]);
+  print(table([['ID', 'KEY', 'CREATED', 'LAST USED', 'NAME'], ...rows]));
 }
 
 export async function revokeKey(id: string): Promise<void> {

@@ -1,6 +1,6 @@
-import { copyFileSync, mkdirSync, openSync, statSync, truncateSync } from 'node:fs';
+import { copyFileSync, openSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, WebhoundError } from '../../errors.ts';
+import { prepareHome, unusableHome } from '../../store/home.ts';
 
 const MAX_LOG_BYTES = 2 * 1024 * 1024;
 
@@ -8,14 +8,12 @@ const MAX_LOG_BYTES = 2 * 1024 * 1024;
 export const logPath = (home: string): string => join(home, 'server.log');
 
 export function openLog(home: string): number {
+  prepareHome(home);
   try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
     trimLog(home);
     return openSync(logPath(home), 'a', 0o600);
   } catch (error) {
-    throw new WebhoundError('HOME_NOT_WRITABLE', `The data folder ${home} cannot be written (${messageOf(error)}).`, {
-      nextAction: 'Set WEBHOUND_HOME to a folder that you own.',
-    });
+    throw unusableHome(home, error);
   }
 }
 

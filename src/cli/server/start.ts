@@ -12,26 +12,33 @@ import { logPath, openLog } from './log-file.ts';
 
 const POLL_MS = 100;
 const START_TIMEOUT_MS = 120_000;
+/** Another server holds the folder or the port. If it is starting we use it, and if it is stopping we try again. */
+const LOST_TO_A_RIVAL = ['DATA_FOLDER_LOCKED', 'PORT_IN_USE'];
+const RIVAL_PATIENCE_MS = 45_000;
+const RELAUNCH_MS = 5_000;
 
 /** What a background server tells the command that started it. */
 export type StartReport = { ready: true } | { ready: false; code: string; message: string };
 
 /** The server that owns the data folder, started in the background if there is none. */
 export async function ensureServer(settings: Settings): Promise<ServerFile> {
-  const deadline = Date.now() + START_TIMEOUT_MS;
-  let launched = false;
+  const giveUpAt = Date.now() + RIVAL_PATIENCE_MS;
+  let launchAt = 0;
+  let failure: WebhoundError | undefined;
   for (;;) {
     const sighting = await findServer(settings);
     if (sighting.kind === 'ours') return sighting.server;
-    if (sighting.kind === 'absent' && !launched) {
-      launched = true;
-      tell('Starting the Webhound server in the background. A first start takes some seconds.');
+    if (sighting.kind === 'stranger' || sighting.kind === 'other_webhound') throw portTaken(sighting, settings.home);
+    if (Date.now() > giveUpAt) throw failure ?? portTaken({ kind: 'silent', port: settings.port }, settings.home);
+    if (sighting.kind === 'absent' && Date.now() > launchAt) {
+      if (launchAt === 0) tell('Starting the Webhound server in the background. A first start takes some seconds.');
       const report = await launch(settings);
-      if (!report.ready) throw new WebhoundError(report.code, report.message);
-    } else if (sighting.kind !== 'absent' && (sighting.kind !== 'silent' || Date.now() > deadline)) {
-      throw portTaken(sighting, settings.home);
+      failure = report.ready ? undefined : new WebhoundError(report.code, report.message);
+      if (failure && !LOST_TO_A_RIVAL.includes(failure.code)) throw failure;
+      launchAt = Date.now() + RELAUNCH_MS;
+    } else {
+      await sleep(POLL_MS);
     }
-    await sleep(POLL_MS);
   }
 }
 

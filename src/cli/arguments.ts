@@ -1,0 +1,47 @@
+import { WebhoundError } from '../errors.ts';
+
+/** Each of these parses one argument, so that a mistake is refused before a server is started. */
+
+export const badInput = (message: string, nextAction: string): WebhoundError =>
+  new WebhoundError('VALIDATION_ERROR', message, { nextAction });
+
+const MIN_BUDGET = 0.05;
+const MAX_BUDGET = 500;
+const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
+
+const toNumber = (text: string): number => (DECIMAL.test(text) ? Number(text) : Number.NaN);
+
+export function parsePrompt(text: string): string {
+  if (text.trim()) return text.trim();
+  throw badInput('The prompt is empty.', 'Say what to find out: webhound research "How does SQLite lock a file?"');
+}
+
+export function parseBudget(text: string): number {
+  const dollars = toNumber(text.trim().replace(/^\$/, ''));
+  if (dollars >= MIN_BUDGET && dollars <= MAX_BUDGET) return dollars;
+  throw badInput(
+    `The budget must be a number of dollars from ${MIN_BUDGET} to ${MAX_BUDGET}, not "${text}".`,
+    'Write it like this: --budget 1.50',
+  );
+}
+
+export function parseMinutes(text: string): number {
+  const minutes = toNumber(text.trim());
+  if (minutes > 0) return minutes;
+  throw badInput(`The time limit must be a number above 0, not "${text}".`, 'Write it like this: --max-minutes 10');
+}
+
+export function parseUrl(text: string): string {
+  if (/^https?:\/\//i.test(text.trim()) && URL.canParse(text)) return new URL(text).href;
+  throw badInput(`"${text}" is not a web address.`, 'Start it with https://, or use --file for a local file.');
+}
+
+export function parseId(text: string): string {
+  if (/^[\w-]+$/.test(text.trim())) return text.trim();
+  throw badInput(`"${text}" is not an id.`, 'Copy it from the output of the command that made it.');
+}
+
+/** For an option that may be given several times. */
+export const repeated =
+  (parse: (text: string) => string) =>
+  (text: string, earlier: string[] = []): string[] => [...earlier, parse(text)];

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { z } from 'zod';
+import { version } from '../../package.ts';
+import { readSettings } from '../../settings.ts';
+import { callTool, parseReply } from '../server/api.ts';
+import { logPath } from '../server/log-file.ts';
+import { ensureServer } from '../server/start.ts';
+import { explain, print } from '../terminal.ts';
+
+const LABEL_WIDTH = 13;
+
+const Health = z.object({
+  in_use: z.record(z.string(), z.unknown()),
+  suggestions: z.array(z.string()),
+});
+
+/** Prints each fact as soon as it is known, so that what comes before a failure is still there. */
+export async function doctor(): Promise<void> {
+  fact('Webhound', `${version}, on Node ${process.versions.node} (${process.platform} ${process.arch})`);
+  try {
+    await examine();
+  } catch (error) {
+    fact('Problem', explain(error));
+    process.exitCode = 1;
+  }
+}
+
+async function examine(): Promise<void> {
+  const settings = readSettings();
+  fact('Data folder', settings.home);
+  const server = await ensureServer(settings).finally(() => {
+    if (existsSync(logPath(settings.home))) fact('Log', logPath(settings.home));
+  });
+  fact('Server', `${server.url} (process ${server.pid})`);
+  fact('For editors', `${server.url}/mcp`);
+
+  const { in_use, suggestions } = parseReply(Health, await callTool(server, 'webhound_health'));
+  for (const [part, value] of Object.entries(in_use))
+    fact(part.charAt(0).toUpperCase() + part.slice(1), describe(value));
+  if (server.version !== version) suggestions.unshift(`Restart the server, which is version ${server.version}.`);
+  if (suggestions.length === 0) return;
+  print(`\nWhat would make results better:\n${suggestions.map((it) => `- ${it}`).join('\n')}`);
+  print('\nA server keeps the settings that it started with. After changing one, run `webhound stop`.');
+}
+
+const fact = (label: string, text: string): void => print(`${label.padEnd(LABEL_WIDTH)}${text}`);
+
+const describe = (value: unknown): string => [value].flat().filter(Boolean).join(', ') || 'none';

@@ -1,0 +1,134 @@
+import { accessSync, constants, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { READABLE_EXTENSIONS } from '../../documents/formats.ts';
+import { messageOf } from '../../errors.ts';
+import { badInput } from '../arguments.ts';
+
+const MAX_FILE_BYTES = 50 * 1024 * 1024;
+
+const SYSTEM_REASONS: Record<string, string> = {
+  ENOENT: 'it does not exist',
+  ENOTDIR: 'it does not exist',
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  ELOOP: 'it is a link that leads to itself',
+};
+
+export interface LocalFile {
+  path: string;
+  /** What the report calls it. */
+  name: string;
+  /** The user named this very file, so research must not start without it. */
+  required: boolean;
+}
+
+export interface SkippedFile {
+  name: string;
+  reason: string;
+}
+
+export interface Collection {
+  files: LocalFile[];
+  skipped: SkippedFile[];
+}
+
+/** The files that the given files and folders hold, each once. Throws when a named one cannot be used. */
+export function collectFiles(typedPaths: string[]): Collection {
+  const files = new Map<string, LocalFile>();
+  const skipped: SkippedFile[] = [];
+  for (const typed of typedPaths) {
+    const { path, isFolder } = inspect(typed);
+    const name = nameOf(typed, typedPaths);
+    if (!isFolder) {
+      files.set(path, { path, name, required: true });
+      continue;
+    }
+    const folder = walk(path, name);
+    if (folder.files.length === 0) {
+      throw badInput(
+        `The folder "${typed}" holds no file that can be read.`,
+        'Name one with PDF, HTML, Markdown, text or source files in it.',
+      );
+    }
+    for (const file of folder.files) if (!files.has(file.path)) files.set(file.path, file);
+    skipped.push(...folder.skipped);
+  }
+  return { files: [...files.values()], skipped };
+}
+
+function inspect(typed: string): { path: string; isFolder: boolean } {
+  try {
+    const stats = statSync(typed);
+    checkReadable(typed, stats);
+    return { path: realpathSync(typed), isFolder: stats.isDirectory() };
+  } catch (error) {
+    throw badInput(`Cannot read "${typed}": ${reasonOf(error)}.`, 'Check the path given to --file, or leave it out.');
+  }
+}
+
+function checkReadable(path: string, stats: Stats): void {
+  accessSync(path, constants.R_OK);
+  if (stats.isDirectory()) return;
+  if (!stats.isFile()) throw new Error('it is not an ordinary file');
+  if (stats.size === 0) throw new Error('it is empty');
+  if (stats.size > MAX_FILE_BYTES) throw new Error('it is larger than 50 MiB');
+}
+
+export function reasonOf(error: unknown): string {
+  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+  return SYSTEM_REASONS[code] ?? messageOf(error);
+}
+
+function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/**
+ * A path under the working folder keeps its name. Of any other only the last part is kept, or as many parts as tell
+ * it from the rest, so that a report does not show where things lie on the user's disk.
+ */
+function nameOf(typed: string, allTyped: string[]): string {
+  const path = resolve(typed);
+  if (isInside('.', path)) return relative('.', path).split(sep).join('/');
+  const others = allTyped.map((it) => resolve(it)).filter((it) => it !== path);
+  const parts = path.split(sep);
+  const endings = parts.map((_, index) => parts.slice(-index - 1));
+  const ending = endings.find((it) => !others.some((other) => other.endsWith(sep + it.join(sep))));
+  return ending?.join('/') ?? basename(path);
+}
+
+function walk(root: string, rootName: string): Collection {
+  const found: Collection = { files: [], skipped: [] };
+  const seen = new Set([root]);
+
+  function visitFolder(folder: string, folderName: string): void {
+    for (const entry of readdirSync(folder).sort()) {
+      const name = folderName ? `${folderName}/${entry}` : entry;
+      try {
+        visit(join(folder, entry), name);
+      } catch (error) {
+        found.skipped.push({ name, reason: reasonOf(error) });
+      }
+    }
+  }
+
+  function visit(entry: string, name: string): void {
+    if (basename(entry).startsWith('.')) throw new Error('it is hidden');
+    if (basename(entry) === 'node_modules') throw new Error('it holds installed packages');
+    const path = realpathSync(entry);
+    if (!isInside(root, path)) throw new Error('it is a link that leads out of the folder');
+    if (seen.has(path)) return;
+    const stats = statSync(path);
+    if (!stats.isDirectory() && !isReadableKind(entry)) throw new Error('it is not a kind of file that Webhound reads');
+    checkReadable(path, stats);
+    seen.add(path);
+    if (stats.isDirectory()) visitFolder(path, name);
+    else found.files.push({ path, name, required: false });
+  }
+
+  visitFolder(root, rootName);
+  return found;
+}
+
+const isReadableKind = (path: string): boolean => READABLE_EXTENSIONS.has(extname(path).toLowerCase());

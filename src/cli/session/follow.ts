@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { WebhoundError } from '../../errors.ts';
+import type { ServerFile } from '../../server-file.ts';
+import type { Settings } from '../../settings.ts';
+import { commandLine } from '../invocation.ts';
+import { callTool, isConnectionLost, parseReply } from '../server/api.ts';
+import { reconnect } from '../server/reconnect.ts';
+import { print, tell } from '../terminal.ts';
+import { createProgress, dollars, effort, tally } from './progress.ts';
+import { type Alert, nextSnapshot, type Snapshot } from './snapshot.ts';
+
+const EXIT_INTERRUPTED = 130;
+
+const Output = z.object({ content_markdown: z.string() });
+
+export interface Following {
+  settings: Settings;
+  server: ServerFile;
+  /** Starts or resumes the session, if need be, and gives its id. */
+  begin(): Promise<string>;
+  /** A command that set the session going stops it. One that only looks on leaves it alone. */
+  onInterrupt: 'stop' | 'leave';
+}
+
+/** Shows a session's progress until it ends, then prints its report. */
+export async function followSession({ settings, server, begin, onInterrupt }: Following): Promise<void> {
+  const progress = createProgress();
+  const told = new Set<string>();
+  let interrupted = false;
+
+  const note = (text: string) => {
+    progress.clear();
+    tell(text);
+  };
+
+  // The handler is set before the session starts, so that no moment of Ctrl-C leaves one running unannounced.
+  const interrupt = async () => {
+    interrupted = true;
+    progress.clear();
+    if (process.stderr.isTTY) process.stderr.write('\n');
+    await beginning.then((id) => takeLeave(server, id, onInterrupt)).catch(() => {});
+    process.exit(EXIT_INTERRUPTED);
+  };
+  process.once('SIGINT', interrupt);
+  const beginning = begin();
+  const sessionId = await beginning;
+
+  async function acrossRestarts<Result>(call: () => Promise<Result>): Promise<Result> {
+    for (;;) {
+      try {
+        return await call();
+      } catch (error) {
+        if (!isConnectionLost(error)) throw error;
+        note('The server went away. Waiting for it to come back: no work is lost.');
+        const found = await reconnect(settings);
+        if (!found) throw serverStopped(sessionId);
+        server = found;
+      }
+    }
+  }
+
+  let snapshot: Snapshot;
+  try {
+    for (;;) {
+      snapshot = await acrossRestarts(() => nextSnapshot(server, sessionId));
+      if (interrupted) return;
+      if (snapshot.done || snapshot.action_required) break;
+      for (const alert of snapshot.alerts.map(describeAlert).filter((it) => !told.has(it))) {
+        told.add(alert);
+        note(alert);
+      }
+      progress.show(snapshot);
+    }
+  } finally {
+    progress.clear();
+    process.off('SIGINT', interrupt);
+  }
+
+  if (snapshot.status !== 'completed' || !snapshot.output_ready) throw noReport(snapshot, sessionId);
+  const output = await acrossRestarts(() => callTool(server, 'webhound_get_output', { session_id: sessionId }));
+  print(parseReply(Output, output).content_markdown);
+  for (const alert of snapshot.alerts.map(describeAlert)) if (!told.has(alert)) tell(alert);
+  tell(`Done: ${account(snapshot)}`);
+  if (snapshot.completion_reason === 'budget_complete') {
+    tell(`To dig deeper: ${commandLine(`resume ${sessionId} --budget 1`)}`);
+  }
+}
+
+async function takeLeave(server: ServerFile, sessionId: string, choice: Following['onInterrupt']): Promise<void> {
+  const stop = () => callTool(server, 'webhound_stop', { session_id: sessionId, user_requested_stop: true });
+  if (choice === 'leave') return tell(`The session goes on. To follow it again: ${commandLine(`wait ${sessionId}`)}`);
+  tell(
+    await stop().then(
+      () => `Stopped, and the work so far is kept. To go on: ${commandLine(`resume ${sessionId}`)}`,
+      () => `The session could not be stopped. To see where it stands: ${commandLine(`wait ${sessionId}`)}`,
+    ),
+  );
+}
+
+const account = (snapshot: Snapshot): string =>
+  `${tally(snapshot)}, ${effort(snapshot)}. Effort measures work, not money: ${dollars(snapshot.billed_usd)} was billed.`;
+
+const describeAlert = ({ severity, message, next_action }: Alert): string =>
+  `${severity === 'error' ? 'Error' : 'Warning'}: ${message} ${next_action ?? ''}`;
+
+const serverStopped = (sessionId: string): WebhoundError =>
+  new WebhoundError('SERVER_STOPPED', 'The server was stopped before the session ended.', {
+    nextAction: `To go on: ${commandLine(`wait ${sessionId}`)}`,
+  });
+
+function noReport(snapshot: Snapshot, sessionId: string): WebhoundError {
+  for (const alert of snapshot.alerts) tell(describeAlert(alert));
+  return new WebhoundError('NO_REPORT', `There is no report: the session is ${snapshot.status}.`, {
+    nextAction: `To go on: ${commandLine(`resume ${sessionId}`)}`,
+  });
+}
