@@ -1,0 +1,35 @@
+import type { Context, MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { isLoopback } from '../accounts/oauth/registration.ts';
+import { WebhoundError } from '../errors.ts';
+
+/** SameSite cookies are not enough: to a browser, every port of a host is the same site. */
+export const ownFormsOnly =
+  (publicUrl: string): MiddlewareHandler =>
+  (context, next) => {
+    if (['GET', 'HEAD'].includes(context.req.method) || context.req.header('origin') === publicUrl) return next();
+    throw new WebhoundError('FORBIDDEN', 'That form was not sent from a page of this server.', {
+      status: 403,
+      nextAction: `Open ${publicUrl} and try again there.`,
+    });
+  };
+
+/** A cookie for 127.0.0.1 is not sent to localhost, so a browser is kept on one spelling. */
+export const oneHostSpelling =
+  (publicUrl: string): MiddlewareHandler =>
+  async (context, next) => {
+    const [asked, own] = [new URL(context.req.url), new URL(publicUrl)];
+    const isAlias = isLoopback(asked) && isLoopback(own) && asked.port === own.port && asked.host !== own.host;
+    return isAlias ? context.redirect(publicUrl + asked.pathname + asked.search) : next();
+  };
+
+export const smallFormsOnly = bodyLimit({
+  maxSize: 16 * 1024,
+  onError() {
+    throw new WebhoundError('TOO_LARGE', 'That form is too large.', { status: 413, nextAction: 'Reload the page.' });
+  },
+});
+
+export async function readForm(context: Context): Promise<URLSearchParams> {
+  return new URLSearchParams(await context.req.text());
+}

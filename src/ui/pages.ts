@@ -1,0 +1,45 @@
+import { Hono } from 'hono';
+import { except } from 'hono/combine';
+import type { Accounts } from '../accounts/accounts.ts';
+import type { OAuth } from '../accounts/oauth/oauth.ts';
+import { WebhoundError } from '../errors.ts';
+import type { Settings } from '../settings.ts';
+import { consentRoutes } from './consent.ts';
+import { errorPage } from './error-pages.ts';
+import { oneHostSpelling, ownFormsOnly, smallFormsOnly } from './guards.ts';
+import { signInRoutes } from './sign-in.ts';
+import { ICON, ICON_PATH, STYLESHEET, STYLESHEET_PATH } from './style.ts';
+import { createVisitors } from './visitors.ts';
+
+export interface PageParts {
+  settings: Settings;
+  accounts: Accounts;
+  oauth: OAuth;
+  /** Told of failures that are ours, not the visitor's. */
+  onError(error: unknown): void;
+}
+
+/** Everything that a browser sees. Mount it at the root, after the other routes. */
+export function pageRoutes({ settings, accounts, oauth, onError }: PageParts): Hono {
+  const visitors = createVisitors(accounts.signIn, settings.publicUrl);
+  return new Hono()
+    .onError((error) => {
+      if (error instanceof WebhoundError) return errorPage(error);
+      onError(error);
+      return errorPage(ourFailure());
+    })
+    .use(except('/api/*', oneHostSpelling(settings.publicUrl), ownFormsOnly(settings.publicUrl), smallFormsOnly))
+    .get(STYLESHEET_PATH, () => asset(STYLESHEET, 'text/css'))
+    .get(ICON_PATH, () => asset(ICON, 'image/svg+xml'))
+    .route('/', signInRoutes(accounts.signIn, visitors))
+    .route('/', consentRoutes(oauth, accounts.signIn, visitors));
+}
+
+const asset = (content: string, type: string): Response =>
+  new Response(content, { headers: { 'content-type': type, 'cache-control': 'max-age=31536000, immutable' } });
+
+const ourFailure = (): WebhoundError =>
+  new WebhoundError('INTERNAL_ERROR', 'Webhound failed. The cause is in its log.', {
+    status: 500,
+    nextAction: 'Reload the page. If it fails again, run `webhound doctor`.',
+  });
