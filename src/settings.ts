@@ -19,6 +19,8 @@ export interface Settings {
   /** Hosts or CIDR ranges that may be read although they are private. */
   allowHosts: string[];
   publicWeb: boolean;
+  /** An email address or URL for the User-Agent, at which sites can reach the operator. */
+  contact: string | undefined;
   proxy: { http: string | undefined; https: string | undefined; bypass: string | undefined };
   /** How long a session waits out a block or an outage before it assembles what it has. */
   patienceMs: number;
@@ -37,6 +39,7 @@ export function readSettings(env: Environment = process.env): Settings {
     searxngUrl: readUrl(env, 'SEARXNG_URL')?.href,
     allowHosts: splitList(env.WEBHOUND_ALLOW_HOSTS ?? ''),
     publicWeb: readSwitch(env, 'WEBHOUND_PUBLIC_WEB'),
+    contact: env.WEBHOUND_CONTACT?.replace(/[^ -~]|[()]/g, '').trim() || undefined,
     proxy: {
       http: env.http_proxy || env.HTTP_PROXY || undefined,
       https: env.https_proxy || env.HTTPS_PROXY || undefined,

@@ -1,0 +1,74 @@
+import { messageOf } from '../../errors.ts';
+import type { ReadFailure } from '../contract.ts';
+
+type Reason = ReadFailure['reason'];
+
+const TRANSIENT = new Set<Reason>(['offline', 'timeout', 'throttled', 'server_error']);
+
+interface FailureDetails {
+  status?: number;
+  retryAt?: number;
+  /** How many attempts in all this kind of fault deserves. */
+  attempts?: number;
+}
+
+/** Why a request gave nothing. It leaves this layer as a ReadFailure or a BackendProblem. */
+export class FetchFailure extends Error {
+  readonly reason: Reason;
+  readonly transient: boolean;
+  readonly status: number | undefined;
+  readonly retryAt: number | undefined;
+  readonly attempts: number;
+
+  constructor(reason: Reason, message: string, details: FailureDetails = {}) {
+    super(message);
+    this.name = 'FetchFailure';
+    this.reason = reason;
+    this.transient = TRANSIENT.has(reason);
+    this.status = details.status;
+    this.retryAt = details.retryAt;
+    this.attempts = details.attempts ?? 1;
+  }
+}
+
+export function failureOfStatus(host: string, status: number, retryAt: number | undefined): FetchFailure {
+  const fail = (reason: Reason, what: string, attempts = 1) =>
+    new FetchFailure(reason, `${host} ${what} (HTTP ${status}).`, { status, attempts });
+  if (status === 429 || (status === 503 && retryAt !== undefined)) {
+    const message = `${host} asked for fewer requests (HTTP ${status}).`;
+    return new FetchFailure('throttled', message, { status, retryAt, attempts: 5 });
+  }
+  if (status === 404 || status === 410) return fail('not_found', 'has no such page');
+  if (status === 407) return new FetchFailure('blocked', proxyRefusal(host, status));
+  if (status === 408) return fail('timeout', 'timed out', 2);
+  if (status >= 500 && status < 600) return fail('server_error', 'had an error', 3);
+  if ([401, 402, 403, 451].includes(status) || status >= 600) return fail('blocked', 'denied access');
+  return fail('unreadable', 'rejected the request');
+}
+
+const NO_CONNECTION =
+  /^(ENOTFOUND|ENODATA|EAI_\w+|ECONNREFUSED|E(HOST|NET)(UNREACH|DOWN)|EADDRNOTAVAIL|ETIMEDOUT|EACCES|EPERM|UND_ERR_(CONNECT_TIMEOUT|PRX_CONN))$/;
+const BAD_CERTIFICATE = /CERT|SSL|TLS|^UNABLE_TO_|^EPROTO$|^INVALID_(CA|PURPOSE)$/;
+
+export function failureOfError(host: string, error: unknown): FetchFailure {
+  if (error instanceof FetchFailure) return error;
+  const code = codeOf(error);
+  if (NO_CONNECTION.test(code)) return new FetchFailure('offline', `${host} could not be reached (${code}).`);
+  if (BAD_CERTIFICATE.test(code))
+    return new FetchFailure('certificate', `${host} has no valid certificate for a secure connection (${code}).`);
+
+  // undici gives the status of a refused tunnel only in its message.
+  const proxyStatus = Number(/^Proxy response \((\d+)\)/.exec(messageOf(error))?.[1]);
+  if (proxyStatus >= 500)
+    return new FetchFailure('offline', `The proxy could not reach ${host} (HTTP ${proxyStatus}).`);
+  if (proxyStatus) return new FetchFailure('blocked', proxyRefusal(host, proxyStatus));
+
+  const detail = code || messageOf(error);
+  return new FetchFailure('server_error', `The connection to ${host} broke (${detail}).`, { attempts: 3 });
+}
+
+export const codeOf = (error: unknown): string =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
+
+const proxyRefusal = (host: string, status: number): string =>
+  `The proxy refused to connect to ${host} (HTTP ${status}); check HTTP_PROXY and HTTPS_PROXY.`;

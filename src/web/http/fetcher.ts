@@ -1,0 +1,131 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { version } from '../../package.ts';
+import type { Settings } from '../../settings.ts';
+import type { WebTuning } from '../tuning.ts';
+import { createAddressGuard } from './address-guard.ts';
+import { createConnections } from './connections.ts';
+import { exchange, type Message, type Reply } from './exchange.ts';
+import { FetchFailure } from './failure.ts';
+import type { Gate, Limits } from './gate.ts';
+
+/** The name that robots.txt knows us by. */
+export const AGENT_NAME = 'Webhound';
+
+const MAX_REDIRECTS = 8;
+
+export interface ServiceCall extends Message {
+  /** The service's name at the gate. */
+  key: string;
+  limits: Limits;
+  /** The address is from the settings, so it may be private. Never set this for one that a page or a caller chose. */
+  configured?: boolean;
+  /** False where a second attempt costs money or risks a ban. */
+  retry?: boolean;
+}
+
+export interface PageRequest extends Omit<Message, 'body'> {
+  /** Runs before the first request and each redirect. It throws to forbid one, or gives the site's own pace. */
+  permit?(url: URL): Promise<{ intervalMs: number }>;
+}
+
+/** Every outbound request goes through here. Both methods throw a FetchFailure, unless aborted. */
+export interface Fetcher {
+  /** Follows redirects, each under the same checks as the first address. */
+  get(request: PageRequest): Promise<Reply>;
+  /** Follows no redirect. */
+  call(request: ServiceCall): Promise<Reply>;
+  close(): Promise<void>;
+}
+
+export function createFetcher(settings: Settings, gate: Gate, tuning: WebTuning): Fetcher {
+  const guard = createAddressGuard(settings);
+  const connections = createConnections(settings, guard, tuning);
+  const userAgent = `${AGENT_NAME}/${version} (${settings.contact ?? 'self-hosted research agent'})`;
+  const underWay = new Set<AbortController>();
+  let closed = false;
+
+  async function attemptOnce(request: ServiceCall, attempt: number): Promise<Reply> {
+    const { url, key, configured } = request;
+    const route = async () => (configured ? connections.configured(url) : connections.guarded(url));
+    try {
+      return await exchange({ ...request, headers: { 'user-agent': userAgent, ...request.headers } }, route, tuning);
+    } catch (error) {
+      if (!(error instanceof FetchFailure) || error.reason !== 'throttled') throw error;
+      // The pause begins while this request still holds its turn, so that no other slips in.
+      const retryAt = Math.max(error.retryAt ?? 0, Date.now() + backoffMs(error.retryAt ? 1 : attempt + 1));
+      await gate.pause(key, retryAt);
+      throw new FetchFailure('throttled', error.message, { status: error.status, attempts: error.attempts, retryAt });
+    }
+  }
+
+  const backoffMs = (attempt: number) => tuning.backoffMs * 2 ** (attempt - 1);
+
+  async function withRetries(request: ServiceCall): Promise<Reply> {
+    const { key, limits, signal, retry = true } = request;
+    for (let attempt = 1; ; attempt += 1) {
+      try {
+        return await gate.run(key, { limits, attempt, signal }, () => attemptOnce(request, attempt));
+      } catch (error) {
+        if (!(error instanceof FetchFailure) || !retry || attempt >= error.attempts) throw error;
+        if (error.retryAt === undefined) await sleep(backoffMs(attempt), undefined, { signal });
+        else if (error.retryAt - Date.now() > tuning.shortWaitMs) throw error;
+      }
+    }
+  }
+
+  /** Gives the call a signal of its own, which `close` aborts too. AbortSignal.any leaks on Node 20. */
+  async function call(request: ServiceCall): Promise<Reply> {
+    const { signal } = request;
+    const controller = new AbortController();
+    const abort = () => controller.abort(signal?.reason);
+    signal?.throwIfAborted();
+    if (closed) throw shuttingDown();
+    // One session's signal serves all its parallel reads.
+    if (signal) setMaxListeners(0, signal);
+    signal?.addEventListener('abort', abort);
+    underWay.add(controller);
+    try {
+      return await withRetries({ ...request, signal: controller.signal });
+    } catch (error) {
+      throw controller.signal.aborted ? controller.signal.reason : error;
+    } finally {
+      underWay.delete(controller);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  async function get({ permit, ...message }: PageRequest): Promise<Reply> {
+    let { url } = message;
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects += 1) {
+      guard.checkHost(url.hostname);
+      const usual = guard.isAllowed(url.hostname) ? tuning.allowedHost : tuning.publicHost;
+      const intervalMs = Math.max(usual.intervalMs, (await permit?.(url))?.intervalMs ?? 0);
+      const reply = await call({ ...message, url, key: url.host, limits: { ...usual, intervalMs } });
+      if (reply.status < 300) return reply;
+      if (!reply.headers.location) throw new FetchFailure('unreadable', `${url.host} redirected to nowhere.`);
+      url = webAddress(reply.headers.location, url);
+    }
+    throw new FetchFailure('unreadable', `${message.url.host} redirected more than ${MAX_REDIRECTS} times.`);
+  }
+
+  return {
+    get,
+    call,
+    async close() {
+      closed = true;
+      for (const controller of underWay) controller.abort(shuttingDown());
+      await connections.close();
+    },
+  };
+}
+
+const shuttingDown = () => new FetchFailure('offline', 'Webhound is shutting down.');
+
+/** Parses an address that is to be fetched, leaving out its fragment and any password. */
+export function webAddress(text: string, base?: URL): URL {
+  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
+  if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
+    throw new FetchFailure('refused', 'Only whole addresses that start with http:// or https:// can be read.');
+  return new URL(url.origin + url.pathname + url.search);
+}

@@ -1,0 +1,98 @@
+import type { ReadFailure } from '../contract.ts';
+
+/** What a page says in place of its content. */
+export interface Notice {
+  reason: ReadFailure['reason'];
+  /** Completes "example.com showed ...". */
+  what: string;
+  /** Each is matched against a sentence in lower case, from its start: a text about such pages only mentions them. */
+  sentences: RegExp[];
+}
+
+export const BOT_WALL: Notice = {
+  reason: 'blocked',
+  what: 'a check for robots instead of the page',
+  sentences: [
+    /^(just a moment|one more step|attention required|pardon our interruption|are you (a )?(robot|human))$/,
+    /^(checking|verifying) (your browser|if the site connection|(that )?you are (a )?human)/,
+    /^(verify|confirm|prove|making sure) (that )?you('re| are) (a human|human|not a (ro)?bot)/,
+    /^(complete|solve) (the|this) (following )?(captcha|security check|challenge)( below| to |$)/,
+    /^(press (&|and) hold|enable javascript and cookies to continue|performing security verification)/,
+    /^(our systems have|we have|we've) detected unusual (traffic|activity)/,
+    /^(you have|you've|your (ip|ip address|request) (has|was)) (been )?blocked/,
+    /^\S+ needs to review the security of your connection/,
+    /^((error )?403( error)?|(403\W+)?forbidden|access denied|access to this page has been denied|request blocked)$/,
+    /^you (don't|do not) have permission to access/,
+    /^(zugriff verweigert|accès refusé|acceso denegado|доступ запрещ[её]н|访问被拒绝|请完成安全验证|安全验证)$/,
+  ],
+};
+
+export const PAYWALL: Notice = {
+  reason: 'blocked',
+  what: 'a paywall or a demand to sign in instead of the whole page',
+  sentences: [
+    /^(subscribe|register|(sign|log) ?(in|up)|create an? (free )?account)\b.{0,30} to (continue|keep) reading/,
+    /^(subscribe|register|(sign|log) ?(in|up))\b.{0,30} to (read|unlock) (the (full|rest)|this (article|story))/,
+    /^to (continue|keep) reading\b.{0,30}\b(subscribe|register|(sign|log) ?(in|up))/,
+    /^this (article|story|content|post) is (only |available |reserved |exclusively )*(for|to) (paid |paying )?(subscribers|members)/,
+    /^you('ve| have) (reached|used) (all )?your (\w+ )?(limit of )?free (article|stories)/,
+  ],
+};
+
+export const SCRIPT_SHELL: Notice = {
+  reason: 'unreadable',
+  what: 'a page that has no text until its scripts run, which needs a browser',
+  sentences: [
+    /^(you (need to|must) )?(enable|turn on) (javascript|js)\b(?!.*\bcomments\b)/,
+    /^javascript (is (required|disabled|not (available|enabled))|must be enabled)( in (your|this) browser| to .*)?$/,
+    /^(this (web ?site|site|page|app|application) (requires|needs) javascript|loading$)/,
+    /^.{1,60} doesn't work properly without javascript/,
+  ],
+};
+
+export const NOTICES: Notice[] = [
+  BOT_WALL,
+  PAYWALL,
+  SCRIPT_SHELL,
+  {
+    reason: 'blocked',
+    what: 'a sign-in form instead of the page',
+    sentences: [
+      /^(sign|log) ?in( to (continue|your account|(view|see|access) this \w+)| required)?$/,
+      /^you (must|need to) (be (logged|signed) in|(log|sign) ?in) to (continue|(view|see|access) this)/,
+    ],
+  },
+  {
+    reason: 'not_found',
+    what: 'a "not found" page',
+    sentences: [
+      /^((http |error )*404( error)?\W*)?((page|file|article) )?not found(\W+404)?$/,
+      /^(http |error )*404( error)?$/,
+      /^(the|this|that) (requested )?(page|url|article|resource)( you\b.{0,30}| \/\S*)? ((could ?n[o']t|can ?n?[o']t) be found|(does ?n[o']t|no longer) exist|(was ?n[o']t|is ?n[o']t) (found|available)|is no longer available)/,
+      /^we (could ?n[o']t|can ?n?[o']t) (seem to )?find (the|that|this) page/,
+      /^(404\W*)?(seite nicht gefunden|page (introuvable|non trouvée)|p[áa]gina (no|não|non) (encontrada|trovata)|страница не найдена|页面不存在|页面未找到|找不到页面|ページが見つかりません(でした)?|페이지를 찾을 수 없습니다)$/,
+    ],
+  },
+  {
+    reason: 'throttled',
+    what: 'a demand for fewer requests',
+    sentences: [/^(429\W+)?(too many requests|rate limit exceeded)$/],
+  },
+  {
+    reason: 'server_error',
+    what: 'an error page',
+    sentences: [
+      /^((error )?50\d\W+)?(internal server error|bad gateway|service (temporarily )?unavailable|gateway time-?out)$/,
+      /^(something went wrong|an (unexpected )?error (has )?occurred|error establishing a database connection)$/,
+      /^((this|the|our) (web ?)?site is |we('re| are) )?(currently |temporarily )?down for (scheduled )?maintenance/,
+    ],
+  },
+];
+
+/** What goes with a notice. It is no sign of one by itself. */
+export const SMALL_TALK =
+  /\b(ray id|reference (#|id|number)|try again|(go|head) back|home ?page|search (box|bar)|contact (us|support|the (site )?(owner|administrator))|(may|might) have been (re)?moved|check the (url|address|spelling)|few seconds|security (service|by)|your browser|you will be redirected|forgot (your )?password|(have|create) an account|(continue|sign in) with|inconvenience|back (soon|shortly))\b/;
+
+/** Code that the makers of bot walls put in their pages, whatever the language. */
+export const CHALLENGE_CODE =
+  /_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource\?[^"']*incident_id|anubis_challenge/;

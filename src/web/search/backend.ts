@@ -1,0 +1,51 @@
+import type { z } from 'zod';
+import type { Settings } from '../../settings.ts';
+import type { BackendProblem, Hit, SearchRequest } from '../contract.ts';
+import type { Reply } from '../http/exchange.ts';
+import type { Fetcher } from '../http/fetcher.ts';
+import type { Gate } from '../http/gate.ts';
+import type { WebTuning } from '../tuning.ts';
+
+export interface BackendContext {
+  settings: Settings;
+  fetcher: Fetcher;
+  gate: Gate;
+  tuning: WebTuning['backends'][string];
+}
+
+export interface Backend {
+  /** As in WEBHOUND_SEARCH. */
+  name: string;
+  /** `web` and `reference` are always asked. A `reserve` is asked only when no `web` backend answered well. */
+  role: 'web' | 'reference' | 'reserve';
+  canPage: boolean;
+  /** What the settings lack for it, as a sentence, if anything. */
+  unavailable(settings: Settings): string | undefined;
+  /** The function gives the hits, best first. It throws when it could not search, and never hides that as no hits. */
+  connect(context: BackendContext): (request: SearchRequest) => Promise<Hit[]>;
+}
+
+/** A failure that a backend has recognised in its reply. */
+export class SearchFailure extends Error {
+  readonly reason: BackendProblem['reason'];
+  readonly retryAt: number | undefined;
+
+  constructor(reason: BackendProblem['reason'], message: string, retryAt?: number) {
+    super(message);
+    this.name = 'SearchFailure';
+    this.reason = reason;
+    this.retryAt = retryAt;
+  }
+}
+
+export const needsPublicWeb = ({ publicWeb }: Settings): string | undefined =>
+  publicWeb ? undefined : 'It needs the public web, and WEBHOUND_PUBLIC_WEB is off.';
+
+/** Undefined when the reply is not JSON of that shape. */
+export function readJson<Shape>(reply: Reply, shape: z.ZodType<Shape>): Shape | undefined {
+  try {
+    return shape.parse(JSON.parse(new TextDecoder().decode(reply.bytes)));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,7 @@
+import type { Backend } from './backend.ts';
+import { duckduckgo } from './duckduckgo.ts';
+import { searxng } from './searxng.ts';
+import { wikipedia } from './wikipedia.ts';
+
+/** In order of preference: it breaks ties between hits, and reserves are tried in it. */
+export const BACKENDS: Backend[] = [searxng, duckduckgo, wikipedia];

@@ -1,0 +1,73 @@
+import { parseHTML } from 'linkedom';
+import type { Hit } from '../contract.ts';
+import { FetchFailure } from '../http/failure.ts';
+import { type Backend, needsPublicWeb, SearchFailure } from './backend.ts';
+import { quoteCommands, shorten } from './query.ts';
+
+const KEY = 'DuckDuckGo';
+const ENDPOINT = 'https://html.duckduckgo.com/html/';
+const HOUR_MS = 3_600_000;
+/** DuckDuckGo publishes no limit. These keep to the pace of a busy person. */
+const LIMITS = { concurrency: 1, intervalMs: 3000, allowance: { requests: 60, perMs: HOUR_MS } };
+const MAX_QUERY_CHARS = 499;
+const MAX_REPLY_BYTES = 1024 * 1024;
+/** A bang, at either end of a word, or a backslash redirects to another site. */
+const COMMAND = /^[!\\]|!$/;
+
+export const duckduckgo: Backend = {
+  name: 'duckduckgo',
+  role: 'reserve',
+  canPage: false,
+  unavailable: needsPublicWeb,
+
+  connect({ fetcher, gate, tuning }) {
+    const call = {
+      url: new URL(tuning.url ?? ENDPOINT),
+      headers: { 'content-type': 'application/x-www-form-urlencoded', accept: 'text/html' },
+      key: KEY,
+      limits: { ...LIMITS, ...tuning.limits },
+      maxBytes: MAX_REPLY_BYTES,
+      retry: false,
+    };
+
+    /** A block lifts after about an hour without requests. */
+    async function rest(): Promise<never> {
+      const retryAt = Date.now() + (tuning.restMs ?? HOUR_MS);
+      await gate.pause(KEY, retryAt);
+      const message = 'DuckDuckGo has blocked this address for about an hour. Set SEARXNG_URL to depend on it less.';
+      throw new SearchFailure('blocked', message, retryAt);
+    }
+
+    return async ({ query, signal }) => {
+      const q = shorten(quoteCommands(query, COMMAND), MAX_QUERY_CHARS);
+      const body = new URLSearchParams({ q, b: '', kl: 'wt-wt' }).toString();
+      const reply = await fetcher.call({ ...call, body, signal }).catch((error) => {
+        if (error instanceof FetchFailure && [403, 418, 429].includes(error.status ?? 0)) return rest();
+        throw error;
+      });
+      const { document } = parseHTML(reply.bytes.toString());
+      if (reply.status === 202 || document.querySelector('#challenge-form, .anomaly-modal__modal')) return rest();
+
+      const hits = [...document.querySelectorAll('.web-result:not(.result--ad, .result--no-result)')].flatMap(toHit);
+      if (hits.length > 0 || document.querySelector('.no-results')) return hits;
+      throw new SearchFailure('failed', 'DuckDuckGo answered with a page that is not a list of results.');
+    };
+  },
+};
+
+function toHit(result: Element): Hit[] {
+  const url = destinationOf(result.querySelector('a.result__a')?.getAttribute('href') ?? '');
+  if (!url) return [];
+  const textOf = (selector: string) => result.querySelector(selector)?.textContent?.replace(/\s+/g, ' ').trim() ?? '';
+  const publishedAt = /^\d{4}-\d\d-\d\d/.exec(textOf('.result__extras__url > span:last-child'))?.[0];
+  const hit = { url, title: textOf('a.result__a'), snippet: textOf('.result__snippet') };
+  return [publishedAt ? { ...hit, publishedAt } : hit];
+}
+
+/** A link is direct or wrapped in a redirect. One that still leads to DuckDuckGo's click counter is an advertisement. */
+function destinationOf(href: string): string | undefined {
+  if (!href || !URL.canParse(href, ENDPOINT)) return undefined;
+  const link = new URL(href, ENDPOINT);
+  const target = /(^|\.)duckduckgo\.com$/.test(link.hostname) ? link.searchParams.get('uddg') : link.href;
+  return target && !/^https?:\/\/(\w+\.)?duckduckgo\.com\/y\.js/.test(target) ? target : undefined;
+}

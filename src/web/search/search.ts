@@ -1,0 +1,88 @@
+import { messageOf, WebhoundError } from '../../errors.ts';
+import type { Settings } from '../../settings.ts';
+import type { BackendProblem, Hit, Search, SearchRequest } from '../contract.ts';
+import { FetchFailure } from '../http/failure.ts';
+import type { WebTuning } from '../tuning.ts';
+import { type Backend, type BackendContext, SearchFailure } from './backend.ts';
+import { BACKENDS } from './backends.ts';
+import { mergeHits } from './merge.ts';
+import { languageCode } from './query.ts';
+
+/** With this many hits from a search of the whole web, no reserve is spent. */
+const ENOUGH_HITS = 3;
+
+type Connected = Backend & { search: ReturnType<Backend['connect']> };
+type Answer = { backend: Backend; hits: Hit[]; problem?: BackendProblem };
+
+export function createSearch(context: Omit<BackendContext, 'tuning'>, tuning: WebTuning['backends']): Search {
+  const { usable, unusable } = chooseBackends(context.settings);
+  const connected = usable.map((backend) => ({
+    ...backend,
+    search: backend.connect({ ...context, tuning: tuning[backend.name] ?? {} }),
+  }));
+
+  return {
+    backends: usable.map(({ name }) => name),
+    async search(asked) {
+      const request = { ...asked, language: languageCode(asked.language) };
+      const able = connected.filter(({ canPage }) => canPage || (request.page ?? 1) === 1);
+      const inRole = (role: Backend['role']) => able.filter((backend) => backend.role === role);
+      const answers = await Promise.all([
+        askWeb(inRole('web'), inRole('reserve'), request),
+        ...inRole('reference').map((backend) => ask(backend, request)),
+      ]).then((groups) => groups.flat());
+      return {
+        hits: mergeHits(answers.map(({ hits }) => hits)),
+        answeredBy: answers.filter(({ problem }) => !problem).map(({ backend }) => backend.name),
+        problems: [...unusable, ...answers.flatMap(({ problem }) => problem ?? [])],
+      };
+    },
+  };
+}
+
+async function askWeb(first: Connected[], reserves: Connected[], request: SearchRequest): Promise<Answer[]> {
+  const answers = await Promise.all(first.map((backend) => ask(backend, request)));
+  for (const backend of reserves) {
+    if (answers.some(({ hits }) => hits.length >= ENOUGH_HITS)) break;
+    answers.push(await ask(backend, request));
+  }
+  return answers;
+}
+
+async function ask(backend: Connected, request: SearchRequest): Promise<Answer> {
+  try {
+    return { backend, hits: request.query.trim() ? await backend.search(request) : [] };
+  } catch (error) {
+    request.signal?.throwIfAborted();
+    const retryAt = error instanceof SearchFailure || error instanceof FetchFailure ? error.retryAt : undefined;
+    const problem = { backend: backend.name, reason: reasonOf(error), message: messageOf(error) };
+    return { backend, hits: [], problem: retryAt ? { ...problem, retryAt } : problem };
+  }
+}
+
+function reasonOf(error: unknown): BackendProblem['reason'] {
+  if (error instanceof SearchFailure) return error.reason;
+  if (!(error instanceof FetchFailure)) return 'failed';
+  if (error.reason === 'offline') return 'offline';
+  if (error.reason === 'throttled' || error.reason === 'blocked') return 'blocked';
+  return error.reason === 'certificate' || error.reason === 'refused' ? 'misconfigured' : 'failed';
+}
+
+/** A backend that cannot be used is a problem if the operator named it, or if no other is left. */
+function chooseBackends(settings: Settings): { usable: Backend[]; unusable: BackendProblem[] } {
+  const names = BACKENDS.map(({ name }) => name);
+  const unknown = settings.searchBackends?.find((name) => !names.includes(name));
+  if (unknown)
+    throw new WebhoundError('INVALID_SETTING', `WEBHOUND_SEARCH names "${unknown}", which is not a search backend.`, {
+      nextAction: `Choose from ${names.join(', ')}, or unset it.`,
+    });
+
+  const wanted = BACKENDS.filter(({ name }) => settings.searchBackends?.includes(name) ?? true);
+  const usable = wanted.filter((backend) => !backend.unavailable(settings));
+  if (usable.length > 0 && !settings.searchBackends) return { usable, unusable: [] };
+  const unusable = wanted.flatMap(({ name, unavailable }): BackendProblem[] => {
+    const lack = unavailable(settings);
+    return lack ? [{ backend: name, reason: 'misconfigured', message: `${name} cannot be used. ${lack}` }] : [];
+  });
+  return { usable, unusable };
+}

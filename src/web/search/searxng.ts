@@ -1,0 +1,87 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { z } from 'zod';
+import type { Hit } from '../contract.ts';
+import { FetchFailure } from '../http/failure.ts';
+import { type Backend, readJson, SearchFailure } from './backend.ts';
+import { quoteCommands } from './query.ts';
+
+const KEY = 'SearXNG';
+/** How long SearXNG rests an engine that was throttled. */
+const SUSPENSION_MS = 180_000;
+/** These choose an engine, a language and a time limit. */
+const COMMAND = /^[!:<]/;
+
+const text = z.string().catch('');
+const Answer = z.object({
+  results: z.array(
+    z.object({ url: text, title: text, content: text, publishedDate: text, engines: z.array(z.string()).catch([]) }),
+  ),
+  unresponsive_engines: z.array(z.array(text)).catch([]),
+});
+type Answer = z.infer<typeof Answer>;
+
+export const searxng: Backend = {
+  name: 'searxng',
+  role: 'web',
+  canPage: true,
+  unavailable: ({ searxngUrl }) => (searxngUrl ? undefined : 'Set SEARXNG_URL to the address of a SearXNG server.'),
+
+  connect({ settings, fetcher, tuning }) {
+    const base = new URL(tuning.url ?? settings.searxngUrl ?? '');
+    const endpoint = `${base.origin}${base.pathname.replace(/(\/search)?\/*$/, '')}/search`;
+    const headers = { accept: 'application/json', 'accept-language': 'en', ...basicAuth(base) };
+    const limits = { concurrency: 6, intervalMs: 0, ...tuning.limits };
+    let workingEngines: string[] = [];
+
+    return async ({ query, language, page = 1, signal }) => {
+      const url = new URL(endpoint);
+      // With no language, SearXNG would take one from Accept-Language.
+      const parameters = { q: quoteCommands(query, COMMAND), format: 'json', language: language ?? 'all' };
+      url.search = new URLSearchParams({ ...parameters, pageno: String(page) }).toString();
+      const reply = await fetcher.call({ url, headers, key: KEY, limits, configured: true, signal }).catch(explain);
+      if (reply.status >= 300) throw wrongAddress('redirects elsewhere');
+      const answer = readJson(reply, Answer);
+      if (!answer) throw wrongAddress('did not answer with search results in JSON');
+
+      if (answer.results.length > 0) workingEngines = answer.results.flatMap((result) => result.engines);
+      else checkEngines(answer.unresponsive_engines, workingEngines);
+      return answer.results.map(toHit);
+    };
+  },
+};
+
+function toHit({ url, title, content, publishedDate }: Answer['results'][number]): Hit {
+  const publishedAt = /^\d{4}-\d\d-\d\d/.exec(publishedDate)?.[0];
+  return { url, title, snippet: content, ...(publishedAt && { publishedAt }) };
+}
+
+/**
+ * SearXNG answers 200 when every engine fails, and never says which ones found nothing. Most servers have some engine
+ * that is always down, so an empty answer is believed if one that gave the last results is not among the failures.
+ */
+function checkEngines(failures: string[][], workingEngines: string[]): void {
+  const failed = failures.map(([engine]) => engine);
+  if (failed.length === 0 || workingEngines.some((engine) => !failed.includes(engine))) return;
+  const message = `SearXNG's engines failed: ${failures.map(([engine, why]) => `${engine} (${why})`).join(', ')}.`;
+  // The wording is only a hint, as a server may be set to translate it.
+  if (failures.every(([, why = '']) => /connection error|network error/i.test(why)))
+    throw new SearchFailure('offline', message);
+  throw new SearchFailure('blocked', message, Date.now() + SUSPENSION_MS);
+}
+
+function explain(error: unknown): never {
+  const status = error instanceof FetchFailure ? error.status : undefined;
+  if (status === 404) throw wrongAddress('has no search page');
+  if (status !== 401 && status !== 403) throw error;
+  const password = status === 401 ? 'Put its user and password in SEARXNG_URL, and check that' : 'Check that';
+  const fix = `${password} "json" is listed under search.formats in its settings.yml, then restart it.`;
+  throw new SearchFailure('misconfigured', `SearXNG refused to answer in JSON (HTTP ${status}). ${fix}`);
+}
+
+const wrongAddress = (what: string): SearchFailure =>
+  new SearchFailure('misconfigured', `The server at SEARXNG_URL ${what}. Set it to the address of SearXNG itself.`);
+
+function basicAuth({ username, password }: URL): Record<string, string> {
+  if (!username) return {};
+  return { authorization: `Basic ${Buffer.from(percentDecode(`${username}:${password}`)).toString('base64')}` };
+}

@@ -1,0 +1,33 @@
+import type { DocumentParser } from '../documents/document.ts';
+import type { Settings } from '../settings.ts';
+import type { Reader, Search } from './contract.ts';
+import { createFetcher } from './http/fetcher.ts';
+import { createLocalGate } from './http/gate.ts';
+import { createReader } from './reading/reader.ts';
+import { createSearch } from './search/search.ts';
+import { DEFAULT_TUNING, type WebTuning } from './tuning.ts';
+
+export interface WebOptions {
+  settings: Settings;
+  parser: DocumentParser;
+  tuning?: Partial<WebTuning>;
+}
+
+export interface Web {
+  search: Search;
+  reader: Reader;
+  /** Ends the requests that are under way. The parser stays open. */
+  close(): Promise<void>;
+}
+
+/** Throws a WebhoundError when the search backends, allowed hosts or proxies in the settings make no sense. */
+export function createWeb({ settings, parser, tuning: overrides }: WebOptions): Web {
+  const tuning = { ...DEFAULT_TUNING, ...overrides };
+  const gate = createLocalGate(tuning.shortWaitMs);
+  const fetcher = createFetcher(settings, gate, tuning);
+  return {
+    search: createSearch({ settings, fetcher, gate }, tuning.backends),
+    reader: createReader(fetcher, parser),
+    close: fetcher.close,
+  };
+}

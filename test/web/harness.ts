@@ -1,0 +1,38 @@
+import { afterAll, onTestFinished } from 'vitest';
+import { createDocumentParser } from '../../src/documents/parser.ts';
+import { type Environment, readSettings } from '../../src/settings.ts';
+import type { WebTuning } from '../../src/web/tuning.ts';
+import { createWeb } from '../../src/web/web.ts';
+import { type Handler, htmlPage, sendHtml, serve } from '../support/sites.ts';
+
+const parser = createDocumentParser();
+afterAll(() => parser.close());
+
+/** The web layer for one test. By default it can reach 127.0.0.1 and nothing else, and it never asks the real DNS. */
+export function openWeb(env: Environment = {}, tuning: Partial<WebTuning> = {}) {
+  const settings = readSettings({ WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_ALLOW_HOSTS: '127.0.0.1', ...env });
+  const web = createWeb({ settings, parser, tuning: { backoffMs: 10, resolve: noSuchName, ...tuning } });
+  onTestFinished(() => web.close());
+  return web;
+}
+
+export const noSuchName = () => Promise.reject(Object.assign(new Error('no such name'), { code: 'ENOTFOUND' }));
+export const toLoopback = async () => [{ address: '127.0.0.1', family: 4 }];
+
+export async function openServer(handler: Handler) {
+  const server = await serve(handler);
+  onTestFinished(() => server.close());
+  return server;
+}
+
+/** A server whose handler never sees robots.txt. */
+export async function openSite(handler: Handler = sendArticle, robots = '') {
+  const site = await openServer((request, response, url) =>
+    url.pathname === '/robots.txt' ? response.end(robots) : handler(request, response, url),
+  );
+  return { ...site, pageRequests: () => site.requests.filter((path) => path !== '/robots.txt') };
+}
+
+export const ARTICLE = htmlPage({ title: 'Otters', text: 'Sea otters hold hands while they sleep.' });
+export const sendArticle: Handler = (_request, response) => sendHtml(response, ARTICLE);
+export const READ_WELL = { ok: true, document: { title: 'Otters' } };
