@@ -9,7 +9,7 @@ export function createProgram(): Command {
     .description('Research with a budget: a prompt in, a report whose every statement leads to a quote out.')
     .version(version)
     .configureOutput({
-      outputError: (text, write) => write(`${usageError(text)} See \`webhound --help\`.\n`),
+      outputError: (text, write) => write(`${usageError(text)}\n`),
     });
 
   program
@@ -91,8 +91,10 @@ export function createProgram(): Command {
   return program;
 }
 
-/** Commander's "error: unknown option '--x'" as a sentence. */
+/** Commander's "error: unknown option '--x'" as a sentence, with a next step. */
 function usageError(text: string): string {
+  if (text.includes("too many arguments for 'research'"))
+    return 'The prompt must be one argument. Put the prompt in quotes.';
   const sentence = oneLine(text).replace(/^error: (.)/, (_, first) => first.toUpperCase());
-  return /[.)]$/.test(sentence) ? sentence : `${sentence}.`;
+  return `${sentence}${/[.)]$/.test(sentence) ? '' : '.'} See \`webhound --help\`.`;
 }

@@ -114,11 +114,12 @@ function walk(root: string, rootName: string): Collection {
   }
 
   function visit(entry: string, name: string): void {
-    if (basename(entry).startsWith('.')) throw new Error('it is hidden');
-    if (basename(entry) === 'node_modules') throw new Error('it holds installed packages');
+    refuseUnwanted(basename(entry));
     const path = realpathSync(entry);
     if (!isInside(root, path)) throw new Error('it is a link that leads out of the folder');
     if (seen.has(path)) return;
+    // A link must not be a way around the rules for names.
+    relative(root, path).split(sep).forEach(refuseUnwanted);
     const stats = statSync(path);
     if (!stats.isDirectory() && !isReadableKind(entry)) throw new Error('it is not a kind of file that Webhound reads');
     checkReadable(path, stats);
@@ -129,6 +130,11 @@ function walk(root: string, rootName: string): Collection {
 
   visitFolder(root, rootName);
   return found;
+}
+
+function refuseUnwanted(entry: string): void {
+  if (entry.startsWith('.')) throw new Error('it is hidden');
+  if (entry === 'node_modules') throw new Error('it holds installed packages');
 }
 
 const isReadableKind = (path: string): boolean => READABLE_EXTENSIONS.has(extname(path).toLowerCase());

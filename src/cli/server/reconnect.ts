@@ -17,8 +17,8 @@ export async function reconnect(settings: Settings): Promise<ServerFile | undefi
   const lostAt = Date.now();
   for (;;) {
     await sleep(POLL_MS);
-    const sighting = await findServer(settings);
-    if (sighting.kind === 'ours') return sighting.server;
+    const server = await findServer(settings);
+    if (server) return server;
     const awayMs = Date.now() - lostAt;
     // Only a clean stop removes the file.
     if (readServerFile(settings.home) && awayMs > AFTER_CRASH_MS) return ensureServer(settings);
