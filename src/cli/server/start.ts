@@ -21,8 +21,9 @@ export async function ensureServer(settings: Settings): Promise<ServerFile> {
     const server = await findServer(settings);
     if (server) return server;
     if (launches === MAX_LAUNCHES) throw failure;
+    const log = openLog(settings.home);
     if (launches === 0) tell('Starting the Webhound server in the background. A first start takes some seconds.');
-    const report = await launch(settings);
+    const report = await launch(settings.home, log);
     if (report.ready) continue;
     failure = new WebhoundError(report.code, report.message);
     // Of two servers that start at once, one loses the port, and both commands use the other.
@@ -30,8 +31,7 @@ export async function ensureServer(settings: Settings): Promise<ServerFile> {
   }
 }
 
-async function launch({ home }: Settings): Promise<StartReport> {
-  const log = openLog(home);
+async function launch(home: string, log: number): Promise<StartReport> {
   const server = spawn(process.execPath, [join(packageRoot, 'dist', 'main.js'), 'serve', '--background'], {
     // It outlives this command, so it must hold neither its terminal nor its working folder.
     detached: true,
