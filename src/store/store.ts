@@ -1,5 +1,6 @@
-import { Kysely, PostgresDialect } from 'kysely';
+import { Kysely } from 'kysely';
 import type { Settings } from '../settings.ts';
+import { TextSafeDialect } from './dialect.ts';
 import { prepareHome } from './home.ts';
 import { migrate } from './migrate.ts';
 import type { OnError, Pool } from './pool.ts';
@@ -24,7 +25,7 @@ export async function openStore(settings: StoreSettings, onError: OnError = cons
   const kind = settings.databaseUrl ? 'postgres' : 'pglite';
   const pool = await openPool(settings, onError);
   try {
-    const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+    const db = new Kysely<Tables>({ dialect: new TextSafeDialect({ pool }) });
     await migrate(db);
     const queues = await startQueues(pool, kind === 'pglite', onError);
     let closing: Promise<void> | undefined;

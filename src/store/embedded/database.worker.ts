@@ -39,7 +39,9 @@ async function flush(path: string, kind: 'file' | 'folder'): Promise<void> {
 async function openDurably(folder: string): Promise<PGlite> {
   const db = await PGlite.create(folder, {
     startParams: [...PGlite.defaultStartParams.filter((flag) => flag !== '-F'), '-c', 'wal_sync_method=fsync'],
-    parsers: { [types.INT8]: Number },
+    // Its own conversions of bytes go one at a time.
+    parsers: { [types.INT8]: Number, [types.BYTEA]: (hex) => new Uint8Array(Buffer.from(hex.slice(2), 'hex')) },
+    serializers: { [types.BYTEA]: (bytes) => `\\x${Buffer.from(bytes).toString('hex')}` },
   });
   const { rows } = await db.query<{ data_directory: string }>('show data_directory');
   const { node } = db.Module.FS.lookupPath(`${rows[0]?.data_directory}/PG_VERSION`, {});

@@ -1,3 +1,4 @@
 import type { AccountTables } from './accounts.ts';
+import type { SessionTables } from './sessions.ts';
 
-export type Tables = AccountTables;
+export type Tables = AccountTables & SessionTables;

@@ -1,0 +1,134 @@
+import type { Micros } from '../money.ts';
+import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
+import type { Alert, Brief, Findings, Steering, Step } from '../research/results.ts';
+
+/** What runs a session. Its state must survive JSON. */
+export interface Harness<State> {
+  start(brief: Brief): State;
+  advance(state: State, steering: Steering[], ports: Ports): Promise<Step<State>>;
+}
+
+export interface Material {
+  fileIds?: string[];
+  /** Earlier sessions, which lend the sources that they cite. */
+  contextSessionIds?: string[];
+}
+
+export interface StartRequest extends Material {
+  prompt: string;
+  budgetUsd?: number;
+  title?: string;
+  outputInstructions?: string;
+  /** True unless given. */
+  useWeb?: boolean;
+  maxMinutes?: number;
+  startUrls?: string[];
+  idempotencyKey?: string;
+}
+
+export interface ResumeRequest extends Material {
+  additionalBudgetUsd?: number;
+  guidance?: string;
+}
+
+export type SessionKind = 'report' | 'dataset';
+export type SessionStatus = 'researching' | 'assembling' | 'completed' | 'stopped' | 'failed';
+export type CompletionReason = 'budget_complete' | 'natural_complete' | 'user_stopped' | 'failed';
+
+export interface Activity {
+  phase: Phase;
+  detail: string;
+  cycle: number;
+  sourcesRead: number;
+  claims: number;
+  waitingUntil?: Date;
+}
+
+export interface Session extends Brief {
+  id: string;
+  kind: SessionKind;
+  status: SessionStatus;
+  /** It has ended, which is not to say that it succeeded. */
+  done: boolean;
+  completionReason?: CompletionReason;
+  budget: Micros;
+  /** Includes what is reserved or uncertain. */
+  cost: Micros;
+  /** The part of the cost that is real money. */
+  billed: Micros;
+  activity: Activity;
+  alerts: Alert[];
+  /** The current report. A session that was resumed has one before it is done. */
+  output?: { id: string; wordCount: number };
+  documentCount: number;
+  /** Time spent working, so not waiting or stopped. */
+  workedMs: number;
+  /** How long the rest of the budget lasts at the pace so far. It may end sooner. Absent until there is a pace. */
+  remainingMs?: number;
+  deadline?: Date;
+  createdAt: Date;
+  updatedAt: Date;
+  endedAt?: Date;
+}
+
+export interface ListRequest {
+  kind?: SessionKind;
+  /** `researching` and `assembling` each stand for both: a session at work. */
+  status?: SessionStatus;
+  /** From 1. */
+  page: number;
+  limit: number;
+}
+
+export interface DocumentSummary {
+  id: string;
+  name: string;
+  role: 'current_output' | 'superseded_output' | 'working';
+  lineCount: number;
+  wordCount: number;
+  createdAt: Date;
+}
+
+export interface SessionDocument extends DocumentSummary {
+  markdown: string;
+}
+
+export interface Spending {
+  calls: number;
+  cost: Micros;
+  billed: Micros;
+  /** The part of the cost held for calls that are under way. */
+  reserved: Micros;
+  /** The part of the cost held for calls that were cut short, and may or may not have been charged. */
+  uncertain: Micros;
+}
+
+/** The lines add up to the total, whose cost is the session's. */
+export interface Usage extends Spending {
+  /** `provider` is absent for calls that have not settled. */
+  lines: (Spending & { phase: Phase; kind: PaidCall['kind']; provider?: string })[];
+}
+
+/** Another owner's session is not found, exactly like one that does not exist. */
+export interface Sessions {
+  start(ownerId: string, request: StartRequest): Promise<{ session: Session; deduplicated: boolean }>;
+  status(ownerId: string, id: string): Promise<Session>;
+  /** Gives the session as soon as it is done, or as it stands when the time is up, the signal aborts or we close. */
+  wait(ownerId: string, id: string, options: { timeoutMs: number; signal?: AbortSignal }): Promise<Session>;
+  /** Keeps everything. A session that has ended is left as it is. */
+  stop(ownerId: string, id: string): Promise<Session>;
+  /** A session at work is left as it is, and refuses additions. */
+  resume(ownerId: string, id: string, request?: ResumeRequest): Promise<Session>;
+  /** Newest first. */
+  list(ownerId: string, request: ListRequest): Promise<{ sessions: Session[]; total: number }>;
+  /** Oldest first. */
+  documents(ownerId: string, id: string): Promise<DocumentSummary[]>;
+  document(ownerId: string, id: string, documentId: string): Promise<SessionDocument>;
+  /** The questions, claims and sources so far, and what was skipped. */
+  findings(ownerId: string, id: string): Promise<Findings>;
+  usage(ownerId: string, id: string): Promise<Usage>;
+  /** The stored copy behind a source, by its `snapshotId`. */
+  snapshot(ownerId: string, snapshotId: string): Promise<Snapshot>;
+  /** Aborts the steps under way, which go on at the next start, and ends every wait. Close the store after it. */
+  close(): Promise<void>;
+}

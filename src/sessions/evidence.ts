@@ -1,0 +1,55 @@
+import { WebhoundError } from '../errors.ts';
+import type { Findings, Source } from '../research/results.ts';
+import { unpack } from '../store/packed.ts';
+import type { Database } from '../store/store.ts';
+import type { DocumentSummary, SessionDocument } from './contract.ts';
+import { ownSession, readSession, sessionNotFound } from './status.ts';
+
+export async function readFindings(db: Database, ownerId: string, id: string): Promise<Findings> {
+  const { findings } = await ownSession(db, ownerId, id)
+    .leftJoin('session_states', 'session_id', 'sessions.id')
+    .select('findings')
+    .executeTakeFirstOrThrow(() => sessionNotFound(id));
+  return findings ? unpack(findings) : { questions: [], claims: [], sources: [], skipped: [] };
+}
+
+/** The sources that the report numbers or that a claim quotes. */
+export function citedSources({ claims, sources }: Findings): Source[] {
+  const quoted = new Set(claims.flatMap(({ evidence }) => evidence.map(({ sourceId }) => sourceId)));
+  return sources.filter(({ id, number }) => number !== undefined || quoted.has(id));
+}
+
+export async function listDocuments(db: Database, ownerId: string, id: string): Promise<DocumentSummary[]> {
+  await ownSession(db, ownerId, id)
+    .select('id')
+    .executeTakeFirstOrThrow(() => sessionNotFound(id));
+  const rows = await documentsOf(db, id).orderBy('step').execute();
+  const outputId = rows.findLast(({ kind }) => kind === 'output')?.id;
+  return rows.map((row) => withRole(row, outputId));
+}
+
+export async function readDocument(
+  db: Database,
+  ownerId: string,
+  id: string,
+  documentId: string,
+): Promise<SessionDocument> {
+  const { output } = await readSession(db, ownerId, id);
+  const row = await documentsOf(db, id).select('markdown').where('id', '=', documentId).executeTakeFirst();
+  if (row) return withRole(row, output?.id);
+  throw new WebhoundError('DOCUMENT_NOT_FOUND', `This session has no document with the id ${documentId}.`, {
+    status: 404,
+    nextAction: "Take the id from the session's documents.",
+  });
+}
+
+const documentsOf = (db: Database, sessionId: string) =>
+  db
+    .selectFrom('documents')
+    .select(['id', 'kind', 'name', 'line_count as lineCount', 'word_count as wordCount', 'created_at as createdAt'])
+    .where('session_id', '=', sessionId);
+
+function withRole<Row extends { id: string; kind: string }>({ kind, ...row }: Row, outputId: string | undefined) {
+  const outputRole = row.id === outputId ? 'current_output' : 'superseded_output';
+  return { ...row, role: kind === 'output' ? outputRole : 'working' } as const;
+}

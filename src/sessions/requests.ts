@@ -1,0 +1,95 @@
+import { WebhoundError } from '../errors.ts';
+import { type Micros, toMicros } from '../money.ts';
+import type { Brief } from '../research/results.ts';
+import type { Database } from '../store/store.ts';
+import type { Material, StartRequest } from './contract.ts';
+import { citedSources, readFindings } from './evidence.ts';
+import { DEFAULT_BUDGET_USD, MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from './limits.ts';
+
+const TITLE_LENGTH = 70;
+
+/** A start with its defaults filled in, so that two ways to ask for the same thing are equal. */
+export interface Order extends Required<Material> {
+  brief: Brief;
+  budget: Micros;
+  maxMinutes: number | undefined;
+  urls: string[];
+}
+
+export function checkStart(request: StartRequest): Order {
+  const { budgetUsd = DEFAULT_BUDGET_USD, useWeb = true, maxMinutes } = request;
+  const { fileIds = [], contextSessionIds = [], startUrls = [] } = request;
+  const prompt = request.prompt.trim();
+  if (!prompt) throw invalid('The prompt is empty.', 'Say what to find out.');
+  if (maxMinutes !== undefined && !(maxMinutes > 0 && maxMinutes <= MAX_MINUTES)) {
+    throw invalid(`The time limit must be above 0 and at most ${MAX_MINUTES} minutes.`, 'Correct it or leave it out.');
+  }
+  if (!useWeb && fileIds.length + contextSessionIds.length + startUrls.length === 0) {
+    throw invalid('With the web turned off and no files, there is nothing to read.', 'Add files, or allow the web.');
+  }
+  const title = oneLine(request.title ?? '') || titleOf(prompt);
+  return {
+    brief: { prompt, title, outputInstructions: request.outputInstructions?.trim() || undefined, useWeb },
+    budget: checkBudget('budget', budgetUsd, MIN_BUDGET_USD),
+    maxMinutes,
+    urls: [...new Set(startUrls.map(checkUrl))],
+    fileIds,
+    contextSessionIds,
+  };
+}
+
+export function checkBudget(name: string, dollars: number, least: number): Micros {
+  if (dollars >= least && dollars <= MAX_BUDGET_USD) return toMicros(dollars);
+  throw invalid(`The ${name} must be from $${least} to $${MAX_BUDGET_USD}.`, 'Give an amount in that range.');
+}
+
+/** The snapshots that the files and earlier sessions stand for. One id that is not the owner's fails them all. */
+export async function findSnapshotIds(db: Database, ownerId: string, material: Material): Promise<string[]> {
+  const { fileIds = [], contextSessionIds = [] } = material;
+  await checkFiles(db, ownerId, fileIds);
+  const ids = new Set(fileIds);
+  for (const sessionId of new Set(contextSessionIds)) {
+    const findings = await readFindings(db, ownerId, sessionId).catch((error) => {
+      if (!(error instanceof WebhoundError)) throw error;
+      throw new WebhoundError('INVALID_CONTEXT_SESSION', `There is no session ${sessionId} to take as context.`, {
+        status: 404,
+        nextAction: 'List your sessions to find its id, or leave it out. Nothing was started.',
+      });
+    });
+    for (const { snapshotId } of citedSources(findings)) ids.add(snapshotId);
+  }
+  return [...ids];
+}
+
+async function checkFiles(db: Database, ownerId: string, ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const rows = await db
+    .selectFrom('files')
+    .select('id')
+    .where('owner_id', '=', ownerId)
+    .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))))
+    .execute();
+  const found = new Set(rows.map(({ id }) => id));
+  const missing = ids.find((id) => !found.has(id));
+  if (missing === undefined) return;
+  throw new WebhoundError('FILE_NOT_FOUND', `There is no uploaded file with the id ${missing}.`, {
+    status: 404,
+    nextAction: 'Upload the file, and use the id that the upload gives. Nothing was started.',
+  });
+}
+
+function checkUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol)) return url.href;
+  throw invalid(`${text} is not a web address.`, 'Give addresses that start with http:// or https://.');
+}
+
+function titleOf(prompt: string): string {
+  const characters = [...oneLine(prompt)];
+  if (characters.length <= TITLE_LENGTH) return characters.join('');
+  return `${characters.slice(0, TITLE_LENGTH - 3).join('')}...`;
+}
+
+const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+
+const invalid = (message: string, nextAction: string) => new WebhoundError('VALIDATION_ERROR', message, { nextAction });

@@ -1,0 +1,61 @@
+import type { OnError } from '../store/pool.ts';
+import type { Store } from '../store/store.ts';
+import type { Reader, Search } from '../web/contract.ts';
+import type { Harness, Sessions } from './contract.ts';
+import { listDocuments, readDocument, readFindings } from './evidence.ts';
+import { resumeSession, startSession, stopSession } from './lifecycle.ts';
+import { loadSnapshot } from './snapshots.ts';
+import { listSessions, readSession } from './status.ts';
+import { startRunner } from './steps/runner.ts';
+import type { StepJob } from './transitions.ts';
+import { readUsage } from './usage.ts';
+import { createWaits } from './waits.ts';
+
+export type * from './contract.ts';
+
+export interface SessionsOptions<State> {
+  store: Store;
+  hound: Harness<State>;
+  web: { search: Search; reader: Reader };
+  settings: { patienceMs: number };
+  onError: OnError;
+}
+
+/** Starts working at once, beginning with the sessions that were at work when the server last ended. */
+export async function createSessions<State>({ store, ...options }: SessionsOptions<State>): Promise<Sessions> {
+  const { db } = store;
+  const queue = await store.openQueue<StepJob>('session-steps');
+  const waits = createWaits();
+  const runner = await startRunner({ ...options, db, queue, onEnded: waits.wake });
+  const status = (ownerId: string, id: string) => readSession(db, ownerId, id);
+
+  return {
+    async start(ownerId, request) {
+      const { id, deduplicated } = await startSession({ db, queue }, ownerId, request);
+      queue.wake();
+      return { session: await status(ownerId, id), deduplicated };
+    },
+    async stop(ownerId, id) {
+      const step = await stopSession(db, ownerId, id);
+      if (step !== undefined) runner.abortBefore({ sessionId: id, step });
+      waits.wake(id);
+      return status(ownerId, id);
+    },
+    async resume(ownerId, id, request = {}) {
+      await resumeSession({ db, queue }, ownerId, id, request);
+      queue.wake();
+      return status(ownerId, id);
+    },
+    status,
+    wait: (ownerId, id, { timeoutMs, signal }) => waits.untilDone(id, () => status(ownerId, id), timeoutMs, signal),
+    list: (ownerId, request) => listSessions(db, ownerId, request),
+    documents: (ownerId, id) => listDocuments(db, ownerId, id),
+    document: (ownerId, id, documentId) => readDocument(db, ownerId, id, documentId),
+    findings: (ownerId, id) => readFindings(db, ownerId, id),
+    usage: (ownerId, id) => readUsage(db, ownerId, id),
+    snapshot: (ownerId, snapshotId) => loadSnapshot(db, ownerId, snapshotId),
+    async close() {
+      await Promise.all([waits.close(), runner.close()]);
+    },
+  };
+}

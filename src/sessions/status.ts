@@ -1,0 +1,83 @@
+import { jsonObjectFrom } from 'kysely/helpers/postgres';
+import { WebhoundError } from '../errors.ts';
+import type { Database } from '../store/store.ts';
+import type { ListRequest, Session } from './contract.ts';
+
+export const sessionNotFound = (id: string): WebhoundError =>
+  new WebhoundError('SESSION_NOT_FOUND', `There is no session with the id ${id}.`, {
+    status: 404,
+    nextAction: 'List your sessions to find its id.',
+  });
+
+export const ownSession = (db: Database, ownerId: string, id: string) =>
+  db.selectFrom('sessions').where('sessions.owner_id', '=', ownerId).where('sessions.id', '=', id);
+
+export async function readSession(db: Database, ownerId: string, id: string): Promise<Session> {
+  const row = await withDocuments(ownSession(db, ownerId, id)).executeTakeFirstOrThrow(() => sessionNotFound(id));
+  return toSession(row);
+}
+
+export async function listSessions(db: Database, ownerId: string, { kind, status, page, limit }: ListRequest) {
+  let matching = db.selectFrom('sessions').where('owner_id', '=', ownerId);
+  if (kind) matching = matching.where('kind', '=', kind);
+  if (status) matching = matching.where('status', '=', status === 'assembling' ? 'researching' : status);
+  const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow();
+  const offset = (page - 1) * limit;
+  if (offset >= total) return { sessions: [], total };
+  const newestFirst = withDocuments(matching).orderBy('created_at', 'desc').orderBy('id');
+  return { sessions: (await newestFirst.offset(offset).limit(limit).execute()).map(toSession), total };
+}
+
+/** In the same statement, so that a session is never seen done without its report. */
+const withDocuments = (sessions: ReturnType<typeof ownSession>) =>
+  sessions.selectAll().select(({ selectFrom, fn }) => {
+    const documents = selectFrom('documents').whereRef('session_id', '=', 'sessions.id');
+    const outputs = documents.where('documents.kind', '=', 'output').orderBy('documents.step', 'desc');
+    return [
+      documents.select(fn.countAll<number>().as('count')).as('document_count'),
+      jsonObjectFrom(outputs.select(['documents.id', 'word_count as wordCount']).limit(1)).as('output'),
+    ];
+  });
+
+type Row = Awaited<ReturnType<ReturnType<typeof withDocuments>['executeTakeFirstOrThrow']>>;
+
+function toSession(row: Row): Session {
+  const done = row.status !== 'researching';
+  const workedMs = row.worked_ms + (row.step_started_at ? Math.max(0, Date.now() - row.step_started_at.getTime()) : 0);
+  return {
+    ...row.brief,
+    id: row.id,
+    kind: row.kind,
+    status: !done && row.phase === 'assembling' ? 'assembling' : row.status,
+    done,
+    completionReason: row.completion_reason ?? undefined,
+    budget: row.budget,
+    cost: row.spent,
+    billed: row.billed,
+    activity: {
+      phase: row.phase,
+      detail: row.detail,
+      cycle: row.cycle,
+      sourcesRead: row.sources_read,
+      claims: row.claim_count,
+      waitingUntil: row.waiting_until ?? undefined,
+    },
+    alerts: row.alerts,
+    output: row.output ?? undefined,
+    documentCount: row.document_count ?? 0,
+    workedMs,
+    remainingMs: done ? 0 : estimateRemainingMs(row, workedMs),
+    deadline: row.deadline ?? undefined,
+    createdAt: row.created_at,
+    updatedAt: row.updated_at,
+    endedAt: row.ended_at ?? undefined,
+  };
+}
+
+function estimateRemainingMs(row: Row, workedMs: number): number | undefined {
+  // Within the first step, the cost is mostly reservations for work that has not been done.
+  if (row.spent === 0 || row.worked_ms === 0) return undefined;
+  const until = (time: Date) => Math.max(0, time.getTime() - Date.now());
+  const atPace = (workedMs * (row.budget - row.spent)) / row.spent + (row.waiting_until ? until(row.waiting_until) : 0);
+  return Math.round(row.deadline ? Math.min(atPace, until(row.deadline)) : atPace);
+}

@@ -1,0 +1,137 @@
+import { randomUUID } from 'node:crypto';
+import { sql, type Transaction, type Updateable } from 'kysely';
+import { messageOf, WebhoundError } from '../../errors.ts';
+import type { Alert, Findings, Next, Step } from '../../research/results.ts';
+import { pack } from '../../store/packed.ts';
+import type { Queue } from '../../store/queue.ts';
+import type { Database } from '../../store/store.ts';
+import type { Tables } from '../../store/tables/tables.ts';
+import { citedSources } from '../evidence.ts';
+import { endFor, leaveStep, type StepJob } from '../transitions.ts';
+import { type Turn, updateInTurn } from './turn.ts';
+
+const TRIES = 3;
+const RETRY_DELAY_MS = 1000;
+
+export interface Backing {
+  db: Database;
+  queue: Queue<StepJob>;
+  onEnded(sessionId: string): void;
+}
+
+export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown>): Promise<void> {
+  const { next, activity, alerts, findings, document } = step;
+  const [state, packedFindings] = await Promise.all([pack(step.state), findings && pack(findings)]);
+  const changes = {
+    phase: activity.phase,
+    detail: activity.detail,
+    cycle: activity.cycle,
+    alerts: JSON.stringify(alerts),
+    tries: 0,
+    sources_read: findings?.sources.length,
+    claim_count: findings?.claims.length,
+  };
+  await endTurn(backing, turn, next, changes, async (trx) => {
+    await trx
+      .insertInto('session_states')
+      .values({ session_id: turn.sessionId, owner_id: turn.ownerId, state, findings: packedFindings })
+      .onConflict((conflict) =>
+        conflict
+          .column('session_id')
+          .doUpdateSet({ state: sql`excluded.state`, ...(findings && { findings: sql`excluded.findings` }) }),
+      )
+      .execute();
+    if (findings) await linkSources(trx, turn, findings);
+    if (document) await addDocument(trx, turn, document);
+    await markSteeringTaken(trx, turn);
+  });
+}
+
+/** The step is tried again shortly. If it keeps throwing, or only the user can help, the session fails. */
+export function storeFailure(backing: Backing, turn: Turn, error: unknown): Promise<boolean> {
+  const known = error instanceof WebhoundError ? error : undefined;
+  if (turn.tries < TRIES && (known?.retryable ?? true)) {
+    const until = Date.now() + turn.tries * RETRY_DELAY_MS;
+    return endTurn(backing, turn, { kind: 'wait', until }, { phase: 'waiting', detail: 'Trying again after an error' });
+  }
+  const alert: Alert = {
+    severity: 'error',
+    code: known?.code.toLowerCase() ?? 'step_failed',
+    message: known?.message ?? `A step failed ${turn.tries} times in a row: ${messageOf(error)}`,
+    nextAction: known?.nextAction ?? "Resume the session to try again: its work is kept. The server's log has more.",
+  };
+  return endTurn(backing, turn, { kind: 'failed' }, { detail: 'Failed', alerts: JSON.stringify([alert]) });
+}
+
+/** Stores the outcome and sends the next job in one transaction. False, with nothing done, if the turn was over. */
+async function endTurn(
+  { db, queue, onEnded }: Backing,
+  turn: Turn,
+  next: Next,
+  changes: Updateable<Tables['sessions']>,
+  storeRest?: (trx: Transaction<Tables>) => Promise<void>,
+): Promise<boolean> {
+  const reason = next.kind === 'done' ? next.reason : next.kind === 'failed' ? 'failed' : undefined;
+  const until = next.kind === 'wait' ? notPastDeadline(next.until, turn) : undefined;
+  const stored = await db.transaction().execute(async (trx) => {
+    const session = await updateInTurn(trx, turn)
+      .set({ ...leaveStep(), ...changes, ...(reason && endFor(reason)), waiting_until: until ? new Date(until) : null })
+      .returning('step')
+      .executeTakeFirst();
+    if (!session) return false;
+    await storeRest?.(trx);
+    if (!reason) await queue.send(trx, { sessionId: turn.sessionId, step: session.step }, until);
+    return true;
+  });
+  if (reason) onEnded(turn.sessionId);
+  return stored;
+}
+
+function notPastDeadline(until: number, { deadline }: Turn): number {
+  return deadline && deadline.getTime() > Date.now() ? Math.min(until, deadline.getTime()) : until;
+}
+
+async function linkSources(db: Database, { sessionId, ownerId }: Turn, findings: Findings): Promise<void> {
+  if (findings.sources.length === 0) return;
+  const read = [...new Set(findings.sources.map(({ snapshotId }) => snapshotId))];
+  const cited = new Set(citedSources(findings).map(({ snapshotId }) => snapshotId));
+  // Rows that would not change are left out beforehand, as a conflict locks and logs each one.
+  await sql`
+    insert into session_sources (session_id, owner_id, snapshot_id, cited)
+    select ${sessionId}, ${ownerId}, source.id, source.cited
+    from unnest(${read}::text[], ${read.map((id) => cited.has(id))}::boolean[]) as source (id, cited)
+    where not exists (
+      select from session_sources known
+      where known.session_id = ${sessionId} and known.snapshot_id = source.id and known.cited >= source.cited
+    )
+    on conflict (session_id, snapshot_id) do update set cited = true`.execute(db);
+}
+
+async function addDocument(db: Database, turn: Turn, document: NonNullable<Step<unknown>['document']>): Promise<void> {
+  const { kind, name, markdown } = document;
+  await db
+    .insertInto('documents')
+    .values({
+      id: randomUUID(),
+      session_id: turn.sessionId,
+      owner_id: turn.ownerId,
+      step: turn.step,
+      kind,
+      name,
+      markdown,
+      line_count: markdown.trimEnd().split('\n').length,
+      word_count: markdown.match(/\S+/g)?.length ?? 0,
+    })
+    .execute();
+}
+
+async function markSteeringTaken(db: Database, { sessionId, steering }: Turn): Promise<void> {
+  if (steering.length === 0) return;
+  const ids = steering.map(({ id }) => Number(id));
+  await db
+    .updateTable('steering')
+    .set({ taken: true })
+    .where('session_id', '=', sessionId)
+    .where('id', 'in', ids)
+    .execute();
+}

@@ -1,0 +1,97 @@
+import { once, setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Step } from '../../research/results.ts';
+import { unpack } from '../../store/packed.ts';
+import type { Harness } from '../contract.ts';
+import type { StepJob } from '../transitions.ts';
+import { type Backing, storeFailure, storeStep } from './outcomes.ts';
+import { openPorts, type World } from './ports.ts';
+import { beginTurn, type Turn, updateInTurn } from './turn.ts';
+
+const SLOTS = 8;
+/** How long an aborted step gets to settle its calls, before it is left behind. */
+const GRACE_MS = 1000;
+/** A step that is begun this often without an outcome may be what ends the server, as by using up its memory. */
+const MAX_CRASHES = 10;
+
+type RunnerOptions<State> = World & Backing & { hound: Harness<State> };
+
+/** Runs the steps that the queue hands out. */
+export async function startRunner<State>(options: RunnerOptions<State>) {
+  const { db, queue, onError } = options;
+  const running = new Map<AbortController, StepJob>();
+  let closing = false;
+
+  async function runJob(job: StepJob, takenOver: AbortSignal, controller: AbortController): Promise<void> {
+    const turn = await beginTurn(db, job);
+    if (!turn) return;
+    try {
+      if (turn.tries > MAX_CRASHES) throw new Error('the server ended during it.');
+      const step = await Promise.race([advance(options, turn, controller), giveUpAfterAbort(controller.signal)]);
+      await storeStep(options, turn, step);
+    } catch (error) {
+      if (closing) await updateInTurn(db, turn).set({ tries: 0, step_started_at: null }).execute();
+      // Throwing gives the job back to the queue.
+      if (closing || takenOver.aborted) throw error;
+      // A step that threw because its session was stopped has no failure to store or to tell of.
+      if (await storeFailure(options, turn, error)) onError(error);
+    }
+  }
+
+  await queue.work(SLOTS, async (job, takenOver) => {
+    const controller = new AbortController();
+    setMaxListeners(0, controller.signal);
+    const abort = () => controller.abort();
+    takenOver.addEventListener('abort', abort);
+    running.set(controller, job);
+    if (closing) abort();
+    try {
+      await runJob(job, takenOver, controller);
+    } catch (error) {
+      if (!closing && !takenOver.aborted) onError(error);
+      throw error;
+    } finally {
+      running.delete(controller);
+      takenOver.removeEventListener('abort', abort);
+    }
+  });
+
+  return {
+    abortBefore({ sessionId, step }: StepJob): void {
+      for (const [controller, job] of running) if (job.sessionId === sessionId && job.step < step) controller.abort();
+    },
+    async close(): Promise<void> {
+      closing = true;
+      const stopped = queue.stop();
+      for (const controller of running.keys()) controller.abort();
+      await stopped;
+    },
+  };
+}
+
+async function advance<State>(
+  options: RunnerOptions<State>,
+  turn: Turn,
+  controller: AbortController,
+): Promise<Step<State>> {
+  const { hound } = options;
+  const { ports, close } = openPorts(options, turn, controller);
+  try {
+    const state = turn.state ? await unpack<State>(turn.state) : hound.start(turn.brief);
+    const steering = turn.steering.map(({ content }) => content);
+    controller.signal.throwIfAborted();
+    return await hound.advance(state, steering, ports);
+  } catch (error) {
+    // Its parallel work must not go on spending.
+    controller.abort(error);
+    throw error;
+  } finally {
+    await close();
+  }
+}
+
+async function giveUpAfterAbort(signal: AbortSignal): Promise<never> {
+  if (!signal.aborted) await once(signal, 'abort');
+  await sleep(GRACE_MS, undefined, { ref: false });
+  throw signal.reason;
+}

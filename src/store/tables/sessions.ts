@@ -1,0 +1,102 @@
+import type { ColumnType, Generated } from 'kysely';
+
+/** Written with `JSON.stringify`, and read parsed. */
+type Json<Value, Insert = string> = ColumnType<Value, Insert, string>;
+
+interface OfSession {
+  session_id: string;
+  owner_id: string;
+}
+
+type Phase = 'planning' | 'searching' | 'reading' | 'verifying' | 'assembling' | 'waiting';
+
+/** Money is in millionths of a dollar. A `Uint8Array` is a value made by `pack`. */
+export interface SessionTables {
+  sessions: {
+    id: string;
+    owner_id: string;
+    kind: 'report' | 'dataset';
+    brief: Json<{ prompt: string; title: string; outputInstructions?: string; useWeb: boolean }>;
+    /** The SHA-256 of the caller's key, which may be too long to index. */
+    idempotency_key: string | null;
+    request_hash: string;
+    status: 'researching' | 'completed' | 'stopped' | 'failed';
+    completion_reason: 'budget_complete' | 'natural_complete' | 'user_stopped' | 'failed' | null;
+    alerts: Json<
+      { severity: 'warning' | 'error'; code: string; message: string; nextAction: string }[],
+      string | undefined
+    >;
+    budget: number;
+    /** The sum of the costs in `calls`. */
+    spent: Generated<number>;
+    billed: Generated<number>;
+    max_minutes: number | null;
+    deadline: Date | null;
+    /** The number of the one job that may run. */
+    step: Generated<number>;
+    /** Goes up whenever a step is begun or ended. A worker may write only while it is the value that it began with. */
+    fence: Generated<number>;
+    /** How often in a row a step was begun and did not finish. */
+    tries: Generated<number>;
+    phase: Phase;
+    detail: string;
+    cycle: Generated<number>;
+    waiting_until: Date | null;
+    sources_read: Generated<number>;
+    claim_count: Generated<number>;
+    /** Time spent in steps that have ended, so not in waits. */
+    worked_ms: Generated<number>;
+    step_started_at: Date | null;
+    created_at: Generated<Date>;
+    updated_at: Generated<Date>;
+    ended_at: Date | null;
+  };
+  session_states: OfSession & { state: Uint8Array; findings: Uint8Array | null };
+  steering: OfSession & {
+    id: Generated<number>;
+    content: Json<{ guidance?: string; urls: string[]; snapshotIds: string[] }>;
+    taken: Generated<boolean>;
+    created_at: Generated<Date>;
+  };
+  documents: OfSession & {
+    id: string;
+    step: number;
+    kind: 'working' | 'output';
+    name: string;
+    markdown: string;
+    line_count: number;
+    word_count: number;
+    created_at: Generated<Date>;
+  };
+  snapshots: {
+    id: string;
+    owner_id: string;
+    /** The session that read the page. Null for a file. */
+    fetched_by: string | null;
+    origin: 'web' | 'file';
+    url: string;
+    hash: string;
+    fetched_at: Date;
+    document: Uint8Array;
+  };
+  /** An upload has the id of its snapshot. */
+  files: { id: string; owner_id: string; name: string; size_bytes: number; format: string; warnings: Json<string[]> };
+  /** `cited` stays true once it is, as earlier documents still cite the snapshot. */
+  session_sources: OfSession & { snapshot_id: string; cited: boolean };
+  /** Written only by the function `write_ledger`. */
+  calls: OfSession & {
+    id: Generated<number>;
+    key_hash: string;
+    fence: number;
+    kind: 'search' | 'page' | 'model';
+    phase: Phase;
+    /** `settled` answers its key from then on. `unfinished` cost what it says, `uncertain` at most that. */
+    state: 'reserved' | 'settled' | 'unfinished' | 'uncertain';
+    cost: number;
+    billed: number;
+    provider: string | null;
+    /** JSON. */
+    result: string | null;
+    created_at: Generated<Date>;
+  };
+}
