@@ -21,6 +21,10 @@ export const collapse = (text: string): string => text.replace(INVISIBLE, '').re
 export const seam = (before: string, after: string): string =>
   UNSPACED.test(before.slice(-1)) && UNSPACED.test(after.charAt(0)) ? '' : ' ';
 
+/** Digits as raised ones, so that ten to the sixth does not read as 106. */
+export const raised = (digits: string): string =>
+  digits.replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(Number(digit))).replace(/[-−–]/, '⁻');
+
 /** A table row's runs. Empty cells keep their place, so that values stay under their headers. */
 export const joinCells = (cells: Run[][]): Run[] =>
   cells.some((cell) => cell.some((run) => run.text.trim()))

@@ -51,12 +51,19 @@ function createLane(limits: { warmThreads: number; deadlineMs: number; memoryMb:
   async function run(raw: RawDocument, signal?: AbortSignal): Promise<ParsedDocument> {
     closing.signal.throwIfAborted();
     const name = nameOf(raw);
+    const tooHungry = () => unreadable(name, 'document_too_large', `parsing needs more than ${memoryMb} MB of memory`);
     const stop = new AbortController();
     const stopWithCaller = () => stop.abort(signal?.reason);
     signal?.addEventListener('abort', stopWithCaller);
     const deadline = setTimeout(() => {
       stop.abort(unreadable(name, 'parse_timeout', `parsing took more than ${deadlineMs / 1000} seconds`));
     }, deadlineMs);
+
+    // The pool caps a thread's heap but not its buffers, where a small PDF can inflate to gigabytes.
+    const memoryAtStart = process.memoryUsage.rss();
+    const memoryWatch = setInterval(() => {
+      if (process.memoryUsage.rss() - memoryAtStart > 2 * memoryMb * MEGABYTE) stop.abort(tooHungry());
+    }, 250);
 
     let outcome: Outcome;
     try {
@@ -66,11 +73,12 @@ function createLane(limits: { warmThreads: number; deadlineMs: number; memoryMb:
       stop.signal.throwIfAborted();
       closing.signal.throwIfAborted();
       if (error instanceof Error && 'code' in error && error.code === 'ERR_WORKER_OUT_OF_MEMORY') {
-        throw unreadable(name, 'document_too_large', `parsing needs more than ${memoryMb} MB of memory`);
+        throw tooHungry();
       }
       throw unreadable(name, 'corrupt_document', `the parser failed on it (${messageOf(error)})`, error);
     } finally {
       clearTimeout(deadline);
+      clearInterval(memoryWatch);
       signal?.removeEventListener('abort', stopWithCaller);
     }
     if ('document' in outcome) return outcome.document;

@@ -59,3 +59,11 @@ function refuseOversized(source: string): void {
     }
   }
 }
+
+/** Removes each element that `unwanted` picks, without looking inside it. */
+export function prune(parent: Element, unwanted: (element: Element) => boolean): void {
+  for (const child of [...parent.children]) {
+    if (unwanted(child)) child.remove();
+    else prune(child, unwanted);
+  }
+}

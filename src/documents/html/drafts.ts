@@ -1,4 +1,4 @@
-import { type Draft, joinCells, type Run, resolveLink } from '../blocks.ts';
+import { type Draft, joinCells, type Run, raised, resolveLink } from '../blocks.ts';
 import { BLOCK_TAGS, isElement, isHeading, isText } from './dom.ts';
 import { gridOf, isDataTable } from './tables.ts';
 
@@ -28,6 +28,8 @@ export function draftsOf(root: Element, base: string | undefined): Draft[] {
       if (afterBreak) endBlock(style);
       else if (runs.length > 0) runs.push({ text: ' ' });
       afterBreak = true;
+    } else if (tag === 'sup' && /^\d[-−–]?\d+$/.test(`${runs.at(-1)?.text.slice(-1)}${node.textContent}`)) {
+      runs.push({ text: raised(node.textContent ?? ''), url });
     } else if (tag === 'pre') {
       endBlock(style);
       drafts.push({ kind: 'code', runs: [{ text: codeOf(node) }] });

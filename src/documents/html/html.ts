@@ -1,10 +1,10 @@
 import { assemble, collapse, type Draft, resolveLink } from '../blocks.ts';
 import type { Link, ParsedDocument } from '../document.ts';
-import { removeUnseen } from './clutter.ts';
 import { parseTree } from './dom.ts';
 import { draftsOf } from './drafts.ts';
 import { findMainContent } from './main-content.ts';
 import { metadataOf } from './metadata.ts';
+import { removeUnseen } from './unseen.ts';
 
 export function readHtml(source: string, url: string | undefined): ParsedDocument {
   const root = parseTree(source);

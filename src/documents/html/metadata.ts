@@ -29,6 +29,19 @@ export function metadataOf(root: Element, base: string | undefined): Metadata {
   };
 }
 
+export type PageKind = 'article' | 'discussion' | 'other';
+
+/** What the page declares itself to be. */
+export function pageKindOf(root: Element): PageKind {
+  const types = [
+    ...linkedDataOf(root).map((item) => item['@type']),
+    ...[...root.querySelectorAll('[itemtype]')].map((element) => element.getAttribute('itemtype')),
+    root.querySelector('meta[property="og:type"]')?.getAttribute('content'),
+  ].join(' ');
+  if (/DiscussionForumPosting|QAPage/.test(types)) return 'discussion';
+  return /article|BlogPosting/i.test(types) && !/TechArticle|\bProduct\b/.test(types) ? 'article' : 'other';
+}
+
 const textOf = (element: Element | undefined): string => collapse(element?.textContent ?? '').replace(/ ?[¶]$/, '');
 const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 

@@ -1,0 +1,97 @@
+import { BLOCK_TAGS, isHeading, prune, tags } from './dom.ts';
+import { measure, type Sizes } from './measure.ts';
+import type { PageKind } from './metadata.ts';
+
+const anyWord = (list: string): RegExp => new RegExp(`(?:^| )(?:${list.replaceAll(' ', '|')})s?(?= |$)`);
+
+const FURNITURE_TAGS = tags('nav aside footer dialog menu figcaption');
+const FURNITURE_ROLES = tags(
+  'navigation banner contentinfo complementary dialog alertdialog menu menubar search toolbar tooltip',
+);
+const FURNITURE_WORDS = anyWord(
+  'nav navbar navigation menu submenu breadcrumb footer masthead sidebar cookie consent gdpr popup modal toc ' +
+    'related recommendation trending promo advert advertisement ad sponsored newsletter subscribe share sharing ' +
+    'social pagination pager toolbar copyright byline caption signature userinfo navbox catlinks reflist skip ' +
+    'login noprint nocontent tags meta bio dropdown feedback',
+);
+const NOTE_WORDS = anyWord('note footnote callout admonition warning caution tip infobox embed');
+const COMMENT_WORDS = anyWord('comment commentlist disqus respond');
+/** Classes that tell of a state, a topic or a style, not of what the element is. */
+const DESCRIPTIVE_CLASS = /(?:^|\s)(?:(?:has|with|no|tag|category|topic)[-_]\S*|[^\s:[]*[:[]\S*)/g;
+const MAIN = 'main, [role="main"], [itemprop="articleBody"]';
+/** So many characters of prose are a text in their own right, and more than a banner or a footer usually has. */
+const SUBSTANTIAL = 600;
+
+/** Removes what the markup itself marks as not being content: by tag, by role or by a common class word. */
+export function removeFurniture(root: Element, kind: PageKind): void {
+  const sizeOf = measure(root);
+  const total = sizeOf(root).prose;
+  const comments: Element[] = [];
+
+  // Wrappers get names such as "page-sidebar-left", so one that holds the bulk of the page is spared.
+  function holdsPage(element: Element): boolean {
+    const { prose } = sizeOf(element);
+    if (element.matches(`html, body, ${MAIN}`) || element.querySelector(MAIN)) return true;
+    return element.querySelector('h1') ? prose > total * 0.2 : prose > total * 0.5 && prose > SUBSTANTIAL;
+  }
+
+  prune(root, (element) => {
+    // A button may also be the question of a list that folds.
+    if (element.localName === 'button')
+      return !element.closest('h2, h3, h4, dt, p') && !element.textContent?.includes('?');
+    if (isWithinText(element, sizeOf)) return false;
+    const words = element.hasAttributes() ? wordsOf(element) : '';
+    if (COMMENT_WORDS.test(words) && !element.matches('html, body, pre')) comments.push(element);
+    return isFurniture(element, words, sizeOf) && !holdsPage(element);
+  });
+  if (kind !== 'discussion' && comments.length > 0) removeComments(root, comments, kind);
+}
+
+function isFurniture(element: Element, words: string, sizeOf: Sizes): boolean {
+  const tag = element.localName;
+  if (tag === 'header' && !element.closest('main, article, section') && !element.querySelector('h1')) return true;
+  // Forms also wrap price tables, listings and whole pages.
+  if (tag === 'form' && sizeOf(element).all < 300 && !element.querySelector('table, h1')) return true;
+  const marked =
+    FURNITURE_TAGS.has(tag) || FURNITURE_ROLES.has(element.getAttribute('role') ?? '') || FURNITURE_WORDS.test(words);
+  return marked && !NOTE_WORDS.test(words) && !element.matches('pre, code, tr, th');
+}
+
+/** Nothing is cut out of a sentence or a listing, whatever its class. */
+function isWithinText(element: Element, sizeOf: Sizes): boolean {
+  if (BLOCK_TAGS.has(element.localName)) return element.parentElement?.closest('pre') != null;
+  let block: Element = element;
+  while (!BLOCK_TAGS.has(block.localName) && block.parentElement) block = block.parentElement;
+  if (block.localName === 'pre') return true;
+  const { all } = sizeOf(element);
+  return /^(?:p|li|td|dd|h\d)$/.test(block.localName) ? sizeOf(block).all > all : all < 40 && sizeOf(block).prose > all;
+}
+
+function wordsOf(element: Element): string {
+  const id = element.getAttribute('id') ?? '';
+  return `${element.getAttribute('class') ?? ''} ${id && isAnchor(element, id) ? '' : id}`
+    .replace(DESCRIPTIVE_CLASS, '')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .replace(/[^a-z]+/g, ' ');
+}
+
+/** The id of a section or a term is made from its heading, and may hold any word. */
+function isAnchor(element: Element, id: string): boolean {
+  if (isHeading(element) || element.localName === 'dt' || element.parentElement?.matches('h2, h3, h4')) return true;
+  const heading = [...element.children].slice(0, 3).find(isHeading);
+  const letters = (text: string) => text.toLowerCase().replace(/[^a-z]/g, '');
+  return id !== 'comments' && heading !== undefined && letters(id) === letters(heading.textContent ?? '');
+}
+
+/** Comments under a text are not the text. Where there is little else, they are the page. */
+function removeComments(root: Element, comments: Element[], kind: PageKind): void {
+  const sizeOf = measure(root);
+  const outermost: Element[] = [];
+  for (const element of comments) {
+    if (!outermost.at(-1)?.contains(element) && !element.querySelector('h1')) outermost.push(element);
+  }
+  const rest = outermost.reduce((prose, element) => prose - sizeOf(element).prose, sizeOf(root).prose);
+  if (rest < (kind === 'article' ? SUBSTANTIAL / 3 : SUBSTANTIAL)) return;
+  for (const element of outermost) element.remove();
+}

@@ -1,0 +1,51 @@
+import { BLOCK_TAGS, isHeading, prune } from './dom.ts';
+import { measure, type Size } from './measure.ts';
+
+const LEGAL_LINE =
+  /(?:^|[.,|]\s*)all rights reserved|^(?:copyright\s*)?(?:©|\(c\)\s*\d{4})|^copyright \d{4}|^(?:we|this (?:web)?site) uses? cookies/i;
+const POINTS_ELSEWHERE = /\b(?:related|also|more|popular|recent|latest|next|links|share|contents|on this page)\b/i;
+
+/** Removes what reads as clutter without being marked as such: groups of links, and legal lines. */
+export function removeUnmarkedClutter(content: Element): void {
+  const sizeOf = measure(content);
+  const whole = sizeOf(content);
+  // On an index, the links are the content.
+  const isIndex = whole.prose === 0 || (whole.linked > 1000 && whole.linked > whole.prose * 3);
+  prune(content, (element) => {
+    if (!BLOCK_TAGS.has(element.localName) && (element.localName !== 'small' || element.closest('p'))) return false;
+    const size = sizeOf(element);
+    if (size.all < 250 && size.all < whole.all && isLegalLine(element)) return true;
+    if (isIndex || !isGroupOfLinks(element, size)) return false;
+    const label = labelOf(element);
+    if (label && introducesContent(label, element)) return false;
+    const next = element.nextElementSibling;
+    if (label && sizeOf(label).all < 40 && (!isHeading(label) || !next || isHeading(next))) label.remove();
+    return true;
+  });
+}
+
+const isLegalLine = (element: Element): boolean =>
+  !element.querySelector('p, h1, div, td') &&
+  !element.closest('pre, li, blockquote') &&
+  LEGAL_LINE.test((element.textContent ?? '').trim());
+
+function isGroupOfLinks(element: Element, { all, linked, prose }: Size): boolean {
+  if (prose > 0 || linked <= all * 0.7 || isHeading(element)) return false;
+  if (element.matches('li, dt, dd, tr, th, tbody, thead, pre') || element.querySelector('h1, pre, th')) return false;
+  const links = element.querySelectorAll('a').length;
+  if (element.localName === 'p') return links > 2 && !/[.。]\s*$/.test(element.textContent ?? '');
+  // A cell of links beside the page's heading is a menu. In any other table it is a value.
+  if (element.localName === 'td') return links > 2 && element.parentElement?.querySelector('h1') != null;
+  const cell = element.parentElement?.closest('pre, li, td, th');
+  return !cell || cell.querySelector('h1') !== null;
+}
+
+function labelOf(group: Element): Element | undefined {
+  const before = group.previousElementSibling;
+  if (!before || before.localName === 'h1') return undefined;
+  return isHeading(before) || before.textContent?.trim().endsWith(':') ? before : undefined;
+}
+
+/** A list of films or of supported drivers may be all links, too. It is announced, and the text goes on after it. */
+const introducesContent = (label: Element, group: Element): boolean =>
+  !POINTS_ELSEWHERE.test(label.textContent ?? '') && (!isHeading(label) || group.nextElementSibling !== null);
