@@ -1,0 +1,56 @@
+import { plural } from '../text/markdown.ts';
+import type { Desk, Engine } from './engine.ts';
+import { findingsOf, warningsOf } from './findings.ts';
+import { renderReport } from './report/report.ts';
+import type { Alert, Next, Step } from './results.ts';
+import type { ResearchState } from './state.ts';
+
+const QUERIES_SHOWN = 5;
+
+function whatWasTried({ searches, sources, skipped, brief }: ResearchState): string {
+  const queries = searches.slice(0, QUERIES_SHOWN).map(({ query }) => `"${query.slice(0, 120)}"`);
+  const searched =
+    brief.useWeb && queries.length > 0
+      ? ` It made ${plural(searches.length, 'search', 'searches')}: ${queries.join(', ')}.`
+      : '';
+  const unread = skipped[0] ? ` It could not read ${plural(skipped.length, 'page')}: ${skipped[0].message}` : '';
+  return `Nothing relevant was found in ${plural(sources.length, 'source')}, so there is no report.${searched}${unread}`;
+}
+
+/** With no evidence there is no report. A session that could not look at all has failed; one that looked is complete. */
+function emptyEnding(state: ResearchState, done: Next): Pick<Step<ResearchState>, 'next' | 'alerts'> {
+  const warnings = warningsOf(state);
+  const couldNotLook =
+    state.sources.length === 0 && (state.noWeb || state.outage || state.searches.some((it) => it.failure));
+  if (couldNotLook)
+    return { next: { kind: 'failed' }, alerts: warnings.map((alert) => ({ ...alert, severity: 'error' })) };
+  const empty: Alert = {
+    severity: 'error',
+    code: 'empty_output',
+    message: whatWasTried(state),
+    nextAction:
+      state.ending === 'budget'
+        ? 'Resume the session with more budget.'
+        : 'Ask again in the words that a source would use, or give pages or files to start from.',
+  };
+  return { next: done, alerts: [empty, ...warnings] };
+}
+
+export async function assemble(state: ResearchState, engine: Engine, desk: Desk): Promise<Step<ResearchState>> {
+  state.stage = 'ended';
+  const done: Next = { kind: 'done', reason: state.ending === 'exhausted' ? 'natural_complete' : 'budget_complete' };
+  const activity = { phase: 'assembling', detail: plural(state.claims.length, 'claim'), cycle: state.cycle } as const;
+  if (state.claims.length === 0) return { state, activity, findings: findingsOf(state), ...emptyEnding(state, done) };
+
+  desk.ports.report(activity);
+  const { markdown, claims } = await renderReport(await engine.write(desk), engine.product, desk);
+  state.claims = claims;
+  return {
+    state,
+    next: done,
+    activity,
+    alerts: warningsOf(state),
+    findings: findingsOf(state),
+    document: { kind: 'output', name: 'Report', markdown },
+  };
+}

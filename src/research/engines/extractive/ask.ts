@@ -1,0 +1,117 @@
+import { findNames, type Name } from '../../../text/names.ts';
+import { splitSentences } from '../../../text/sentences.ts';
+import { type Analyzer, analyzerFor, type Term } from '../../../text/terms.ts';
+import type { Question } from '../../state.ts';
+import { type AnswerKind, answerKindOf, RELATED_WORDS, REQUEST_WORDS } from './english.ts';
+import { W } from './weights.ts';
+
+/** A question, taken apart. */
+export interface Ask {
+  question: Question;
+  analyzer: Analyzer;
+  kind: AnswerKind;
+  names: Name[];
+  /** The question's own terms, in order. */
+  terms: Term[];
+  /** The stems that are part of a name. */
+  named: Set<string>;
+  /** How much each stem, and each pair of neighbouring stems, matters. */
+  weights: Map<string, number>;
+}
+
+/** How well a text has each stem and pair of an ask, from 0 to 1. What it lacks is absent. */
+export type Matches = Map<string, number>;
+
+const english = analyzerFor('en');
+const REQUEST_STEMS = new Set(english.stems(REQUEST_WORDS));
+const RELATED_STEMS = new Map(
+  RELATED_WORDS.map((line) => english.stems(line)).flatMap((stems) => stems.map((stem) => [stem, stems] as const)),
+);
+
+export const relatedStems = (stem: string): string[] => RELATED_STEMS.get(stem) ?? [];
+export const isRequestWord = (stem: string): boolean => REQUEST_STEMS.has(stem);
+export const isPair = (key: string): boolean => key.includes(' ');
+
+export function namesOf(text: string, language: string, mayOpen?: (word: string) => boolean): Name[] {
+  return splitSentences(text).flatMap(({ start, end }) =>
+    findNames(text.slice(start, end), language, mayOpen).map((name) => ({
+      ...name,
+      start: start + name.start,
+      end: start + name.end,
+    })),
+  );
+}
+
+/** In every language, longer words tend to be rarer. */
+const lengthWeight = (word: string): number => 1 + W.length * Math.min(1, Math.max(0, word.length - 4) / 8);
+
+export function analyse(question: Question, language: string): Ask {
+  const analyzer = analyzerFor(language);
+  const { text, context, subject } = question;
+  const names = subject ? [{ text: subject, start: 0, end: subject.length }] : namesOf(text, language);
+  const named = new Set(names.flatMap((name) => analyzer.stems(name.text)));
+  const terms = analyzer.terms(text);
+  const weights = new Map<string, number>();
+
+  function weigh(sequence: Term[], share: number): void {
+    const weightOf = ({ stem, text: word }: Term) =>
+      share * (named.has(stem) ? W.name : isRequestWord(stem) ? 0.2 : lengthWeight(word));
+    for (const [at, term] of sequence.entries()) {
+      const next = sequence[at + 1];
+      weights.set(term.stem, weightOf(term));
+      if (next && next.start - term.end <= 4)
+        weights.set(`${term.stem} ${next.stem}`, W.pair * Math.min(weightOf(term), weightOf(next)));
+    }
+  }
+  // A long context must not drown the question.
+  const background = analyzer.terms(context).slice(0, 40);
+  weigh(background, Math.min(0.6, (W.context * Math.max(4, terms.length)) / background.length));
+  weigh(terms, 1);
+
+  const kind = subject
+    ? 'survey'
+    : (answerKindOf(text) ?? (names.some((name) => /\p{Ll}/u.test(name.text)) ? 'fact' : 'survey'));
+  return { question, analyzer, kind, names, terms, named, weights };
+}
+
+export function match({ weights, named }: Ask, stems: string[]): Matches {
+  const matches: Matches = new Map();
+  for (const [at, stem] of stems.entries()) {
+    if (weights.has(stem))
+      matches.set(
+        stem,
+        Math.min(1, (matches.get(stem) ?? 0) < W.once ? W.once : (matches.get(stem) ?? 0) + (1 - W.once) / 2),
+      );
+    const pair = `${stem} ${stems[at + 1]}`;
+    if (weights.has(pair)) matches.set(pair, 1);
+    for (const other of relatedStems(stem)) {
+      if (weights.has(other) && !named.has(other) && !matches.has(other)) matches.set(other, W.related);
+    }
+  }
+  return matches;
+}
+
+/** The share of the weight that the matches have, beyond what is covered already. */
+export function coverage(weights: Map<string, number>, matches: Matches, covered?: Matches): number {
+  let [found, all] = [0, 0];
+  for (const weight of weights.values()) all += weight;
+  for (const [key, strength] of matches)
+    found += (weights.get(key) ?? 0) * Math.max(0, strength - (covered?.get(key) ?? 0));
+  return all === 0 ? 0 : found / all;
+}
+
+export function merge(...all: Matches[]): Matches {
+  const merged: Matches = new Map();
+  for (const [key, strength] of all.flatMap((matches) => [...matches]))
+    merged.set(key, Math.max(strength, merged.get(key) ?? 0));
+  return merged;
+}
+
+/** The ask's weights, lowered for what most of the texts have: that cannot tell them apart. */
+export function weighAmong(ask: Ask, texts: Matches[]): Map<string, number> {
+  const rarity = (key: string) => {
+    const count = texts.filter((matches) => matches.has(key)).length;
+    return Math.log(1 + (texts.length + 1) / (count + 1)) / Math.log(texts.length + 2);
+  };
+  return new Map([...ask.weights].map(([key, weight]) => [key, weight * (1 - W.rarity + W.rarity * rarity(key))]));
+}

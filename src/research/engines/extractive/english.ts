@@ -1,0 +1,71 @@
+// What the extractive engine knows of English beyond its word forms. Other languages go by their words alone.
+
+/** Words that ask for research and say nothing about its subject. */
+export const REQUEST_WORDS = `tell explain describe find give show list compare comparison summarize summarise research
+investigate overview know want need like help look suggest recommend provide discuss appreciate thanks pointer paper
+example kind type way various different key main regarding related called named name people someone aspect`;
+
+/** Words of one line are used for each other: a question asks for a spouse, and the source says "married". */
+export const RELATED_WORDS = [
+  'spouse wife husband married widow consort partner',
+  'father mother parent son daughter child grandfather grandmother',
+  'sibling brother sister',
+  'author written novelist',
+  'performer singer recorded band artist musician rapper',
+  'creator created founded founder established formed developed',
+  'star starring actor actress cast played',
+  'film movie',
+  'located situated based headquarters headquartered',
+  'owner owned acquired subsidiary',
+  'studied educated graduated attended alumnus',
+  'born birthplace native',
+  'population inhabitants residents census',
+  'price cost pricing fee charge',
+  'limit maximum quota cap',
+  'benefit advantage',
+  'drawback disadvantage limitation downside',
+  'method technique approach',
+  'released launched published',
+  'start begin opened',
+];
+
+/** Sentences that open with one of these need the sentence before them. */
+export const LEANS_BACK =
+  /^(?:he|she|it|they|his|her|its|their|this|these|that|those|such|however|but|therefore|thus|instead|otherwise|also)\b/i;
+
+export const OPENS_A_REQUEST =
+  /^(?:please )?(?:who|what|when|where|which|why|how|is|are|does|do|did|can|could|should|compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|show|identify|assess|evaluate|review|map|check|cover|include|focus)\b/i;
+
+export const NEGATION = /\b(?:not|no|never|cannot|neither|nor|without)\b|n['’]t\b/i;
+
+export type AnswerKind = 'date' | 'money' | 'number' | 'place' | 'name' | 'fact' | 'survey';
+
+/** The first rule that fits says what kind of answer is wanted. A survey wants many findings, the others want one. */
+const ANSWER_RULES: [RegExp, AnswerKind][] = [
+  [/\bhow much\b.*\b(?:cost|charge|pay)|\bwhat (?:is|was|does) .*\b(?:price|cost)\b/i, 'money'],
+  [
+    /\bhow (?:many|much|long|old|tall|high|far|large|big)\b|\bwhat (?:is|was) the .*\b(?:population|number|size)\b/i,
+    'number',
+  ],
+  [/^(?:how|why)\b|^what (?:are|were) (?:the |some )?(?:\w+ ){0,2}\w+s\b|^(?:is|are|has|have) there\b/i, 'survey'],
+  [/^when\b|\bwhen\?|\b(?:what|which) (?:year|date|day|month|decade|century)|\bdate of\b/i, 'date'],
+  [/\b(?:born|died|released|founded|formed) (?:first|earlier|later)\b|\b(?:older|younger|lived longer)\b/i, 'date'],
+  [/^where\b|\bwhere\?|\b(?:what|which) (?:city|town|country|state|county|region|place)\b|\bplace of\b/i, 'place'],
+  [/^who|\bwhom?\?|\bname of\b/i, 'name'],
+  [
+    /^(?:please |(?:can|could) you )?(?:compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|assess|evaluate|review|map)\b/i,
+    'survey',
+  ],
+];
+
+export const answerKindOf = (question: string): AnswerKind | undefined =>
+  ANSWER_RULES.find(([rule]) => rule.test(question))?.[1];
+
+/** What a sentence with an answer of each kind holds. */
+export const ANSWER_SIGNS: Partial<Record<AnswerKind, RegExp>> = {
+  date: /\b\d{3,4}\b/,
+  money: /[$€£¥]\s?\d|\d\s?(?:[$€£¥]|USD|EUR|GBP|dollars|euros|cents)|\bfree\b/i,
+  number:
+    /\b(?!(?:1[89]|20)\d\d\b)\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred)\b/i,
+  place: /\b(?:in|at|from|near) (?:the )?\p{Lu}/u,
+};

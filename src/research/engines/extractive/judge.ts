@@ -1,0 +1,75 @@
+import type { Depth } from '../../depth.ts';
+import type { Engine, Finding, Pointer } from '../../engine.ts';
+import type { Passage } from '../../state.ts';
+import { analyse } from './ask.ts';
+import { gatherPool, type Pool } from './candidates.ts';
+import { quotesFrom } from './quotes.ts';
+import { pointerTo, rivalsOf } from './rivals.ts';
+import { type Choice, select, support } from './select.ts';
+import { W } from './weights.ts';
+
+const WELL_SUPPORTED = 0.6;
+const KEY_SURVEY_FINDINGS = 4;
+const POOL_PER_FINDING = 12;
+
+/** A pointed question needs a short chain of passages. A broad one takes as many as the budget allows. */
+export const mostChoices = ({ ask }: Pool, depth: Depth, questions: number): number =>
+  Math.max(
+    ask.kind === 'survey' ? 3 : 5,
+    Math.round(depth.findingsPerQuestion / (ask.kind === 'survey' ? Math.sqrt(questions) : 2)),
+  );
+
+const overlaps = (a: Pointer, b: Pointer) => a.sourceId === b.sourceId && a.start < b.end && b.start < a.end;
+
+function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
+  const share = support(pool, chosen);
+  if (share < W.floor) return [];
+  const isKey = (choice: Choice, at: number) =>
+    pool.ask.kind === 'survey' ? at < KEY_SURVEY_FINDINGS : choice.gain >= W.keyRatio * (chosen[0]?.gain ?? 0);
+  const key = chosen.filter(isKey);
+  const findings: Finding[] = [];
+
+  for (const choice of [...key, ...chosen.filter((it) => !key.includes(it))]) {
+    const { candidate, via } = choice;
+    const bridge = via && pointerTo(via.from.candidate, via.bridge.sentence);
+    for (const span of quotesFrom(choice, key.includes(choice) ? key : chosen, pool)) {
+      const rivals = rivalsOf(candidate, span, pool);
+      const isSure = share >= WELL_SUPPORTED && key.includes(choice);
+      findings.push({
+        questionId: pool.ask.question.id,
+        quote: pointerTo(candidate, span),
+        via: bridge && findings.find((earlier) => overlaps(earlier.quote, bridge))?.quote,
+        importance: key.includes(choice) ? 'key' : 'supporting',
+        confidence: rivals.agreeing.length > 0 ? 'high' : isSure ? 'medium' : 'low',
+        ...rivals,
+      });
+    }
+  }
+  return findings;
+}
+
+export const judge: Engine['judge'] = async ({ state, depth }) => {
+  const perQuestion: Finding[][] = [];
+  const keep: Passage[] = [];
+  for (const question of state.questions) {
+    const pool = gatherPool(analyse(question, state.language), state);
+    const chosen = select(pool, mostChoices(pool, depth, state.questions.length));
+    perQuestion.push(findingsFrom(pool, chosen));
+    const best = pool.candidates
+      .toSorted((a, b) => pool.relevance(b) - pool.relevance(a))
+      .slice(0, depth.findingsPerQuestion * POOL_PER_FINDING);
+    const kept = new Set([...best, ...chosen.map((choice) => choice.candidate)]);
+    keep.push(...pool.candidates.filter((candidate) => kept.has(candidate)).map((candidate) => candidate.passage));
+  }
+
+  // A passage is quoted once, under the question that ranks it highest.
+  const byRank = perQuestion
+    .flatMap((findings) => findings.map((finding, rank) => ({ finding, rank })))
+    .sort((a, b) => a.rank - b.rank);
+  const findings: Finding[] = [];
+  for (const { finding } of byRank) {
+    const shown = findings.flatMap(({ quote, opposing, agreeing }) => [quote, ...opposing, ...agreeing]);
+    if (!shown.some((pointer) => overlaps(pointer, finding.quote))) findings.push(finding);
+  }
+  return { findings, keep };
+};

@@ -1,0 +1,76 @@
+import type { Span } from '../../../text/words.ts';
+import { coverage, type Matches, merge } from './ask.ts';
+import type { Pool, Sentence } from './candidates.ts';
+import { ANSWER_SIGNS, LEANS_BACK } from './english.ts';
+import type { Choice } from './select.ts';
+
+/** A survey's quote grows to about this many characters, so that it makes a whole point. */
+const FULL_QUOTE = 260;
+const LONGEST_QUOTE = 800;
+const FEWEST_TERMS = 4;
+
+function scoreOf(sentence: Sentence, { candidate }: Choice, pool: Pool, covered: Matches): number {
+  const { ask, weights } = pool;
+  const hasAnswerSign = ANSWER_SIGNS[ask.kind]?.test(sentence.text);
+  const isDefinition = ask.kind !== 'survey' && candidate.passage.opening && sentence === candidate.sentences[0];
+  const score =
+    coverage(weights, sentence.matches, covered) +
+    coverage(weights, sentence.matches) / 4 +
+    (hasAnswerSign ? 0.12 : 0) +
+    (isDefinition ? 0.08 : 0.01);
+  // A question or a fragment can echo the prompt, but it tells nothing.
+  const isEmpty = /[?？]$/.test(sentence.text) || (sentence.terms.length < FEWEST_TERMS && !/\d/.test(sentence.text));
+  return isEmpty ? score / 4 : score;
+}
+
+/** Widens a sentence until it can be understood alone. */
+function widen(sentence: Sentence, { candidate }: Choice, isSurvey: boolean): Span {
+  const { sentences, passage } = candidate;
+  const at = sentences.indexOf(sentence);
+  const previous = sentences[at - 1];
+  // On a page about one named thing, "he" or "it" is that thing, and the quote is shown with the page's title.
+  const needsPrevious =
+    previous && LEANS_BACK.test(sentence.text) && (isSurvey || !/^(he|she|his|her)\b/i.test(sentence.text));
+  const span = { start: needsPrevious ? previous.start : sentence.start, end: sentence.end };
+  if (passage.columns) return span;
+
+  let introduces = false;
+  for (const next of sentences.slice(at + 1)) {
+    introduces ||= /[:：]$/.test(passage.text.slice(span.start, span.end));
+    const isShort = span.end - span.start < (isSurvey ? FULL_QUOTE : 25);
+    if (!(introduces || isShort) || next.end - span.start > LONGEST_QUOTE) break;
+    span.end = next.end;
+    if (introduces && /[.!?。]$/.test(next.text) && span.end - span.start > FULL_QUOTE) break;
+  }
+  return span;
+}
+
+function joinNeighbours(spans: Span[]): Span[] {
+  const joined: Span[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = joined.at(-1);
+    if (last && span.start <= last.end + 1) last.end = Math.max(last.end, span.end);
+    else joined.push({ ...span });
+  }
+  return joined;
+}
+
+/** The parts of a chosen passage to quote: what leads on to later choices, and what bears on the question. */
+export function quotesFrom(choice: Choice, all: Choice[], pool: Pool): Span[] {
+  const { candidate, via } = choice;
+  const isSurvey = pool.ask.kind === 'survey';
+  const picked = new Set(all.flatMap((other) => (other.via?.from === choice ? other.via.bridge.sentence : [])));
+  const known = isSurvey
+    ? []
+    : [candidate.framing, ...(via ? [via.from.candidate.framing, via.bridge.sentence.matches] : [])];
+
+  for (let round = 0; round < (isSurvey ? 1 : 2); round += 1) {
+    const covered = merge(...known, ...[...picked].map((sentence) => sentence.matches));
+    const [best] = candidate.sentences
+      .filter((sentence) => !picked.has(sentence))
+      .map((sentence) => ({ sentence, score: scoreOf(sentence, choice, pool, covered) }))
+      .sort((a, b) => b.score - a.score);
+    if (best && (picked.size === 0 || best.score >= 0.1)) picked.add(best.sentence);
+  }
+  return joinNeighbours([...picked].map((sentence) => widen(sentence, choice, isSurvey)));
+}

@@ -1,0 +1,24 @@
+import type { Pointer } from './engine.ts';
+import type { Snapshots } from './ports.ts';
+import type { Evidence } from './results.ts';
+import type { SourceRecord } from './state.ts';
+
+/**
+ * The only maker of evidence. It copies the quote from the stored source, so nothing that an engine says can
+ * become a quote. Gives undefined for a pointer that leads nowhere.
+ */
+export async function copyEvidence(
+  { sourceId, start, end }: Pointer,
+  sources: Map<string, SourceRecord>,
+  snapshots: Snapshots,
+): Promise<Evidence | undefined> {
+  const source = sources.get(sourceId);
+  if (!source) return undefined;
+  const { text, blocks } = (await snapshots.load(source.snapshotId)).document;
+  const quote = text.slice(start, end);
+  if (!(start >= 0 && end <= text.length && start < end && quote.trim())) return undefined;
+
+  const block = blocks.findLast((candidate) => candidate.start <= start);
+  const line = source.party === 'user' && block?.line ? `line ${block.line}` : undefined;
+  return { sourceId, url: source.url, quote, start, end, location: block?.page ? `page ${block.page}` : line };
+}

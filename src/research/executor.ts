@@ -1,0 +1,108 @@
+import PQueue from 'p-queue';
+import { holdsPhrase, phraseKey } from '../text/words.ts';
+import type { BackendProblem, Hit, ReadFailure, SearchOutcome } from '../web/contract.ts';
+import { type PageResult, paidRead, paidSearch } from './calls.ts';
+import type { Desk } from './engine.ts';
+import { type Lead, type PageLead, type SearchLead, usesWeb } from './state.ts';
+
+const PAGES_AT_ONCE = 12;
+const PAGES_PER_HOST = 4;
+
+/** What came of a cycle's leads, in the order of the plan and not of arrival, so that a replay gives the same. */
+export interface Haul {
+  searched: { lead: SearchLead; hits: number }[];
+  read: { lead: PageLead; snapshotId: string }[];
+  /** Found, but left for a later cycle. */
+  unread: PageLead[];
+  failedSearches: { lead: SearchLead; problems: BackendProblem[] }[];
+  failedPages: { lead: PageLead; failure: ReadFailure }[];
+  /** Trouble with one backend while another answered. */
+  fallbacks: BackendProblem[];
+}
+
+interface Followed {
+  search?: { lead: SearchLead; outcome: SearchOutcome };
+  pages: { lead: PageLead; result: PageResult | undefined }[];
+}
+
+/** The results worth reading, best first. One site does not crowd out the others. */
+function promising(hits: Hit[], { about }: SearchLead): Hit[] {
+  const name = phraseKey(about ?? '');
+  const hasName = (text: string) => holdsPhrase(phraseKey(text), name);
+  const titled = hits.filter((hit) => hasName(hit.title));
+  const ordered = new Set([...titled.slice(0, 2), ...hits]);
+  const perHost = new Map<string | undefined, number>();
+  const [first, last]: [Hit[], Hit[]] = [[], []];
+  for (const hit of ordered) {
+    const host = URL.parse(hit.url)?.host;
+    const count = (perHost.get(host) ?? 0) + 1;
+    perHost.set(host, count);
+    (count <= PAGES_PER_HOST ? first : last).push(hit);
+  }
+  return [...first, ...last];
+}
+
+/** Runs the searches side by side, and reads each one's results as soon as they are in. */
+export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Haul> {
+  const queue = new PQueue({ concurrency: PAGES_AT_ONCE });
+  const stored = new Map(state.sources.flatMap(({ aliases, snapshotId }) => aliases.map((url) => [url, snapshotId])));
+  const skipped = new Set(state.skipped.map(({ url }) => url));
+  const reads = new Map<string, Promise<PageResult | undefined>>();
+  const inTime = () => ports.deadline === undefined || ports.now() < ports.deadline;
+
+  async function read(url: string): Promise<PageResult | undefined> {
+    ports.signal.throwIfAborted();
+    if (!inTime()) return undefined;
+    ports.report({ phase: 'reading', detail: url });
+    return paidRead(ports, url);
+  }
+
+  async function visit(lead: PageLead): Promise<Followed['pages'][number]> {
+    const snapshotId = stored.get(lead.url);
+    if (snapshotId) return { lead, result: { ok: true, snapshotId } };
+    if (!reads.has(lead.url))
+      reads.set(
+        lead.url,
+        queue.add(() => read(lead.url)),
+      );
+    return { lead, result: await reads.get(lead.url) };
+  }
+
+  async function follow(lead: Lead): Promise<Followed> {
+    if (lead.kind === 'page') return { pages: [await visit(lead)] };
+    if (!usesWeb(state))
+      return { search: { lead, outcome: { hits: [], answeredBy: ['files'], problems: [] } }, pages: [] };
+    ports.report({ phase: 'searching', detail: lead.query });
+    const outcome = await paidSearch(ports, { query: lead.query, page: lead.page, language: state.language });
+    if (!outcome) return { pages: [] };
+    const isOpeningSearch = !state.searches.some(({ questionId }) => questionId === lead.questionId) && !lead.about;
+    const pages = promising(outcome.hits, lead)
+      .filter((hit) => !skipped.has(hit.url))
+      .map((hit, at) => {
+        const rank = isOpeningSearch ? outcome.hits.indexOf(hit) : undefined;
+        const page: PageLead = { kind: 'page', url: hit.url, questionId: lead.questionId, about: lead.about, rank };
+        return at < lead.take ? visit(page) : { lead: page, result: undefined };
+      });
+    return { search: { lead, outcome }, pages: await Promise.all(pages) };
+  }
+
+  return sortOut(await Promise.all(leads.map(follow)));
+}
+
+function sortOut(followed: Followed[]): Haul {
+  const haul: Haul = { searched: [], read: [], unread: [], failedSearches: [], failedPages: [], fallbacks: [] };
+  for (const { search, pages } of followed) {
+    if (search?.outcome.answeredBy.length) {
+      haul.searched.push({ lead: search.lead, hits: search.outcome.hits.length });
+      haul.fallbacks.push(...search.outcome.problems);
+    } else if (search) {
+      haul.failedSearches.push({ lead: search.lead, problems: search.outcome.problems });
+    }
+    for (const { lead, result } of pages) {
+      if (!result) haul.unread.push(lead);
+      else if (result.ok) haul.read.push({ lead, snapshotId: result.snapshotId });
+      else haul.failedPages.push({ lead, failure: result });
+    }
+  }
+  return haul;
+}

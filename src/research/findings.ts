@@ -1,0 +1,58 @@
+import type { Alert, Claim, Findings, QuestionStatus, Source } from './results.ts';
+import type { Question, ResearchState } from './state.ts';
+
+function statusOf(question: Question, state: ResearchState): QuestionStatus['status'] {
+  const claims = state.claims.filter((claim) => claim.question === question.text);
+  if (claims.some((claim) => claim.disputedBy.length > 0)) return 'disputed';
+  if (claims.length > 0) return 'answered';
+  return state.stage === 'ended' && state.ending === 'exhausted' ? 'given_up' : 'open';
+}
+
+/** Numbers for the cited sources, in order of first citation. */
+export function numberSources(claims: Claim[]): Map<string, number> {
+  const cited = new Set(claims.flatMap((claim) => claim.evidence.map(({ sourceId }) => sourceId)));
+  return new Map([...cited].map((sourceId, at) => [sourceId, at + 1]));
+}
+
+export function findingsOf(state: ResearchState): Findings {
+  const numbers = numberSources(state.claims);
+  const citations = new Map<string, number>();
+  for (const { sourceId } of state.claims.flatMap((claim) => claim.evidence)) {
+    citations.set(sourceId, (citations.get(sourceId) ?? 0) + 1);
+  }
+  const sources = state.sources.map(
+    ({ id, snapshotId, url, title, party, publishedAt, fetchedAt, reprintOf }): Source => ({
+      ...{ id, snapshotId, url, title, party, publishedAt, fetchedAt, reprintOf },
+      number: numbers.get(id),
+      citationCount: citations.get(id) ?? 0,
+    }),
+  );
+  return {
+    questions: state.questions.map((question) => ({ text: question.text, status: statusOf(question, state) })),
+    claims: state.claims,
+    sources: sources.sort((a, b) => (a.number ?? sources.length + 1) - (b.number ?? sources.length + 1)),
+    skipped: state.skipped,
+  };
+}
+
+export function warningsOf(state: ResearchState): Alert[] {
+  const warnings: Omit<Alert, 'severity'>[] = [];
+  if (state.noWeb) warnings.push(state.noWeb);
+  if (state.outage && state.stage === 'researching') {
+    const message = `The web is out of reach, and the session is waiting at no cost. ${state.outage.message}`;
+    warnings.push({ code: 'waiting_for_web', message, nextAction: 'Nothing: it goes on by itself.' });
+  } else if (state.outage) {
+    const message = `Research was cut short, because the web stayed out of reach. ${state.outage.message}`;
+    warnings.push({
+      code: 'research_interrupted',
+      message,
+      nextAction: 'Resume the session once the web can be reached.',
+    });
+  }
+  const failed = state.searches.filter((search) => search.failure);
+  if (failed[0]) {
+    const message = `${failed.length} of ${state.searches.length} searches failed, such as "${failed[0].query}". ${failed[0].failure}`;
+    warnings.push({ code: 'searches_failed', message, nextAction: 'Resume the session to try them again.' });
+  }
+  return warnings.map((warning) => ({ severity: 'warning', ...warning }));
+}

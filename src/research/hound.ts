@@ -1,0 +1,115 @@
+import type { Micros } from '../money.ts';
+import { plural } from '../text/markdown.ts';
+import { assemble } from './assembly.ts';
+import { depthFor } from './depth.ts';
+import type { Desk, Engine } from './engine.ts';
+import { execute } from './executor.ts';
+import { findingsOf, warningsOf } from './findings.ts';
+import { createIntake } from './intake.ts';
+import { ownSiteLeads } from './own-sites.ts';
+import { choosePlan, type Plan } from './planner.ts';
+import type { Ports, Snapshot, Snapshots } from './ports.ts';
+import { workingDocument } from './report/working.ts';
+import type { Steering, Step } from './results.ts';
+import { handleSetbacks } from './setbacks.ts';
+import { type Ending, type ResearchState, usesWeb } from './state.ts';
+import { verify } from './verifier.ts';
+
+export { type ResearchState, startResearch } from './state.ts';
+
+export interface Hound {
+  /** Takes one step: a cycle of planning, executing and verifying, or the assembly. An ended state is reopened. */
+  advance(state: ResearchState, steering: Steering[], ports: Ports): Promise<Step<ResearchState>>;
+}
+
+export function createHound(engine: Engine): Hound {
+  return {
+    async advance(before, steering, ports) {
+      const state = structuredClone(before);
+      const { budget } = await ports.ledger.balance();
+      const desk = { state, depth: depthFor(budget), ports: { ...ports, snapshots: remembering(ports.snapshots) } };
+      if (state.stage === 'ended' || steering.length > 0) reopen(state);
+      if (state.stage === 'assembling') return assemble(state, engine, desk);
+      return runCycle(state, engine, desk, { steering, budget });
+    },
+  };
+}
+
+/** Whatever stood in the way may have passed, so what failed is tried again. */
+function reopen(state: ResearchState): void {
+  Object.assign(state, {
+    stage: 'researching',
+    ending: undefined,
+    outage: undefined,
+    noWeb: undefined,
+    cyclesWithoutNews: 0,
+  });
+  state.searches = state.searches.filter((search) => !search.failure && search.hits > 0);
+}
+
+async function runCycle(
+  state: ResearchState,
+  engine: Engine,
+  desk: Desk,
+  { steering, budget }: { steering: Steering[]; budget: Micros },
+): Promise<Step<ResearchState>> {
+  const { ports, depth } = desk;
+  const intake = createIntake(state, engine, desk);
+  const isLate = () => ports.deadline !== undefined && ports.now() >= ports.deadline;
+
+  ports.report({ phase: 'planning', detail: `Cycle ${state.cycle + 1}` });
+  if (state.questions.length === 0) await intake.takePrompt();
+  for (const given of steering) await intake.takeSteering(given);
+  let plan: Plan = { leads: [], outOfMoney: false };
+  if (!isLate()) {
+    const ownPages = usesWeb(state) ? await ownSiteLeads(state, desk) : [];
+    plan = choosePlan(state, [...state.agenda, ...ownPages, ...(await engine.plan(desk))], depth, budget - state.spent);
+    state.agenda = [];
+  }
+
+  const haul = await execute(plan.leads, desk);
+  await intake.takeHaul(haul);
+  const waitUntil = await handleSetbacks(state, haul, ports);
+  ports.report({ phase: 'verifying', detail: plural(state.passages.length, 'passage') });
+  const newClaims = await verify(state, engine, desk);
+  state.spent = (await ports.ledger.balance()).spent;
+
+  const gotAnswers = haul.searched.length + haul.read.length > 0 || steering.length > 0;
+  if (gotAnswers) state.cycle += 1;
+  if (!state.outage) state.cyclesWithoutNews = newClaims.length > 0 ? 0 : state.cyclesWithoutNews + 1;
+  const giveUpAt = Math.min((state.outage?.since ?? Infinity) + ports.patienceMs, ports.deadline ?? Infinity);
+
+  function ending(): Ending | undefined {
+    if (state.outage) return ports.now() >= giveUpAt ? 'interrupted' : undefined;
+    if (isLate()) return 'deadline';
+    if (plan.leads.length === 0) return plan.outOfMoney ? 'budget' : 'exhausted';
+    return state.cyclesWithoutNews >= depth.idleCycles && state.agenda.length === 0 ? 'exhausted' : undefined;
+  }
+  state.ending = ending();
+  if (state.ending) state.stage = 'assembling';
+
+  const isWaiting = waitUntil !== undefined && !state.ending;
+  const detail = state.outage?.message ?? `${plural(newClaims.length, 'new claim')} in cycle ${state.cycle}`;
+  const phase = state.ending ? 'assembling' : 'planning';
+  return {
+    state,
+    next: isWaiting ? { kind: 'wait', until: Math.min(waitUntil, giveUpAt) } : { kind: 'continue' },
+    activity: { phase: isWaiting ? 'waiting' : phase, detail, cycle: state.cycle },
+    alerts: warningsOf(state),
+    findings: findingsOf(state),
+    document: gotAnswers ? workingDocument(state, haul, newClaims) : undefined,
+  };
+}
+
+/** A step looks at a source several times. It is loaded once, and forgotten when the step ends. */
+function remembering(snapshots: Snapshots): Snapshots {
+  const seen = new Map<string, Snapshot>();
+  const remember = (snapshot: Snapshot) => {
+    seen.set(snapshot.id, snapshot);
+    return snapshot;
+  };
+  return {
+    savePage: async (url, document) => remember(await snapshots.savePage(url, document)),
+    load: async (id) => seen.get(id) ?? remember(await snapshots.load(id)),
+  };
+}

@@ -1,0 +1,71 @@
+import { EFFORT_PRICES, type Micros } from '../money.ts';
+import { analyzerFor } from '../text/terms.ts';
+import { overlap } from '../text/words.ts';
+import type { Depth } from './depth.ts';
+import { type Lead, type PageLead, type ResearchState, type SearchLead, usesWeb } from './state.ts';
+
+/** Two queries that share this much of their terms would bring the same results. */
+const SAME_QUERY = 0.8;
+/** A search is pointless unless some of its results can be read. */
+const FEWEST_PAGES = 2;
+
+export interface Plan {
+  leads: Lead[];
+  /** Whether a fresh lead was left out because the budget could not carry it. */
+  outOfMoney: boolean;
+}
+
+/** Whether a lead would repeat earlier work. A lead that passes counts as earlier work from then on. */
+function repeatCheck(state: ResearchState): (lead: Lead) => boolean {
+  const analyzer = analyzerFor(state.language);
+  const describe = ({ query, page }: Pick<SearchLead, 'query' | 'page'>) => ({
+    page,
+    stems: new Set(analyzer.stems(query)),
+  });
+  const searches = state.searches.map(describe);
+  const urls = new Set([...state.sources.flatMap((source) => source.aliases), ...state.skipped.map(({ url }) => url)]);
+  const planned = new Set<string>();
+
+  return (lead) => {
+    if (lead.kind === 'page') {
+      const key = `${lead.questionId} ${lead.url}`;
+      return urls.has(lead.url) || planned.has(key) || !planned.add(key);
+    }
+    const fresh = describe(lead);
+    if (fresh.stems.size === 0) return true;
+    if (searches.some(({ page, stems }) => page === fresh.page && overlap(stems, fresh.stems) >= SAME_QUERY))
+      return true;
+    searches.push(fresh);
+    return false;
+  };
+}
+
+/** Keeps the leads that are new and that the money can carry, in their order. */
+export function choosePlan(state: ResearchState, proposed: Lead[], depth: Depth, money: Micros): Plan {
+  const isRepeat = repeatCheck(state);
+  const searchLimit = Math.max(depth.searchesPerCycle, state.questions.length);
+  const onWeb = usesWeb(state);
+  const pages: PageLead[] = [];
+  const searches: SearchLead[] = [];
+  let left = money;
+  let outOfMoney = false;
+
+  for (const lead of proposed) {
+    const isWanted = lead.kind === 'page' ? onWeb : searches.length < searchLimit;
+    if (!isWanted || isRepeat(lead)) continue;
+    const webPrice =
+      lead.kind === 'page' ? EFFORT_PRICES.page : EFFORT_PRICES.search + FEWEST_PAGES * EFFORT_PRICES.page;
+    const price = onWeb ? webPrice : 0;
+    if (price > left) {
+      outOfMoney = true;
+      continue;
+    }
+    left -= price;
+    if (lead.kind === 'page') pages.push(lead);
+    else searches.push(lead);
+  }
+
+  // The searches share what is left for reading their results.
+  const share = FEWEST_PAGES + Math.floor(left / EFFORT_PRICES.page / Math.max(1, searches.length));
+  return { leads: [...pages, ...searches.map((lead) => ({ ...lead, take: Math.min(lead.take, share) }))], outOfMoney };
+}

@@ -1,0 +1,65 @@
+import { formatDollars } from '../../money.ts';
+import { plural } from '../../text/markdown.ts';
+import { findingsOf, warningsOf } from '../findings.ts';
+import { type Ending, type ResearchState, usesWeb } from '../state.ts';
+
+const SKIPPED_SHOWN = 8;
+
+const ENDINGS: Record<Ending, string> = {
+  budget: 'the budget ran out',
+  deadline: 'the time limit was reached',
+  exhausted: 'further leads brought nothing new',
+  interrupted: 'the web stayed out of reach',
+};
+
+function effort(state: ResearchState): string {
+  const files = state.sources.filter((source) => source.party === 'user').length;
+  const work = [
+    usesWeb(state) ? plural(state.searches.length, 'search', 'searches') : '',
+    state.sources.length > files ? `${plural(state.sources.length - files, 'page')} read` : '',
+    files > 0 ? `${plural(files, 'file')} read` : '',
+    `${formatDollars(state.spent)} of the budget used`,
+  ];
+  return `Research ended because ${ENDINGS[state.ending ?? 'exhausted']}: ${work.filter(Boolean).join(', ')}.`;
+}
+
+/** What was skipped, blocked or done by a fallback, in plain text. */
+export function limitations(state: ResearchState): string[] {
+  // An address that was not read is no source, so it is not shown as a link.
+  const skipped = state.skipped.map(
+    ({ url, message }) => `Not read: ${url.replace(/^https?:\/\//, '')}. ${message.replace(/https?:\/\//g, '')}`,
+  );
+  const more = skipped.length - SKIPPED_SHOWN;
+  return [
+    effort(state),
+    ...(state.brief.useWeb ? [] : ['The web was switched off for this session.']),
+    ...warningsOf(state).map((warning) => warning.message),
+    ...Object.values(state.notices),
+    ...skipped.slice(0, SKIPPED_SHOWN),
+    ...(more > 0 ? [`${plural(more, 'more page')} could not be read. The working documents list them.`] : []),
+  ];
+}
+
+/** What a follow-up could take on, in plain text. */
+export function openThreads(state: ResearchState): string[] {
+  const threads = findingsOf(state).questions.flatMap(({ text, status }, at) => {
+    const failure = state.searches.find(
+      (search) => search.questionId === state.questions[at]?.id && search.failure,
+    )?.failure;
+    const claims = state.claims.filter((claim) => claim.question === text);
+    if (claims.length === 0)
+      return `No evidence was found for: ${text}${failure ? ` Its search failed. ${failure}` : ''}`;
+    if (status === 'disputed') return `Sources disagree on: ${text}`;
+    if (claims.every((claim) => claim.confidence === 'low')) return `The quotes match only part of: ${text}`;
+    return [];
+  });
+  if (state.claims.every((claim) => claim.evidence.length === 1))
+    threads.push('No finding was confirmed by a second, independent source.');
+  if (state.ending !== 'exhausted') {
+    const unread = state.backlog.length > 0 ? `, among them ${plural(state.backlog.length, 'unread page')}` : '';
+    threads.push(
+      `Leads are left${unread}. Resuming the session${state.ending === 'budget' ? ' with more budget' : ''} follows them.`,
+    );
+  }
+  return threads.length > 0 ? threads : ['None that this session could see.'];
+}

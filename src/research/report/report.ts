@@ -1,0 +1,107 @@
+import type { Block } from '../../documents/document.ts';
+import { autolink, codeBlock, escapeMarkdown } from '../../text/markdown.ts';
+import type { Desk, Engine, Entry, Section } from '../engine.ts';
+import { numberSources } from '../findings.ts';
+import type { Claim, Evidence } from '../results.ts';
+import { type SourceRecord, sourcesById, voiceOf } from '../state.ts';
+import { limitations, openThreads } from './caveats.ts';
+import { listSection } from './working.ts';
+
+const LONGEST_TITLE = 90;
+
+function claimIdsOf(entry: Entry): string[] {
+  if (entry.kind === 'remark') return [];
+  return entry.kind === 'quote' ? [entry.claimId] : entry.claimIds;
+}
+
+function nameOf(source: SourceRecord): string {
+  const name = source.party === 'user' ? source.url.replace(/^file:/, '') : source.title;
+  const letters = [...name];
+  return escapeMarkdown(letters.length > LONGEST_TITLE ? `${letters.slice(0, LONGEST_TITLE).join('')}…` : name);
+}
+
+function sourceLine(source: SourceRecord, number: number, all: SourceRecord[]): string {
+  if (source.party === 'user') return `${number}. ${nameOf(source)} (your file)`;
+  const reprints = all.filter((other) => other !== source && voiceOf(other) === voiceOf(source));
+  const hosts = [...new Set(reprints.map(({ url }) => URL.parse(url)?.hostname || url))];
+  const facts = [
+    `${source.party} party`,
+    source.publishedAt ? `published ${source.publishedAt}` : 'undated',
+    `read ${source.fetchedAt.slice(0, 10)}`,
+    hosts.length > 0 ? `reprinted at ${hosts.join(', ')}, and counted once` : '',
+  ];
+  return `${number}. ${escapeMarkdown(source.title)} (${escapeMarkdown(facts.filter(Boolean).join(', '))}) ${autolink(source.url)}`;
+}
+
+/**
+ * Renders an engine's sections, with every citation made here from the claims' own evidence. Ids that name no claim
+ * are dropped. Gives the claims too, in the order in which the report cites them.
+ */
+export async function renderReport(
+  sections: Section[],
+  product: Engine['product'],
+  { state, ports }: Desk,
+): Promise<{ markdown: string; claims: Claim[] }> {
+  const sources = sourcesById(state);
+  const byId = new Map(state.claims.map((claim) => [claim.id, claim]));
+  const claimsOf = (entry: Entry) => claimIdsOf(entry).flatMap((id) => byId.get(id) ?? []);
+  const claims = [...new Set(sections.flatMap((section) => section.entries.flatMap(claimsOf)))];
+  const numbers = numberSources(claims);
+
+  /** The quote as the source sets it out: its examples stay code, and a table's row comes with its columns' names. */
+  async function layOut({ sourceId, start, end }: Evidence): Promise<{ prose: string; code: string; where: string[] }> {
+    const { text, blocks, title } = (await ports.snapshots.load(sources.get(sourceId)?.snapshotId ?? '')).document;
+    const within = blocks.filter((block) => block.end > start && block.start < end);
+    const codeStart = within.find((block) => block.kind === 'code')?.start ?? end;
+    const above = (kind: Block['kind']) => {
+      const block = blocks.findLast((it) => it.kind === kind && it.end <= start);
+      return block && text.slice(block.start, block.end);
+    };
+    const [heading, columns] = [above('heading'), within[0]?.kind === 'row' && above('header')];
+    return {
+      prose: text.slice(start, codeStart).trim().replaceAll('\n', ' • '),
+      code: text.slice(Math.max(start, codeStart), end),
+      where: [heading && !title.includes(heading) ? `under “${heading}”` : '', columns ? `columns: ${columns}` : ''],
+    };
+  }
+
+  async function quoteItem({ evidence: [evidence, ...confirming] }: Claim): Promise<string> {
+    const source = evidence && sources.get(evidence.sourceId);
+    if (!source) return '';
+    const { prose, code, where } = await layOut(evidence);
+    const details = [evidence.location, ...where, source.publishedAt, source.party === 'first' && 'own site'];
+    const credit = [`*${nameOf(source)}*`, ...details.flatMap((detail) => (detail ? escapeMarkdown(detail) : []))].join(
+      ', ',
+    );
+    const marks = confirming.map(({ sourceId }) => `[${numbers.get(sourceId)}]`).join(' ');
+    const line = `${prose ? `“${escapeMarkdown(prose)}” — ` : ''}${credit} [${numbers.get(source.id)}]${marks && `, confirmed by ${marks}`}`;
+    return code ? `${line}\n${codeBlock(code)}` : line;
+  }
+
+  const bullet = (item: string) => `- ${item.replaceAll('\n', '\n  ')}`;
+  async function renderEntry(entry: Entry): Promise<string> {
+    if (entry.kind === 'remark') return bullet(`*${escapeMarkdown(entry.text)}*`);
+    const items = (await Promise.all(claimsOf(entry).map(quoteItem))).map(bullet).join('\n');
+    const caption = [entry.label, entry.kind === 'dispute' && 'Sources disagree:'].filter(Boolean).join(' — ');
+    return caption && items ? bullet(`**${escapeMarkdown(caption)}**\n${items}`) : items;
+  }
+
+  const body: string[] = [];
+  for (const { heading, entries } of sections) {
+    const items = (await Promise.all(entries.map(renderEntry))).filter(Boolean);
+    if (items.length > 0) body.push(`## ${escapeMarkdown(heading)}`, items.join('\n'));
+  }
+  const cited = [...numbers].flatMap(([id, number]) => {
+    const source = sources.get(id);
+    return source ? sourceLine(source, number, state.sources) : [];
+  });
+  const parts = [
+    `# ${product.label}: ${escapeMarkdown(state.brief.title)}`,
+    ...body,
+    ...listSection('Limitations', [product.caveat, ...limitations(state)].map(escapeMarkdown)),
+    ...listSection('Open threads', openThreads(state).map(escapeMarkdown)),
+    '## Sources',
+    cited.join('\n'),
+  ];
+  return { markdown: `${parts.join('\n\n')}\n`, claims };
+}

@@ -1,0 +1,45 @@
+import { escapeMarkdown, plural } from '../../text/markdown.ts';
+import type { Haul } from '../executor.ts';
+import { findingsOf } from '../findings.ts';
+import type { Claim, Step } from '../results.ts';
+import { type ResearchState, sourcesById, usesWeb } from '../state.ts';
+
+/** A Markdown section with one item a line, or nothing when there are no items. */
+export const listSection = (heading: string, items: string[]): string[] =>
+  items.length === 0 ? [] : [`## ${heading}`, items.map((item) => `- ${item}`).join('\n')];
+
+/** What one cycle did and found. */
+export function workingDocument(state: ResearchState, haul: Haul, newClaims: Claim[]): Step<unknown>['document'] {
+  const sources = sourcesById(state);
+  const name = `Cycle ${state.cycle}`;
+  const section = (heading: string, items: string[]) => listSection(heading, [...new Set(items)].map(escapeMarkdown));
+  const describe = ({ id, text, evidence }: Claim) =>
+    `${id}: “${text}” (${sources.get(evidence[0]?.sourceId ?? '')?.title})`;
+  const parts = [
+    `# ${name}`,
+    ...section(
+      'Questions',
+      findingsOf(state).questions.map(({ text, status }) => `${text} (${status})`),
+    ),
+    ...section(
+      'Searched',
+      haul.searched.map(
+        ({ lead, hits }) => `${lead.query} (${usesWeb(state) ? plural(hits, 'result') : 'files only'})`,
+      ),
+    ),
+    ...section(
+      'Searches that failed',
+      haul.failedSearches.map(({ lead }) => lead.query),
+    ),
+    ...section(
+      'Read',
+      haul.read.map(({ lead }) => lead.url),
+    ),
+    ...section(
+      'Not read',
+      haul.failedPages.map(({ lead, failure }) => `${lead.url}: ${failure.message}`),
+    ),
+    ...section('New claims', newClaims.map(describe)),
+  ];
+  return { kind: 'working', name, markdown: `${parts.join('\n\n')}\n` };
+}

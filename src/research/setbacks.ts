@@ -1,0 +1,92 @@
+import type { BackendProblem } from '../web/contract.ts';
+import { paidSearch } from './calls.ts';
+import type { Haul } from './executor.ts';
+import type { Ports } from './ports.ts';
+import type { ResearchState } from './state.ts';
+
+/** A lead that fails while the rest of the web answers gets this many tries, each in a cycle of its own. */
+const TRIES = 2;
+const SHORTEST_WAIT_MS = 1000;
+const LONGEST_WAIT_MS = 60_000;
+
+const describe = (problems: BackendProblem[]): string => [...new Set(problems.map(({ message }) => message))].join(' ');
+
+/** Why the web is of no use to this session, when waiting cannot help. */
+function hopeless(state: ResearchState, haul: Haul): ResearchState['noWeb'] {
+  if (haul.searched.length > 0 || haul.failedSearches.length === 0) return undefined;
+  const problems = haul.failedSearches.flatMap((search) => search.problems);
+  if (problems.length === 0) {
+    return {
+      code: 'no_search',
+      message: 'No search backend is in use, so the web was not searched.',
+      nextAction: 'Set SEARXNG_URL, or unset WEBHOUND_PUBLIC_WEB and WEBHOUND_SEARCH, or pass files to read.',
+    };
+  }
+  if (problems.every(({ reason }) => reason === 'misconfigured')) {
+    return {
+      code: 'search_misconfigured',
+      message: `The web was not searched. ${describe(problems)}`,
+      nextAction: 'Correct the search settings, then resume the session.',
+    };
+  }
+  const isAtStart = state.searches.length === 0 && !state.outage;
+  if (!isAtStart || !problems.every(({ reason }) => reason === 'offline' || reason === 'misconfigured'))
+    return undefined;
+  return {
+    code: 'offline',
+    message: `There is no network, so the web was not searched. ${describe(problems)}`,
+    nextAction: 'Check the connection and resume the session, or pass files to read.',
+  };
+}
+
+/** The problems that stop all work, or none when the failures are those of single pages and queries. */
+async function outageProblems(state: ResearchState, haul: Haul, ports: Ports): Promise<BackendProblem[]> {
+  const problems = haul.failedSearches.flatMap((search) => search.problems);
+  const lostPages = haul.failedPages.some(({ failure }) => failure.transient);
+  if (problems.some(({ reason }) => reason === 'offline' || reason === 'blocked')) return problems;
+  if (haul.searched.length > 0 && (haul.read.length > 0 || !lostPages)) return [];
+  if (problems.length === 0 && (!lostPages || haul.read.length > 0)) return [];
+
+  // A dead site and a dead network look alike. A search that worked before tells them apart.
+  const worked = state.searches.find((search) => !search.failure);
+  if (!worked) return problems;
+  const request = { query: worked.query, page: 1, language: state.language };
+  const probe = await paidSearch(ports, request, `probe:${state.cycle}`);
+  return probe && probe.answeredBy.length === 0 ? probe.problems : [];
+}
+
+/**
+ * Decides what becomes of each failed lead: it is tried again, or it is recorded for the report.
+ * Gives the time to wait for, when the web is out of reach.
+ */
+export async function handleSetbacks(state: ResearchState, haul: Haul, ports: Ports): Promise<number | undefined> {
+  for (const { backend, message } of haul.fallbacks) {
+    state.notices[`backend:${backend}`] = `Some searches went without ${backend}. ${message}`;
+  }
+  state.noWeb ??= hopeless(state, haul);
+  const outage = state.noWeb ? [] : await outageProblems(state, haul, ports);
+  const isOutage = outage.length > 0;
+  const triesAfter = (lead: { failures?: number }) => (lead.failures ?? 0) + (isOutage ? 0 : 1);
+
+  for (const { lead, problems } of state.noWeb ? [] : haul.failedSearches) {
+    const { questionId, query, page, about } = lead;
+    // With no problem named, no backend serves later pages of results.
+    if (problems.length === 0) state.searches.push({ questionId, query, page, about, hits: 0 });
+    else if (triesAfter(lead) < TRIES) state.agenda.push({ ...lead, failures: triesAfter(lead) });
+    else state.searches.push({ questionId, query, page, about, hits: 0, failure: describe(problems) });
+  }
+  for (const { lead, failure } of haul.failedPages) {
+    if (failure.transient && triesAfter(lead) < TRIES && !state.noWeb) {
+      state.agenda.push({ ...lead, failures: triesAfter(lead) });
+    } else if (!state.skipped.some(({ url }) => url === lead.url)) {
+      state.skipped.push({ url: lead.url, reason: failure.reason, message: failure.message });
+    }
+  }
+
+  const now = ports.now();
+  const since = haul.searched.length > 0 ? now : (state.outage?.since ?? now);
+  state.outage = isOutage ? { since, message: describe(outage) } : undefined;
+  if (!isOutage) return undefined;
+  const backOff = now + Math.min(LONGEST_WAIT_MS, Math.max(SHORTEST_WAIT_MS, (now - since) / 2));
+  return Math.max(now + SHORTEST_WAIT_MS, Math.min(...outage.map(({ retryAt }) => retryAt ?? backOff)));
+}

@@ -1,0 +1,48 @@
+import { fingerprint, resemblance } from '../text/fingerprint.ts';
+import { isOwnSite } from './own-sites.ts';
+import type { Snapshot } from './ports.ts';
+import { type ResearchState, type SourceRecord, voiceOf } from './state.ts';
+
+/** A reprint under another headline and byline keeps well over half of its four-word runs. */
+const REPRINT_RESEMBLANCE = 0.7;
+
+function identitiesOf({ url, hash, document }: Snapshot): string[] {
+  // Some sites give their home page as the canonical address of every page.
+  const canonical = URL.parse(document.canonicalUrl ?? '');
+  return [url, hash, canonical && canonical.pathname !== '/' ? canonical.href : '', document.doi ?? ''].filter(Boolean);
+}
+
+/** Enters a snapshot among the session's sources, unless it is there already. */
+export function addSource(state: ResearchState, snapshot: Snapshot, reachedBy = snapshot.url): SourceRecord {
+  const known = state.sources.find(({ url, identities }) => url === snapshot.url && identities.includes(snapshot.hash));
+  if (known) {
+    if (!known.aliases.includes(reachedBy)) known.aliases.push(reachedBy);
+    return known;
+  }
+  const { document } = snapshot;
+  const identities = identitiesOf(snapshot);
+  const print = fingerprint(document.text);
+  const original = state.sources.find(
+    (other) =>
+      other.identities.some((identity) => identities.includes(identity)) ||
+      resemblance(other.fingerprint, print) >= REPRINT_RESEMBLANCE,
+  );
+  const webParty = isOwnSite(state, snapshot.url, document.siteName) ? 'first' : 'third';
+  const source: SourceRecord = {
+    id: `s${state.sources.length + 1}`,
+    snapshotId: snapshot.id,
+    url: snapshot.url,
+    title: document.title || snapshot.url,
+    party: snapshot.origin === 'file' ? 'user' : webParty,
+    publishedAt: document.publishedAt,
+    fetchedAt: snapshot.fetchedAt,
+    reprintOf: original && voiceOf(original),
+    aliases: [...new Set([snapshot.url, reachedBy])],
+    identities,
+    fingerprint: print,
+  };
+  state.sources.push(source);
+  if (document.warnings?.length)
+    state.notices[`partial:${source.id}`] = `${source.title}: ${document.warnings.join(' ')}`;
+  return source;
+}

@@ -1,0 +1,130 @@
+import type { Micros } from '../money.ts';
+import { detectLanguage } from '../text/language.ts';
+import type { PassageSpan } from '../text/passages.ts';
+import type { Brief, Claim, SkippedSource, Source } from './results.ts';
+
+export interface Question {
+  id: string;
+  text: string;
+  /** The rest of the prompt, where the question leans on it. */
+  context: string;
+  /** What a comparison's question is about. Evidence must name it. */
+  subject?: string;
+}
+
+interface LeadBase {
+  questionId: string;
+  /** The name that is being followed, if any. */
+  about?: string;
+  failures?: number;
+}
+
+export interface SearchLead extends LeadBase {
+  kind: 'search';
+  query: string;
+  /** The page of results, from 1. */
+  page: number;
+  /** How many of its results to read, at most. */
+  take: number;
+}
+
+export interface PageLead extends LeadBase {
+  kind: 'page';
+  url: string;
+  /** Its place among the results of the question's own search, from 0. */
+  rank?: number;
+}
+
+export type Lead = SearchLead | PageLead;
+
+export interface TriedSearch extends Pick<SearchLead, 'questionId' | 'query' | 'page' | 'about'> {
+  hits: number;
+  /** Why it could not be made. */
+  failure?: string;
+}
+
+export interface SourceRecord extends Omit<Source, 'number' | 'citationCount'> {
+  /** The addresses that led here. */
+  aliases: string[];
+  /** What it shares with its reprints: its text's hash, its canonical address, its DOI. */
+  identities: string[];
+  fingerprint: number[];
+}
+
+/** A part of a source that may bear on a question. */
+export interface Passage extends PassageSpan {
+  questionId: string;
+  sourceId: string;
+  text: string;
+  /** Whether it opens its document, where the subject is usually introduced. */
+  opening: boolean;
+  rank?: number;
+  links: { text: string; url: string }[];
+}
+
+/** Why research ended. */
+export type Ending = 'budget' | 'deadline' | 'exhausted' | 'interrupted';
+
+/** All that a session knows between two steps. It is stored as JSON. */
+export interface ResearchState {
+  brief: Brief;
+  language: string;
+  stage: 'researching' | 'assembling' | 'ended';
+  ending?: Ending;
+  cycle: number;
+  /** As of the last step. Plans are made from this, so that a step that is run again after a crash makes the same calls. */
+  spent: Micros;
+  questions: Question[];
+  /** Leads for the next cycle: the user's own, and those that met a passing failure. */
+  agenda: Lead[];
+  /** Pages that were found but not yet read, best first. */
+  backlog: PageLead[];
+  searches: TriedSearch[];
+  /** The sites whose sitemaps have been read. */
+  mappedSites: string[];
+  sources: SourceRecord[];
+  /** The sources that the user gave, which are searched for every lead at no cost. */
+  givenSourceIds: string[];
+  passages: Passage[];
+  claims: Claim[];
+  /** Claim ids by the place of their quote, so that an id keeps its meaning. */
+  claimIds: Record<string, string>;
+  skipped: SkippedSource[];
+  /** What the reader must know about how the session went, by topic. */
+  notices: Record<string, string>;
+  cyclesWithoutNews: number;
+  outage?: { since: number; message: string };
+  /** Set when the web cannot be used at all, with what to do about it. */
+  noWeb?: { code: string; message: string; nextAction: string };
+}
+
+export function startResearch(brief: Brief): ResearchState {
+  return {
+    brief,
+    language: detectLanguage(brief.prompt),
+    stage: 'researching',
+    cycle: 0,
+    spent: 0,
+    questions: [],
+    agenda: [],
+    backlog: [],
+    searches: [],
+    mappedSites: [],
+    sources: [],
+    givenSourceIds: [],
+    passages: [],
+    claims: [],
+    claimIds: {},
+    skipped: [],
+    notices: {},
+    cyclesWithoutNews: 0,
+  };
+}
+
+export const usesWeb = (state: ResearchState): boolean => state.brief.useWeb && !state.noWeb;
+
+export const sourcesById = (state: ResearchState): Map<string, SourceRecord> =>
+  new Map(state.sources.map((source) => [source.id, source]));
+
+/** A source and its reprints are one voice. */
+export const voiceOf = (source: SourceRecord): string => source.reprintOf ?? source.id;

@@ -1,0 +1,18 @@
+import { squeeze } from './words.ts';
+
+/** One line of Markdown that shows exactly this text: no link, image, tag, emphasis or table cell can start in it. */
+export const escapeMarkdown = (text: string): string =>
+  squeeze(text)
+    .replace(/[\\`*[\]<>|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
+    .replace(/^[#+=-]|(?<=^\d+)[.)](?= )/, '\\$&');
+
+/** A fenced block that its own text cannot close. */
+export function codeBlock(text: string): string {
+  const longestRun = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}\n${text}\n${fence}`;
+}
+
+export const autolink = (url: string): string => `<${url.replace(/[<>\s]/g, encodeURIComponent)}>`;
+
+export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
