@@ -3,10 +3,12 @@ import { except } from 'hono/combine';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
 import { WebhoundError } from '../errors.ts';
+import type { Sessions } from '../sessions/contract.ts';
 import type { Settings } from '../settings.ts';
 import { consentRoutes } from './consent.ts';
 import { errorPage } from './error-pages.ts';
 import { oneHostSpelling, ownFormsOnly, smallFormsOnly } from './guards.ts';
+import { sessionRoutes } from './sessions.ts';
 import { signInRoutes } from './sign-in.ts';
 import { ICON, ICON_PATH, STYLESHEET, STYLESHEET_PATH } from './style.ts';
 import { createVisitors } from './visitors.ts';
@@ -15,12 +17,13 @@ export interface PageParts {
   settings: Settings;
   accounts: Accounts;
   oauth: OAuth;
+  sessions: Sessions;
   /** Told of failures that are ours, not the visitor's. */
   onError(error: unknown): void;
 }
 
 /** Everything that a browser sees. Mount it at the root, after the other routes. */
-export function pageRoutes({ settings, accounts, oauth, onError }: PageParts): Hono {
+export function pageRoutes({ settings, accounts, oauth, sessions, onError }: PageParts): Hono {
   const visitors = createVisitors(accounts.signIn, settings.publicUrl);
   return new Hono()
     .onError((error) => {
@@ -32,7 +35,8 @@ export function pageRoutes({ settings, accounts, oauth, onError }: PageParts): H
     .get(STYLESHEET_PATH, () => asset(STYLESHEET, 'text/css'))
     .get(ICON_PATH, () => asset(ICON, 'image/svg+xml'))
     .route('/', signInRoutes(accounts.signIn, visitors))
-    .route('/', consentRoutes(oauth, accounts.signIn, visitors));
+    .route('/', consentRoutes(oauth, accounts.signIn, visitors))
+    .route('/', sessionRoutes(sessions, visitors));
 }
 
 const asset = (content: string, type: string): Response =>

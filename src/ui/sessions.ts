@@ -1,0 +1,102 @@
+import { type Context, Hono } from 'hono';
+import { html } from 'hono/html';
+import { formatDollars } from '../money.ts';
+import type { Session, Sessions } from '../sessions/contract.ts';
+import { type Markup, render, withCommands } from './layout.ts';
+import { renderMarkdown } from './markdown.ts';
+import type { Visitors } from './visitors.ts';
+
+const SESSIONS_PER_PAGE = 30;
+const REFRESH_SECONDS = 3;
+
+export function sessionRoutes(sessions: Sessions, visitors: Visitors): Hono {
+  const forUser = (show: (userId: string, context: Context) => Promise<Response>) => async (context: Context) => {
+    const caller = await visitors.identify(context);
+    if (caller) return show(caller.userId, context);
+    const { pathname, search } = new URL(context.req.url);
+    return context.redirect(`/sign-in?${new URLSearchParams({ next: pathname + search })}`);
+  };
+
+  const showHome = forUser(async (userId, context) => {
+    const page = Math.max(1, Number.parseInt(context.req.query('page') ?? '', 10) || 1);
+    const listed = await sessions.list(userId, { page, limit: SESSIONS_PER_PAGE });
+    return render({ title: 'Research', signedIn: true, body: home(listed.sessions, page, listed.total) });
+  });
+
+  const showSession = forUser(async (userId, context) => {
+    const session = await sessions.status(userId, context.req.param('id') ?? '');
+    const report = session.output && (await sessions.document(userId, session.id, session.output.id));
+    return render({
+      title: session.title,
+      signedIn: true,
+      refreshSeconds: session.done ? undefined : REFRESH_SECONDS,
+      body: sessionPage(session, report?.markdown),
+    });
+  });
+
+  return new Hono().get('/', showHome).get('/session/:id', showSession).get('/document/:id', showSession);
+}
+
+function home(sessions: Session[], page: number, total: number): Markup {
+  if (total === 0)
+    return html`
+      <h1>No research yet</h1>
+      <p>Ask your editor's agent to research something with Webhound, or run
+        <code>webhound research "your question"</code>.</p>`;
+  const items = sessions.map(
+    (session) => html`<li><a href="/session/${session.id}"><bdi>${session.title}</bdi></a>${facts(session)}</li>`,
+  );
+  return html`
+    <h1>Research</h1>
+    <ul class="sessions">${items}</ul>
+    <nav class="facts">
+      ${page > 1 && html`<a href="/?page=${page - 1}">Newer</a>`}
+      ${page * SESSIONS_PER_PAGE < total && html`<a href="/?page=${page + 1}">Older</a>`}
+    </nav>`;
+}
+
+/** A report brings its own heading. */
+const sessionPage = (session: Session, report: string | undefined): Markup => html`
+  ${report === undefined && html`<h1 dir="auto">${session.title}</h1>`}
+  ${facts(session)}
+  ${session.prompt !== session.title && html`<p class="muted prompt" dir="auto">${session.prompt}</p>`}
+  ${progress(session)}
+  ${session.alerts.map(
+    (alert) => html`<p class="notice ${alert.severity}">${alert.message} ${withCommands(alert.nextAction)}</p>`,
+  )}
+  ${report !== undefined && html`<article dir="auto">${renderMarkdown(report)}</article>`}`;
+
+function progress({ id, status, done, activity, output }: Session): Markup | false {
+  if (status === 'stopped')
+    return html`<p class="notice">Stopped, with its evidence kept. To go on, run <code>webhound resume ${id}</code>.</p>`;
+  const until = activity.waitingUntil && html` Waiting until ${time(activity.waitingUntil)}.`;
+  const earlier = output && ' The report below is the earlier version.';
+  return !done && html`<p class="notice" role="status"><bdi>${activity.detail}</bdi>${until}${earlier}</p>`;
+}
+
+const facts = ({ status, done, output, activity, cost, budget, billed, createdAt }: Session): Markup => html`
+  <p class="facts">
+    ${
+      status === 'completed' && !output
+        ? html`<span class="status">no report</span>`
+        : html`<span class="status ${done ? status : 'running'}">${status}</span>`
+    }
+    <span>${count(activity.sourcesRead, 'source')} read</span>
+    <span>${count(activity.claims, 'claim')}</span>
+    <span>${formatDollars(cost)} of ${formatDollars(budget)} budget, ${formatDollars(billed)} billed</span>
+    ${time(createdAt)}
+  </p>`;
+
+const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
+
+/** The server's zone may not be the reader's, so it is named. */
+const TIME_FORMAT = new Intl.DateTimeFormat('en-GB', {
+  day: 'numeric',
+  month: 'short',
+  year: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  timeZoneName: 'short',
+});
+
+const time = (date: Date): Markup => html`<time datetime="${date.toISOString()}">${TIME_FORMAT.format(date)}</time>`;
