@@ -5,13 +5,15 @@ import type { WebTuning } from '../../src/web/tuning.ts';
 import { createWeb } from '../../src/web/web.ts';
 import { type Handler, htmlPage, sendHtml, serve } from '../support/sites.ts';
 
+const QUICK = { backoffMs: 10, publicHost: { concurrency: 2, intervalMs: 0 } };
+
 const parser = createDocumentParser();
 afterAll(() => parser.close());
 
 /** The web layer for one test. By default it can reach 127.0.0.1 and nothing else, and it never asks the real DNS. */
 export function openWeb(env: Environment = {}, tuning: Partial<WebTuning> = {}) {
   const settings = readSettings({ WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_ALLOW_HOSTS: '127.0.0.1', ...env });
-  const web = createWeb({ settings, parser, tuning: { backoffMs: 10, resolve: noSuchName, ...tuning } });
+  const web = createWeb({ settings, parser, tuning: { ...QUICK, resolve: noSuchName, ...tuning } });
   onTestFinished(() => web.close());
   return web;
 }

@@ -39,7 +39,6 @@ export function failureOfStatus(host: string, status: number, retryAt: number | 
     return new FetchFailure('throttled', message, { status, retryAt, attempts: 5 });
   }
   if (status === 404 || status === 410) return fail('not_found', 'has no such page');
-  if (status === 407) return new FetchFailure('blocked', proxyRefusal(host, status));
   if (status === 408) return fail('timeout', 'timed out', 2);
   if (status >= 500 && status < 600) return fail('server_error', 'had an error', 3);
   if ([401, 402, 403, 451].includes(status) || status >= 600) return fail('blocked', 'denied access');
@@ -57,8 +56,8 @@ export function failureOfError(host: string, error: unknown): FetchFailure {
   if (BAD_CERTIFICATE.test(code))
     return new FetchFailure('certificate', `${host} has no valid certificate for a secure connection (${code}).`);
 
-  // undici gives the status of a refused tunnel only in its message.
-  const proxyStatus = Number(/^Proxy response \((\d+)\)/.exec(messageOf(error))?.[1]);
+  // undici gives the status of a proxy's refusal only in its message.
+  const proxyStatus = Number(/^Proxy [\w ]+ \((\d+)\)/.exec(messageOf(error))?.[1]);
   if (proxyStatus >= 500)
     return new FetchFailure('offline', `The proxy could not reach ${host} (HTTP ${proxyStatus}).`);
   if (proxyStatus) return new FetchFailure('blocked', proxyRefusal(host, proxyStatus));

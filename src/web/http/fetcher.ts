@@ -8,6 +8,7 @@ import { createConnections } from './connections.ts';
 import { exchange, type Message, type Reply } from './exchange.ts';
 import { FetchFailure } from './failure.ts';
 import type { Gate, Limits } from './gate.ts';
+import { redirectOf } from './redirect.ts';
 
 /** The name that robots.txt knows us by. */
 export const AGENT_NAME = 'Webhound';
@@ -102,9 +103,9 @@ export function createFetcher(settings: Settings, gate: Gate, tuning: WebTuning)
       const usual = guard.isAllowed(url.hostname) ? tuning.allowedHost : tuning.publicHost;
       const intervalMs = Math.max(usual.intervalMs, (await permit?.(url))?.intervalMs ?? 0);
       const reply = await call({ ...message, url, key: url.host, limits: { ...usual, intervalMs } });
-      if (reply.status < 300) return reply;
-      if (!reply.headers.location) throw new FetchFailure('unreadable', `${url.host} redirected to nowhere.`);
-      url = webAddress(reply.headers.location, url);
+      const next = redirectOf(reply);
+      if (!next) return reply;
+      url = next;
     }
     throw new FetchFailure('unreadable', `${message.url.host} redirected more than ${MAX_REDIRECTS} times.`);
   }
@@ -121,11 +122,3 @@ export function createFetcher(settings: Settings, gate: Gate, tuning: WebTuning)
 }
 
 const shuttingDown = () => new FetchFailure('offline', 'Webhound is shutting down.');
-
-/** Parses an address that is to be fetched, leaving out its fragment and any password. */
-export function webAddress(text: string, base?: URL): URL {
-  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
-  if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
-    throw new FetchFailure('refused', 'Only whole addresses that start with http:// or https:// can be read.');
-  return new URL(url.origin + url.pathname + url.search);
-}

@@ -78,6 +78,13 @@ class Lane {
     this.#advance();
   }
 
+  /** A request that never arrived costs no allowance, and those behind it need not wait to learn the same. */
+  missed(failure: FetchFailure): void {
+    this.#spentUntil.pop();
+    this.#nextStartAt = 0;
+    for (const waiter of this.#waiting.splice(0)) waiter.refuse(failure);
+  }
+
   pause(until: number): void {
     // Requests that were in flight together are one offence.
     if (this.#pausedUntil <= Date.now())
@@ -153,6 +160,9 @@ export function createLocalGate(shortWaitMs: number): Gate {
       await lane.enter(turn);
       try {
         return await task();
+      } catch (error) {
+        if (error instanceof FetchFailure && ['offline', 'refused'].includes(error.reason)) lane.missed(error);
+        throw error;
       } finally {
         lane.leave();
       }

@@ -34,7 +34,7 @@ export const PAYWALL: Notice = {
     /^(subscribe|register|(sign|log) ?(in|up)|create an? (free )?account)\b.{0,30} to (continue|keep) reading/,
     /^(subscribe|register|(sign|log) ?(in|up))\b.{0,30} to (read|unlock) (the (full|rest)|this (article|story))/,
     /^to (continue|keep) reading\b.{0,30}\b(subscribe|register|(sign|log) ?(in|up))/,
-    /^this (article|story|content|post) is (only |available |reserved |exclusively )*(for|to) (paid |paying )?(subscribers|members)/,
+    /^this (article|story|content|post) is (only |available |reserved |exclusively )*(for|to) (paid |paying )?(subscribers|members)( only)?$/,
     /^you('ve| have) (reached|used) (all )?your (\w+ )?(limit of )?free (article|stories)/,
   ],
 };
@@ -91,7 +91,7 @@ export const NOTICES: Notice[] = [
 
 /** What goes with a notice. It is no sign of one by itself. */
 export const SMALL_TALK =
-  /\b(ray id|reference (#|id|number)|try again|(go|head) back|home ?page|search (box|bar)|contact (us|support|the (site )?(owner|administrator))|(may|might) have been (re)?moved|check the (url|address|spelling)|few seconds|security (service|by)|your browser|you will be redirected|forgot (your )?password|(have|create) an account|(continue|sign in) with|inconvenience|back (soon|shortly))\b/;
+  /\b(ray id|reference (#|id|number)|try again|(go|head) back|home ?page|search (box|bar)|contact (us|support|the (site )?(owner|administrator))|(may|might) have been (re)?moved|check the (url|address|spelling)|few seconds|security (service|by)|browser will redirect|you will be redirected|forgot (your )?password|(have|create) an account|(continue|sign in) with|inconvenience|back (soon|shortly))\b/;
 
 /** Code that the makers of bot walls put in their pages, whatever the language. */
 export const CHALLENGE_CODE =

@@ -3,8 +3,9 @@ import { BOT_WALL, CHALLENGE_CODE, NOTICES, type Notice, PAYWALL, SCRIPT_SHELL, 
 
 /** A page with more text than this has something to say, whatever else is on it. */
 const MAX_NOTICE_CHARS = 1500;
-/** Shorter pieces with no full stop or figure are labels and menus. */
+/** Shorter pieces with no full stop or figure are mostly menus, and count for little. */
 const MAX_LABEL_CHARS = 24;
+const LABEL_WEIGHT = 0.2;
 
 const SENTENCE_END = /\n|(?<=[.!?…])\s+|(?<=[。！？])| [|–—·-] /;
 const COURTESY = /^((oops|whoops|sorry|we're sorry|please|but|error)\b[\s,:!]*)+(?=\D)/;
@@ -28,12 +29,11 @@ export function findNotice(page: Pick<ParsedDocument, 'title' | 'text'>, html: B
     if (notice === PAYWALL) return PAYWALL;
     found.add(notice);
     if (notice || SMALL_TALK.test(sentence)) noticeChars += sentence.length;
-    else if (!isLabel(sentence)) contentChars += sentence.length;
+    else contentChars += sentence.length * (isLabel(sentence) ? LABEL_WEIGHT : 1);
   }
   if (contentChars > noticeChars) return undefined;
 
-  const isEmpty = page.text.trim() === '' || page.text.trim() === page.title.trim();
-  const isShell = isEmpty && contentChars === 0 && /<script\b/i.test(source);
+  const isShell = page.text.trim() === '' && /<script\b/i.test(source);
   return NOTICES.find((notice) => found.has(notice)) ?? (isShell ? SCRIPT_SHELL : undefined);
 }
 

@@ -1,7 +1,8 @@
 import { getDomain } from 'tldts';
 import { decompress, isGzip } from '../http/compression.ts';
 import { FetchFailure } from '../http/failure.ts';
-import { type Fetcher, webAddress } from '../http/fetcher.ts';
+import type { Fetcher } from '../http/fetcher.ts';
+import { webAddress } from '../http/redirect.ts';
 import type { Robots } from './robots.ts';
 
 const MAX_FILES = 8;
