@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { stripVTControlCharacters } from 'node:util';
 import { analyse } from 'chardet';
 import iconv from 'iconv-lite';
 import { startOf } from './detect.ts';
@@ -18,15 +19,17 @@ const NOT_TEXT = /[^\P{Cc}\t\n\r\f\v\0]|\uFFFD/gu;
 export function decode(bytes: Uint8Array, contentType = ''): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const encoding = encodingOf(buffer, contentType);
-  const text = iconv.encodingExists(encoding)
+  const decoded = iconv.encodingExists(encoding)
     ? iconv.decode(buffer, encoding)
     : new TextDecoder(encoding).decode(buffer);
+  // Output saved from a terminal has its colour codes in it.
+  const text = decoded.includes('\x1b[') ? stripVTControlCharacters(decoded) : decoded;
   const sample = text.slice(0, 4096).replaceAll('\0', '');
   const oddities = sample.match(NOT_TEXT)?.length ?? 0;
   if (!sample || (oddities > 2 && oddities > sample.length * 0.08)) {
     throw new Refusal('unsupported_document', 'it holds binary data, not text');
   }
-  return text.replace(/\r*\n|\r/g, '\n').replace(/[\0\uFEFF]/g, '');
+  return text.replace(/\r{0,2}\n|\r/g, '\n').replace(/[\0\uFEFF]/g, '');
 }
 
 function encodingOf(bytes: Buffer, contentType: string): string {

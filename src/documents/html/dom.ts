@@ -37,6 +37,10 @@ export function parseTree(source: string): Element {
   return root;
 }
 
+/** In HTML, a slash at the end of a tag closes it only in drawings and formulas. */
+const closesItself = (tag: string, name: string, open: string[]): boolean =>
+  tag.endsWith('/>') && (name === 'svg' || open.includes('svg') || open.includes('math'));
+
 /** Building a tree takes time that grows with the square of its depth, so depth is estimated first. */
 function refuseOversized(source: string): void {
   if (source.length > MAX_CHARACTERS) throw new Refusal('document_too_large', 'it has more than 20 MB of HTML');
@@ -54,16 +58,17 @@ function refuseOversized(source: string): void {
       throw new Refusal('document_too_large', `it has more than ${MAX_ELEMENTS} elements`);
     } else if (name === 'script' || name === 'style') {
       rawText = name;
-    } else if (!SELF_ENDING.has(name) && !whole.endsWith('/>') && open.push(name) > MAX_DEPTH) {
+    } else if (!SELF_ENDING.has(name) && !closesItself(whole, name, open) && open.push(name) > MAX_DEPTH) {
       throw new Refusal('document_too_large', `its elements are nested more than ${MAX_DEPTH} deep`);
     }
   }
 }
 
-/** Removes each element that `unwanted` picks, without looking inside it. */
-export function prune(parent: Element, unwanted: (element: Element) => boolean): void {
+/** Removes each element that `unwanted` picks. Where it says `keep`, nothing inside the element is judged. */
+export function prune(parent: Element, unwanted: (element: Element) => boolean | 'keep'): void {
   for (const child of [...parent.children]) {
-    if (unwanted(child)) child.remove();
-    else prune(child, unwanted);
+    const verdict = unwanted(child);
+    if (verdict === true) child.remove();
+    else if (verdict === false) prune(child, unwanted);
   }
 }

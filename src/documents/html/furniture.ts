@@ -39,9 +39,10 @@ export function removeFurniture(root: Element, kind: PageKind): void {
     // A button may also be the question of a list that folds.
     if (element.localName === 'button')
       return !element.closest('h2, h3, h4, dt, p') && !element.textContent?.includes('?');
+    if (element.localName === 'pre') return 'keep';
     if (isWithinText(element, sizeOf)) return false;
     const words = element.hasAttributes() ? wordsOf(element) : '';
-    if (COMMENT_WORDS.test(words) && !element.matches('html, body, pre')) comments.push(element);
+    if (COMMENT_WORDS.test(words) && !element.matches('html, body')) comments.push(element);
     return isFurniture(element, words, sizeOf) && !holdsPage(element);
   });
   if (kind !== 'discussion' && comments.length > 0) removeComments(root, comments, kind);
@@ -54,15 +55,14 @@ function isFurniture(element: Element, words: string, sizeOf: Sizes): boolean {
   if (tag === 'form' && sizeOf(element).all < 300 && !element.querySelector('table, h1')) return true;
   const marked =
     FURNITURE_TAGS.has(tag) || FURNITURE_ROLES.has(element.getAttribute('role') ?? '') || FURNITURE_WORDS.test(words);
-  return marked && !NOTE_WORDS.test(words) && !element.matches('pre, code, tr, th');
+  return marked && !NOTE_WORDS.test(words) && !element.matches('article, code, tr, th');
 }
 
-/** Nothing is cut out of a sentence or a listing, whatever its class. */
+/** Nothing is cut out of a sentence, whatever its class. */
 function isWithinText(element: Element, sizeOf: Sizes): boolean {
-  if (BLOCK_TAGS.has(element.localName)) return element.parentElement?.closest('pre') != null;
+  if (BLOCK_TAGS.has(element.localName)) return false;
   let block: Element = element;
   while (!BLOCK_TAGS.has(block.localName) && block.parentElement) block = block.parentElement;
-  if (block.localName === 'pre') return true;
   const { all } = sizeOf(element);
   return /^(?:p|li|td|dd|h\d)$/.test(block.localName) ? sizeOf(block).all > all : all < 40 && sizeOf(block).prose > all;
 }
@@ -87,11 +87,13 @@ function isAnchor(element: Element, id: string): boolean {
 /** Comments under a text are not the text. Where there is little else, they are the page. */
 function removeComments(root: Element, comments: Element[], kind: PageKind): void {
   const sizeOf = measure(root);
+  const title = root.querySelector('h1');
   const outermost: Element[] = [];
   for (const element of comments) {
-    if (!outermost.at(-1)?.contains(element) && !element.querySelector('h1')) outermost.push(element);
+    if (!outermost.at(-1)?.contains(element) && !(title && element.contains(title))) outermost.push(element);
   }
   const rest = outermost.reduce((prose, element) => prose - sizeOf(element).prose, sizeOf(root).prose);
-  if (rest < (kind === 'article' ? SUBSTANTIAL / 3 : SUBSTANTIAL)) return;
+  const hasArticle = kind === 'article' || title?.closest('article');
+  if (rest < (hasArticle ? SUBSTANTIAL / 3 : SUBSTANTIAL)) return;
   for (const element of outermost) element.remove();
 }

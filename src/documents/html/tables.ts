@@ -14,7 +14,7 @@ export function isDataTable(table: Element): boolean {
   if (!rows.some((cells) => cells.length > 1)) return false;
   const cells = rows.flat();
   if (rows.length > 1 && cells.some((cell) => cell.localName === 'th')) return true;
-  if (table.querySelector(rows.length > 1 ? 'table, pre' : 'table, pre, p, div, ul, h2, h3')) return false;
+  if (table.querySelector(rows.length > 1 ? 'table, pre, li + li a' : 'table, pre, p, div, ul, h2, h3')) return false;
   return cells.every((cell) => (cell.textContent ?? '').replace(/\s+/g, ' ').length <= MAX_CELL_CHARACTERS);
 }
 

@@ -1,5 +1,6 @@
 import { BLOCK_TAGS, isHeading, prune } from './dom.ts';
 import { measure, type Size } from './measure.ts';
+import { isDataTable } from './tables.ts';
 
 const LEGAL_LINE =
   /(?:^|[.,|]\s*)all rights reserved|^(?:copyright\s*)?(?:©|\(c\)\s*\d{4})|^copyright \d{4}|^(?:we|this (?:web)?site) uses? cookies/i;
@@ -11,8 +12,10 @@ export function removeUnmarkedClutter(content: Element): void {
   const whole = sizeOf(content);
   // On an index, the links are the content.
   const isIndex = whole.prose === 0 || (whole.linked > 1000 && whole.linked > whole.prose * 3);
+  if (isKeptWhole(content)) return;
   prune(content, (element) => {
     if (!BLOCK_TAGS.has(element.localName) && (element.localName !== 'small' || element.closest('p'))) return false;
+    if (isKeptWhole(element)) return 'keep';
     const size = sizeOf(element);
     if (size.all < 250 && size.all < whole.all && isLegalLine(element)) return true;
     if (isIndex || !isGroupOfLinks(element, size)) return false;
@@ -24,20 +27,22 @@ export function removeUnmarkedClutter(content: Element): void {
   });
 }
 
+const isKeptWhole = (element: Element): boolean =>
+  element.localName === 'pre' || (element.localName === 'table' && isDataTable(element));
+
 const isLegalLine = (element: Element): boolean =>
   !element.querySelector('p, h1, div, td') &&
-  !element.closest('pre, li, blockquote') &&
+  !element.closest('li, blockquote') &&
   LEGAL_LINE.test((element.textContent ?? '').trim());
 
 function isGroupOfLinks(element: Element, { all, linked, prose }: Size): boolean {
   if (prose > 0 || linked <= all * 0.7 || isHeading(element)) return false;
-  if (element.matches('li, dt, dd, tr, th, tbody, thead, pre') || element.querySelector('h1, pre, th')) return false;
+  if (element.matches('li, dt, dd, tr, th, tbody, thead') || element.querySelector('h1, pre, th')) return false;
   const links = element.querySelectorAll('a').length;
   if (element.localName === 'p') return links > 2 && !/[.。]\s*$/.test(element.textContent ?? '');
-  // A cell of links beside the page's heading is a menu. In any other table it is a value.
-  if (element.localName === 'td') return links > 2 && element.parentElement?.querySelector('h1') != null;
-  const cell = element.parentElement?.closest('pre, li, td, th');
-  return !cell || cell.querySelector('h1') !== null;
+  if (element.localName === 'td') return links > 2;
+  // Cards that link to a page and say what it is about are how guides and overviews are written.
+  return !element.querySelector('a p') && !element.closest('li');
 }
 
 function labelOf(group: Element): Element | undefined {

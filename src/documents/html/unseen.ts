@@ -32,9 +32,13 @@ function isHidden(element: Element): boolean {
     (HIDING_CLASS.test(classes) && !SHOWING_CLASS.test(classes)) ||
     // Within a sentence, this marks what is shown but not spoken.
     (element.getAttribute('aria-hidden') === 'true' && (tag !== 'span' || /icon|katex/.test(classes)));
-  const isFolded = element.getAttribute('hidden') === 'until-found' || element.getAttribute('role') === 'tabpanel';
-  return hidden && !isFolded && !isStreamed(element) && !holdsPage(element);
+  return hidden && !isFolded(element) && !isStreamed(element) && !holdsPage(element);
 }
+
+/** A tab or an answer that opens on a click is there to be read. */
+const isFolded = (element: Element): boolean =>
+  element.matches('[hidden="until-found"], [role="tabpanel"], [role="region"][aria-labelledby]') ||
+  /accordion|faq/i.test(element.getAttribute('class') ?? '');
 
 const holdsPage = (element: Element): boolean =>
   element.querySelector('main, h1, [itemprop="articleBody"]') !== null && element.querySelector('p') !== null;
