@@ -1,11 +1,68 @@
+import { createAccounts } from './accounts/accounts.ts';
+import { createOAuth } from './accounts/oauth/oauth.ts';
+import { createDocumentParser } from './documents/parser.ts';
+import { createLog } from './log.ts';
+import { version } from './package.ts';
+import { extractiveEngine } from './research/engines/extractive/engine.ts';
+import { createHound, startResearch } from './research/hound.ts';
+import { listen } from './rest/listener.ts';
+import { createRouter } from './rest/router.ts';
+import { removeServerFile, writeServerFile } from './server-file.ts';
+import { createFiles } from './sessions/files.ts';
+import { createSessions } from './sessions/sessions.ts';
 import type { Settings } from './settings.ts';
+import { createShutdown } from './shutdown.ts';
+import { openStore } from './store/store.ts';
+import { oauthErrorPage } from './ui/error-pages.ts';
+import { pageRoutes } from './ui/pages.ts';
+import type { WebTuning } from './web/tuning.ts';
+import { createWeb } from './web/web.ts';
 
 export interface App {
+  /** Sessions that are at work go on at the next start. */
   close(): Promise<void>;
   /** Settles when the app has closed, also when a client asked for that. */
   closed: Promise<void>;
 }
 
-export async function startApp(_settings: Settings): Promise<App> {
-  throw new Error('The server is not wired yet.');
+/** Wires the parts together and serves them. A start that fails leaves nothing open. */
+export async function startApp(settings: Settings, tuning?: Partial<WebTuning>): Promise<App> {
+  const log = createLog(settings.logLevel);
+  const onError = (error: unknown) => log.error({ err: error }, 'An operation failed');
+  const { atClose, close, closed } = createShutdown(onError);
+
+  try {
+    const parser = createDocumentParser();
+    atClose(() => parser.close());
+    const web = createWeb({ settings, parser, tuning });
+    atClose(() => web.close());
+    // The port comes before the data, so that a second server fails at once and runs no session.
+    const listener = await listen(settings.port);
+    atClose(() => listener.close());
+    const store = await openStore(settings, onError);
+    atClose(() => store.close());
+
+    const { db } = store;
+    const accounts = await createAccounts({ db, settings });
+    const oauth = await createOAuth({ db, settings, errorPage: oauthErrorPage, onError });
+    const hound = { start: startResearch, advance: createHound(extractiveEngine).advance };
+    const sessions = await createSessions({ store, hound, web, settings, onError });
+    atClose(() => sessions.close());
+    const files = createFiles({ db, parser });
+    const inUse = { engine: 'extractive', database: store.kind, search: web.search.backends };
+    const services = { settings, log, sessions, files, inUse };
+    const pages = pageRoutes({ settings, accounts, oauth, sessions, onError });
+
+    const { home, port, publicUrl: url } = settings;
+    writeServerFile(home, { pid: process.pid, port, url, version, token: accounts.localToken });
+    // Clients take the file's removal to mean that the port and the data folder are free.
+    atClose(() => removeServerFile(home, accounts.localToken), 'last');
+    listener.serve(createRouter({ services, accounts, oauth, pages, stop: close }));
+    atClose(() => listener.pause());
+    log.debug({ url, version, ...inUse }, 'Started');
+    return { close, closed };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }

@@ -33,7 +33,10 @@ export function readServerFile(home: string): ServerFile | undefined {
   }
 }
 
-export const removeServerFile = (home: string): void => rmSync(serverFilePath(home), { force: true });
+/** Leaves the file alone if a newer server has replaced it. */
+export function removeServerFile(home: string, token: string): void {
+  if (readServerFile(home)?.token === token) rmSync(serverFilePath(home), { force: true });
+}
 
 /** The answer to a health challenge. It shows that a server holds the token, without giving the token away. */
 export const proofOf = (token: string, challenge: string): string =>

@@ -1,14 +1,27 @@
+import type { Tool } from './tool.ts';
+import { getClaims } from './tools/get-claims.ts';
+import { getEvidencePack } from './tools/get-evidence-pack.ts';
+import { getOutput } from './tools/get-output.ts';
+import { getSources } from './tools/get-sources.ts';
+import { health } from './tools/health.ts';
+import { listSessions } from './tools/list-sessions.ts';
+import { resume } from './tools/resume.ts';
+import { startReport } from './tools/start-report.ts';
+import { stop } from './tools/stop.ts';
+import { wait } from './tools/wait.ts';
+import { watch } from './tools/watch.ts';
+
 /** Every tool, as data. Importing this starts nothing. */
-export const tools: { name: string; title: string; description: string }[] = [
-  'health',
-  'start_report',
-  'watch',
-  'wait',
-  'get_output',
-  'get_claims',
-  'get_sources',
-  'get_evidence_pack',
-  'list_sessions',
-  'stop',
-  'resume',
-].map((name) => ({ name: `webhound_${name}`, title: name, description: name }));
+export const tools: Tool[] = [
+  health,
+  startReport,
+  watch,
+  wait,
+  getOutput,
+  getClaims,
+  getSources,
+  getEvidencePack,
+  listSessions,
+  stop,
+  resume,
+];

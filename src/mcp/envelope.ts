@@ -1,0 +1,31 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { WebhoundError } from '../errors.ts';
+
+const SCHEMA_VERSION = 'webhound-mcp-0.5';
+
+/** What a tool answers: a sentence for people, and the fields beside it. */
+export interface Reply {
+  summary: string;
+  /** False when the fields are the usual ones, but tell of a failure. */
+  ok?: boolean;
+  [field: string]: unknown;
+}
+
+/** Some clients show the model only the text and others only the structured part, so each is complete. */
+export function toResult(tool: string, { ok = true, ...reply }: Reply): CallToolResult {
+  const text = JSON.stringify({ ok, schema_version: SCHEMA_VERSION, tool, ...reply });
+  return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text), isError: !ok };
+}
+
+export function errorReply({ code, message, status, retryable, nextAction }: WebhoundError): Reply {
+  const details = { code, message, status, retryable, next_action: nextAction ?? null };
+  return {
+    ok: false,
+    summary: nextAction ? `${message} ${nextAction}` : message,
+    error: message,
+    ...details,
+    next_actions: nextAction ? [nextAction] : [],
+    body: null,
+    error_details: details,
+  };
+}

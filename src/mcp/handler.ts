@@ -1,0 +1,51 @@
+import { createMcpHandler, McpServer, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import { failureOf } from '../failure.ts';
+import { version } from '../package.ts';
+import { errorReply, toResult } from './envelope.ts';
+import { instructions } from './instructions.ts';
+import { listingOf } from './listing.ts';
+import type { Call } from './tool.ts';
+import { tools } from './tools.ts';
+
+const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
+const listings = tools.map(listingOf);
+const toolNames = tools.map(({ name }) => name);
+
+type Context = Omit<Call, 'toolNames' | 'signal'>;
+
+/** Answers one HTTP request, of either protocol era. Nothing is kept from one request to the next. */
+export function answerMcp(request: Request, context: Context): Promise<Response> {
+  const handler = createMcpHandler(() => createServer(context), {
+    // A stream sends its first byte at once, and some clients time out on that.
+    responseMode: 'sse',
+    maxRequestBodySize: MAX_REQUEST_BYTES,
+    // Only the name: the message can quote the request.
+    onerror: ({ name }) => context.log.debug({ error: name }, 'An MCP request was refused'),
+  });
+  return handler.fetch(request);
+}
+
+/** The handlers are ours, not those of `registerTool`, which answers bad arguments outside the error envelope. */
+function createServer(context: Context): McpServer {
+  const mcp = new McpServer({ name: 'webhound', title: 'Webhound', version }, { instructions });
+  mcp.server.registerCapabilities({ tools: { listChanged: false } });
+  mcp.server.setRequestHandler('tools/list', () => ({ tools: listings }));
+  mcp.server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
+    const result = await callTool(params.name, params.arguments ?? {}, {
+      ...context,
+      toolNames,
+      signal: mcpReq.signal,
+    });
+    return mcp.server.projectCallToolResult(result, undefined);
+  });
+  return mcp;
+}
+
+async function callTool(name: string, args: object, call: Call) {
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named ${name}.`);
+  const started = Date.now();
+  const reply = await tool.run(args, call).catch((error) => errorReply(failureOf(error, call.log)));
+  call.log.debug({ tool: name, code: reply.code, ms: Date.now() - started }, 'A tool call ended');
+  return toResult(name, reply);
+}

@@ -1,0 +1,32 @@
+import type { Tool as ListedTool } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+import type { Tool } from './tool.ts';
+
+/** The JSON Schema of one parameter. Parsing with it refuses a construct that some editor cannot take. */
+const Parameter = z.strictObject({
+  type: z.enum(['string', 'number', 'integer', 'boolean', 'array']),
+  description: z.string(),
+  enum: z.array(z.string()).optional(),
+  default: z.union([z.string(), z.number(), z.boolean()]).optional(),
+  items: z.object({ type: z.string() }).optional(),
+  minimum: z.number().optional(),
+  exclusiveMinimum: z.number().optional(),
+  maximum: z.number().optional(),
+  minLength: z.number().optional(),
+  maxLength: z.number().optional(),
+});
+export type Parameter = z.output<typeof Parameter>;
+
+const InputSchema = z.object({
+  type: z.literal('object'),
+  properties: z.record(z.string(), Parameter),
+  required: z.array(z.string()).optional(),
+});
+
+export const inputSchemaOf = ({ input }: Tool) => InputSchema.parse(z.toJSONSchema(input, { io: 'input' }));
+
+/** A tool as `tools/list` gives it. There is no output schema: it would cost every conversation more than it tells. */
+export function listingOf(tool: Tool): ListedTool {
+  const { name, title, description, annotations } = tool;
+  return { name, title, description, inputSchema: inputSchemaOf(tool), annotations: { ...annotations } };
+}

@@ -1,0 +1,90 @@
+import { WebhoundError } from '../../errors.ts';
+import type { Session } from '../../sessions/contract.ts';
+
+export type CompletionState = 'running' | 'completed' | 'empty_output' | 'stopped' | 'failed';
+
+interface Completion {
+  /** Ends the sentence "The session ...". */
+  told: string;
+  nextAction: string;
+  priority: string;
+  instruction: string;
+  /** Why there is no report to read. */
+  problem?: { code: string; status: number; severity: 'warning' | 'error'; message: string; nextAction: string };
+}
+
+/** What each state of a session means for the caller. */
+export const COMPLETIONS: Record<CompletionState, Completion> = {
+  running: {
+    told: 'is at work',
+    nextAction: 'wait',
+    priority: 'sidecar_parallel_work',
+    instruction: 'Call webhound_wait until done is true.',
+  },
+  completed: {
+    told: 'has written its report',
+    nextAction: 'read_output',
+    priority: 'read_final_output',
+    instruction: 'Read it with webhound_get_output, and tell the user of any alerts.',
+  },
+  empty_output: {
+    told: 'ended without a report',
+    nextAction: 'inspect_diagnostics',
+    priority: 'diagnose_failure',
+    instruction: 'Tell the user what the alerts say. Do not present anything as a finding.',
+    problem: {
+      code: 'EMPTY_OUTPUT',
+      status: 422,
+      severity: 'error',
+      message: 'The session found no evidence, so there is no report.',
+      nextAction: 'Reword the prompt, or give it files or pages to start from.',
+    },
+  },
+  stopped: {
+    told: 'was stopped',
+    nextAction: 'ask_before_resume',
+    priority: 'await_user_resume_decision',
+    instruction: 'Ask the user before calling webhound_resume.',
+    problem: {
+      code: 'SESSION_STOPPED',
+      status: 409,
+      severity: 'warning',
+      message: 'The session was stopped before it finished.',
+      nextAction: 'Its work so far is kept, and it can be resumed.',
+    },
+  },
+  failed: {
+    told: 'failed',
+    nextAction: 'inspect_diagnostics',
+    priority: 'diagnose_failure',
+    instruction: 'Tell the user what the alerts say. Once that is put right, webhound_resume goes on.',
+    problem: {
+      code: 'SESSION_FAILED',
+      status: 422,
+      severity: 'error',
+      message: 'The session failed.',
+      nextAction: 'Its work so far is kept, and it can be resumed.',
+    },
+  },
+};
+
+export const hasReport = ({ output }: Session): boolean => (output?.wordCount ?? 0) > 0;
+
+export const blockingAlertOf = ({ alerts }: Session) => alerts.find(({ severity }) => severity === 'error');
+
+export function completionStateOf(session: Session): CompletionState {
+  if (session.status === 'stopped' || session.status === 'failed') return session.status;
+  if (!session.done) return 'running';
+  return hasReport(session) ? 'completed' : 'empty_output';
+}
+
+/** Throws when the session has ended in a way that leaves no finished report. */
+export function refuseUnfinished(session: Session): void {
+  const { problem } = COMPLETIONS[completionStateOf(session)];
+  if (!problem) return;
+  const cause = blockingAlertOf(session);
+  throw new WebhoundError(problem.code, cause ? `${problem.message} ${cause.message}` : problem.message, {
+    status: problem.status,
+    nextAction: `${(cause ?? problem).nextAction} allow_partial: true reads what there is.`,
+  });
+}

@@ -1,0 +1,82 @@
+import { formatDollars, toDollars } from '../../money.ts';
+import type { Alert } from '../../research/results.ts';
+import type { Session } from '../../sessions/contract.ts';
+import type { Reply } from '../envelope.ts';
+import { blockingAlertOf, COMPLETIONS, completionStateOf, hasReport } from './completion.ts';
+import { nextCheckSeconds, presentEstimate } from './estimate.ts';
+
+const SESSION_TYPES = { report: 'research', dataset: 'extraction' };
+const LABEL_LENGTH = 100;
+
+/** Names and progress notes go into every result, however long their authors made them. */
+function shorten(text: string): string {
+  const characters = [...text];
+  return characters.length > LABEL_LENGTH ? `${characters.slice(0, LABEL_LENGTH - 3).join('')}...` : text;
+}
+
+/** Which session it is and how it stands. */
+export function presentHeader(session: Session, publicUrl: string) {
+  return {
+    session_id: session.id,
+    name: shorten(session.title),
+    url: `${publicUrl}/session/${session.id}`,
+    product: session.kind,
+    session_type: SESSION_TYPES[session.kind],
+    status: session.status,
+    done: session.done,
+    output_ready: hasReport(session),
+    completion_reason: session.completionReason ?? null,
+    budget: toDollars(session.budget),
+    cost: toDollars(session.cost),
+    billed_usd: toDollars(session.billed),
+  };
+}
+
+const presentAlert = ({ severity, code, message, nextAction }: Alert) => ({
+  severity,
+  code,
+  message,
+  next_action: nextAction,
+});
+
+/** The session's own alerts, and one for an ending without a report unless they already tell of it. */
+export function presentAlerts(session: Session) {
+  const { problem } = COMPLETIONS[completionStateOf(session)];
+  const isNews = problem && !session.alerts.some(({ code }) => code.toUpperCase() === problem.code);
+  return [...session.alerts, ...(isNews ? [problem] : [])].map(presentAlert);
+}
+
+/** Everything that a caller needs to decide what to do next. Agents read it many times, so it is kept small. */
+export function presentSnapshot(session: Session, publicUrl: string) {
+  const state = completionStateOf(session);
+  const { nextAction, instruction, priority } = COMPLETIONS[state];
+  const { phase, detail, cycle, sourcesRead, claims, waitingUntil } = session.activity;
+  const checkSeconds = nextCheckSeconds(session);
+  return {
+    ...presentHeader(session, publicUrl),
+    successful_completion: state === 'completed',
+    completion_state: state,
+    activity: { phase, detail: shorten(detail), cycle, sources_read: sourcesRead, claims, waiting_until: waitingUntil },
+    alerts: presentAlerts(session),
+    documents: { count: session.documentCount, output_word_count: session.output?.wordCount ?? 0 },
+    runtime_estimate: presentEstimate(session),
+    followup_check_in: { should_schedule_check_in: !session.done, recommended_next_check_seconds: checkSeconds },
+    sidecar_guidance: { priority, next_check_seconds: checkSeconds },
+    mcp_next_action: blockingAlertOf(session) ? 'follow_blocking_alert' : nextAction,
+    agent_instruction: instruction,
+    forbidden_next_tools: session.done ? [] : ['webhound_get_output', 'webhound_get_evidence_pack'],
+  };
+}
+
+export function summaryOf(session: Session): string {
+  const { told } = COMPLETIONS[completionStateOf(session)];
+  const [cost, budget, billed] = [session.cost, session.budget, session.billed].map(formatDollars);
+  return `The session ${told}. Effort used: ${cost} of ${budget}. Billed: ${billed}.`;
+}
+
+/** The answer to a watch or a wait. It is an error when the session has ended badly. */
+export function watchReply(session: Session, publicUrl: string): Reply {
+  const snapshot = presentSnapshot(session, publicUrl);
+  const ok = !session.done || snapshot.alerts.every(({ severity }) => severity !== 'error');
+  return { ok, summary: summaryOf(session), ...snapshot };
+}

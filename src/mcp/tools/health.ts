@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { version } from '../../package.ts';
+import type { Services } from '../../services.ts';
+import { DEFAULT_BUDGET_USD } from '../../sessions/limits.ts';
+import { defineTool, READ_ONLY } from '../tool.ts';
+
+export const health = defineTool({
+  name: 'webhound_health',
+  title: 'Check the server',
+  description:
+    'Says whether the server is ready, which engine, database and search backends are in use, and what would make ' +
+    'results better. Use it to check the connection, or when results are thin. Spends nothing.',
+  annotations: READ_ONLY,
+  input: z.object({}),
+  async run(_args, call) {
+    const { sessions, caller, inUse, toolNames } = call;
+    // A database that does not answer makes this an error result.
+    const { total } = await sessions.list(caller.userId, { status: 'researching', page: 1, limit: 1 });
+    return {
+      summary: `Webhound ${version} is ready.`,
+      mcp_ready: true,
+      api_reachable: true,
+      authenticated: true,
+      services: { api_health: { ok: true, status: 200, data: { status: 'ok', running_sessions: total } } },
+      errors: [],
+      defaults: { default_budget_usd: DEFAULT_BUDGET_USD, default_product: 'report' },
+      in_use: { ...inUse, browser: 'none', embeddings: 'none' },
+      suggestions: suggestionsFor(call),
+      mcp: { version, tools: toolNames },
+    };
+  },
+});
+
+function suggestionsFor({ settings, inUse }: Services): string[] {
+  const suggestions: string[] = [];
+  if (!settings.publicWeb) {
+    suggestions.push('WEBHOUND_PUBLIC_WEB is off, so only files and allowed hosts are read. Unset it to use the web.');
+  }
+  if (inUse.search.length === 0) {
+    suggestions.push('No search backend is in use, so research needs files or pages to start from.');
+  }
+  if (inUse.search.includes('searxng')) return suggestions;
+  const fix = settings.searxngUrl
+    ? 'Add searxng to WEBHOUND_SEARCH'
+    : 'Set SEARXNG_URL to a SearXNG server of your own';
+  return [...suggestions, `${fix} for wider searches that are blocked less often.`];
+}

@@ -1,0 +1,27 @@
+import type { Context, MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import type { z } from 'zod';
+import { parseArguments } from '../arguments.ts';
+import { WebhoundError } from '../errors.ts';
+
+export const limitBody = (maxSize: number, tooLarge: () => WebhoundError): MiddlewareHandler =>
+  bodyLimit({
+    maxSize,
+    onError() {
+      throw tooLarge();
+    },
+  });
+
+export const limitJson = limitBody(
+  1024 * 1024,
+  () => new WebhoundError('BODY_TOO_LARGE', 'The request is over 1 MiB.', { status: 413, nextAction: 'Send less.' }),
+);
+
+/** No body at all counts as an empty object. */
+export async function readJson<Input extends z.ZodObject>(context: Context, input: Input): Promise<z.output<Input>> {
+  const body: unknown = (await context.req.text()).trim() ? await context.req.json().catch(() => undefined) : {};
+  if (typeof body === 'object' && body !== null && !Array.isArray(body)) return parseArguments(input, body);
+  throw new WebhoundError('VALIDATION_ERROR', 'The body must be a JSON object.', {
+    nextAction: 'Correct that and try again.',
+  });
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener } from 'node:http';
+import { messageOf, WebhoundError } from '../errors.ts';
+import { sendRefusal } from './responses.ts';
+
+const LOOPBACK = '127.0.0.1';
+/** Longer than clients and proxies keep an idle connection, so that they never reuse one that is being closed. */
+const KEEP_ALIVE_MS = 65_000;
+
+export interface Listener {
+  /** Until this is called, every request is told to try again. */
+  serve(handler: RequestListener): void;
+  /** Drops the requests in progress and turns new ones away, but keeps the port. */
+  pause(): void;
+  close(): Promise<void>;
+}
+
+const unavailable: RequestListener = (_request, response) =>
+  sendRefusal(
+    response,
+    new WebhoundError('API_UNAVAILABLE', 'The server is starting or stopping.', {
+      status: 503,
+      retryable: true,
+      nextAction: 'Try again in a few seconds.',
+    }),
+  );
+
+export async function listen(port: number): Promise<Listener> {
+  let handler = unavailable;
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => handler(request, response));
+  await once(server.listen(port, LOOPBACK), 'listening').catch((error) => {
+    throw cannotListen(port, error);
+  });
+  return {
+    serve(next) {
+      handler = next;
+    },
+    pause() {
+      handler = unavailable;
+      server.closeAllConnections();
+    },
+    async close() {
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+function cannotListen(port: number, cause: NodeJS.ErrnoException): WebhoundError {
+  if (cause.code === 'EADDRINUSE') {
+    return new WebhoundError('PORT_IN_USE', `Port ${port} is in use.`, {
+      nextAction:
+        'If Webhound is already running, `webhound stop` ends it. Otherwise set WEBHOUND_PORT to a free port.',
+      cause,
+    });
+  }
+  return new WebhoundError('PORT_UNUSABLE', `Port ${port} cannot be used: ${messageOf(cause)}.`, {
+    nextAction: 'Set WEBHOUND_PORT to a free port above 1023.',
+    cause,
+  });
+}

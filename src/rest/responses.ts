@@ -1,0 +1,22 @@
+import type { ServerResponse } from 'node:http';
+import type { WebhoundError } from '../errors.ts';
+
+const HEADERS = {
+  'content-type': 'application/json',
+  'cache-control': 'no-store',
+  'x-content-type-options': 'nosniff',
+};
+
+export const success = (data: object): Response =>
+  new Response(JSON.stringify({ success: true, data }), { headers: HEADERS });
+
+const bodyOf = ({ code, message, nextAction, retryable }: WebhoundError): string =>
+  JSON.stringify({ success: false, error: message, code, message, next_action: nextAction, retryable });
+
+export const refusal = (error: WebhoundError, headers: Record<string, string> = {}): Response =>
+  new Response(bodyOf(error), { status: error.status, headers: { ...HEADERS, ...headers } });
+
+/** The same as `refusal`, for a request that does not get as far as the routes. */
+export function sendRefusal(response: ServerResponse, error: WebhoundError): void {
+  response.writeHead(error.status, HEADERS).end(bodyOf(error));
+}

@@ -1,0 +1,69 @@
+import type { RequestListener } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import type { Accounts } from '../accounts/accounts.ts';
+import type { OAuth } from '../accounts/oauth/oauth.ts';
+import { WebhoundError } from '../errors.ts';
+import { failureOf } from '../failure.ts';
+import { answerMcp } from '../mcp/handler.ts';
+import { profiles } from '../mcp/profiles.ts';
+import { version } from '../package.ts';
+import { proofOf } from '../server-file.ts';
+import type { Services } from '../services.ts';
+import { type Authenticated, requireCaller } from './credentials.ts';
+import { fileRoutes } from './file-routes.ts';
+import { ownerRoutes } from './owner-routes.ts';
+import { foreignHost, isOurHost, refuseOtherSites } from './rebinding.ts';
+import { refusal, sendRefusal, success } from './responses.ts';
+
+const API = '/api/v2';
+
+export interface RouterParts {
+  services: Services;
+  accounts: Accounts;
+  oauth: OAuth;
+  /** The pages check their own credential, a cookie. */
+  pages: Hono;
+  stop(): void;
+}
+
+/** Everything that the server answers over HTTP. */
+export function createRouter(parts: RouterParts): RequestListener {
+  const { oauth, services } = parts;
+  const routes = getRequestListener(createRoutes(parts).fetch, { overrideGlobalObjects: false });
+  return (request, response) => {
+    if (!isOurHost(request.headers.host, services.settings.publicUrl)) return sendRefusal(response, foreignHost());
+    const [path = ''] = (request.url ?? '').split('?');
+    return oauth.handles(path) ? oauth.handle(request, response) : routes(request, response);
+  };
+}
+
+function createRoutes({ services, accounts, oauth, pages, stop }: RouterParts): Hono<Authenticated> {
+  const app = new Hono<Authenticated>({ strict: false });
+  app.onError((error) => refusal(failureOf(error, services.log)));
+  app.notFound(() => refusal(noSuchRoute()));
+
+  app.get(`${API}/health`, (context) => {
+    const challenge = context.req.query('challenge');
+    return success({ status: 'ok', version, proof: challenge && proofOf(accounts.localToken, challenge) });
+  });
+
+  // Before routing, so that a new route cannot be open by mistake, and so that any first request starts a sign-in.
+  for (const path of ['/api/*', '/mcp/*'])
+    app.use(path, refuseOtherSites(services.settings.publicUrl), requireCaller(accounts, oauth));
+
+  for (const profile of profiles)
+    app.all(profile.path, (context) =>
+      answerMcp(context.req.raw, { ...services, profile, caller: context.var.caller }),
+    );
+  app.route(API, fileRoutes(services));
+  app.route(API, ownerRoutes(accounts, stop));
+  app.route('/', pages);
+  return app;
+}
+
+const noSuchRoute = (): WebhoundError =>
+  new WebhoundError('ROUTE_NOT_FOUND', 'There is nothing at this address for this method.', {
+    status: 404,
+    nextAction: 'Check the address. Editors connect to /mcp.',
+  });

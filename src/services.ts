@@ -1,0 +1,14 @@
+import type { Log } from './log.ts';
+import type { Sessions } from './sessions/contract.ts';
+import type { Files } from './sessions/files.ts';
+import type { Settings } from './settings.ts';
+import type { Store } from './store/store.ts';
+
+/** What tools and routes work with. */
+export interface Services {
+  settings: Settings;
+  log: Log;
+  sessions: Sessions;
+  files: Files;
+  inUse: { engine: string; database: Store['kind']; search: string[] };
+}

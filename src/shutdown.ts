@@ -1,0 +1,21 @@
+import { once } from 'node:events';
+
+/** Closes parts in the reverse order of their opening, once. One that fails does not keep the others open. */
+export function createShutdown(onError: (error: unknown) => void) {
+  const steps: (() => unknown)[] = [];
+  const request = new AbortController();
+  const closed = once(request.signal, 'abort').then(async () => {
+    for (const step of steps) await Promise.resolve().then(step).catch(onError);
+  });
+  return {
+    closed,
+    atClose(step: () => unknown, when: 'first' | 'last' = 'first'): void {
+      if (when === 'first') steps.unshift(step);
+      else steps.push(step);
+    },
+    close(): Promise<void> {
+      request.abort();
+      return closed;
+    },
+  };
+}
