@@ -50,6 +50,11 @@ describe('main content', () => {
     expect(await textOf(`<p>Has anyone been there?</p>${comments}`)).toContain('I sailed there last year.\nSo did I');
   });
 
+  it('keeps a short article above many long comments', async () => {
+    const comment = `<div class="comment"><div class="comment-meta">Ada</div><p>${LONG} Really.</p></div>`;
+    expect(await textOf(`<p>${LONG}</p><div id="comments">${comment.repeat(5)}</div>`)).toBe(LONG);
+  });
+
   it('tells the body of a declared article from the teasers beside it', async () => {
     const teasers =
       '<div><div><a href="/x">Storm</a><div>A storm is on its way to the northern coast.</div></div></div>'.repeat(12);

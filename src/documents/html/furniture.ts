@@ -89,7 +89,7 @@ function removeComments(root: Element, comments: Element[], kind: PageKind): voi
   const sizeOf = measure(root);
   const title = root.querySelector('h1');
   const outermost: Element[] = [];
-  for (const element of comments) {
+  for (const element of comments.filter((comment) => root.contains(comment))) {
     if (!outermost.at(-1)?.contains(element) && !(title && element.contains(title))) outermost.push(element);
   }
   const rest = outermost.reduce((prose, element) => prose - sizeOf(element).prose, sizeOf(root).prose);

@@ -66,7 +66,7 @@ function isPartOfText(element: Element, sizeOf: Sizes): boolean {
 const isTwin = (one: Element, other: Element): boolean =>
   one.localName === other.localName &&
   one.className === other.className &&
-  (one.className !== '' || one.localName === 'section');
+  (one.className !== '' || one.localName === 'section' || (/\d$/.test(one.id) && /\d$/.test(other.id)));
 
 /** Whether some of the prose is boxed apart from the rest. If none is, there is nothing to choose between. */
 const hasRivals = (content: Element, sizeOf: Sizes): boolean =>
