@@ -27,6 +27,7 @@ export async function startQueues(pool: Pool, alone: boolean, onError: OnError):
     db: pool,
     schedule: false,
     registerInstance: false,
+    maintenanceIntervalSeconds: HOUR_SECONDS,
     ...(alone
       ? { backend: 'pglite', monitorVacuum: false }
       : { superviseIntervalSeconds: 2, monitorIntervalSeconds: 2 }),
@@ -48,7 +49,7 @@ export async function startQueues(pool: Pool, alone: boolean, onError: OnError):
         retentionSeconds: 10 * 365 * 24 * HOUR_SECONDS,
         ...(alone ? {} : { heartbeatSeconds: 10 }),
       });
-      if (alone) await retryOrphans(boss, name);
+      if (alone) await retryOrphans(boss, pool, name);
       return createQueue(boss, name, alone ? 5 : 1);
     },
     close,
@@ -56,8 +57,9 @@ export async function startQueues(pool: Pool, alone: boolean, onError: OnError):
 }
 
 /** Jobs that are active when the only process starts were left by a crash. */
-async function retryOrphans(boss: PgBoss, name: string): Promise<void> {
-  const orphans = (await boss.findJobs(name)).filter(({ state }) => state === 'active').map(({ id }) => id);
+async function retryOrphans(boss: PgBoss, pool: Pool, name: string): Promise<void> {
+  const { rows } = await pool.executeSql("select id from pgboss.job where name = $1 and state = 'active'", [name]);
+  const orphans = rows.map(({ id }) => String(id));
   if (orphans.length > 0) await boss.fail(name, orphans);
 }
 

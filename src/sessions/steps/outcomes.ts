@@ -100,9 +100,8 @@ async function linkSources(db: Database, { sessionId, ownerId }: Turn, findings:
     insert into session_sources (session_id, owner_id, snapshot_id, cited)
     select ${sessionId}, ${ownerId}, source.id, source.cited
     from unnest(${read}::text[], ${read.map((id) => cited.has(id))}::boolean[]) as source (id, cited)
-    where not exists (
-      select from session_sources known
-      where known.session_id = ${sessionId} and known.snapshot_id = source.id and known.cited >= source.cited
+    where (source.id, source.cited) not in (
+      select snapshot_id, cited from session_sources where session_id = ${sessionId}
     )
     on conflict (session_id, snapshot_id) do update set cited = true`.execute(db);
 }

@@ -65,7 +65,7 @@ function createReporter({ db, onError }: World, turn: Turn) {
   function write() {
     timer = undefined;
     const { phase, detail } = latest;
-    updateInTurn(db, turn).set({ phase, detail, waiting_until: null, updated_at: new Date() }).execute().catch(onError);
+    updateInTurn(db, turn).set({ phase, detail, updated_at: new Date() }).execute().catch(onError);
   }
 
   return {

@@ -10,7 +10,7 @@ export type Turn = NonNullable<Awaited<ReturnType<typeof beginTurn>>>;
 export function beginTurn(db: Database, { sessionId, step }: StepJob) {
   return db
     .updateTable('sessions')
-    .set({ fence: sql`fence + 1`, tries: sql`tries + 1`, step_started_at: sql`now()` })
+    .set({ fence: sql`fence + 1`, tries: sql`tries + 1`, step_started_at: sql`now()`, waiting_until: null })
     .where('id', '=', sessionId)
     .where('step', '=', step)
     .where('status', '=', 'researching')

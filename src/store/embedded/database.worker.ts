@@ -55,7 +55,8 @@ async function openDurably(folder: string): Promise<PGlite> {
 async function run(db: PGlite, request: Request): Promise<Rows> {
   if (request === 'close') return db.close().then(() => NO_ROWS);
   const { sql, parameters } = request;
-  const results = parameters.length > 0 ? [await db.query(sql, [...parameters])] : await db.exec(sql);
+  const results =
+    parameters.length > 0 ? [await db.query<Rows['rows'][number]>(sql, [...parameters])] : await db.exec(sql);
   const last = results.at(-1);
   return { command: last?.command ?? '', rowCount: last?.rowCount ?? 0, rows: results.flatMap(({ rows }) => rows) };
 }

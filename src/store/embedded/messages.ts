@@ -4,7 +4,7 @@ export type Request = { sql: string; parameters: readonly unknown[] } | 'close';
 export interface Rows {
   command: string;
   rowCount: number;
-  rows: unknown[];
+  rows: Record<string, unknown>[];
 }
 
 /** An error loses its fields between threads, so those that `pg` would give are sent as data. */

@@ -5,8 +5,7 @@ import { unusableHome } from '../home.ts';
 import type { OnError, Pool } from '../pool.ts';
 import { lockHome, refuseNewerFolder, stampFolder } from './folder.ts';
 import { type DatabaseThread, startThread } from './thread.ts';
-
-const UPKEEP_EVERY_MS = 5 * 60_000;
+import { scheduleUpkeep } from './upkeep.ts';
 
 /** Opens the database inside the data folder, creating it the first time. */
 export async function openEmbedded(home: string, onError: OnError): Promise<Pool> {
@@ -25,11 +24,11 @@ export async function openEmbedded(home: string, onError: OnError): Promise<Pool
   }
 
   const pool = poolOfOne(thread, () => startThread(folder));
-  const upkeep = scheduleUpkeep(pool, onError);
+  const stopUpkeep = scheduleUpkeep(pool, onError);
   return {
     ...pool,
     async end() {
-      clearInterval(upkeep);
+      await stopUpkeep();
       await pool.end().finally(unlock);
     },
   };
@@ -85,17 +84,4 @@ function poolOfOne(first: DatabaseThread, restart: () => Promise<DatabaseThread>
       await thread.close();
     },
   };
-}
-
-/** PGlite has no autovacuum and no checkpointer: without this, tables and the log only grow. */
-function scheduleUpkeep(pool: Pool, onError: OnError): NodeJS.Timeout {
-  const readPosition = async () => JSON.stringify((await pool.executeSql('select pg_current_wal_lsn()')).rows);
-  let tidyAt = '';
-  async function tidy() {
-    if ((await readPosition()) === tidyAt) return;
-    await pool.executeSql('vacuum analyze');
-    await pool.executeSql('checkpoint');
-    tidyAt = await readPosition();
-  }
-  return setInterval(() => tidy().catch(onError), UPKEEP_EVERY_MS).unref();
 }

@@ -1,0 +1,52 @@
+import { afterAll, expect, test } from 'vitest';
+import { createDocumentParser } from '../../src/documents/parser.ts';
+import { createFiles } from '../../src/sessions/files.ts';
+import { addUser, step, useSessions } from './fixtures.ts';
+
+const setUp = useSessions();
+const parser = createDocumentParser();
+afterAll(() => parser.close());
+
+const notes = { name: 'docs/notes.md', bytes: Buffer.from('# Bees\n\nBees dance to point at food.\n') };
+
+test("an upload becomes a snapshot that its owner's sessions can read, and nobody else's", async () => {
+  const read = [];
+  const { store, sessions, owner, run } = await setUp(async (_, [{ snapshotIds }], { snapshots }) => {
+    read.push(await snapshots.load(snapshotIds[0]));
+    return step();
+  });
+  const file = await createFiles({ db: store.db, parser }).upload(owner, notes);
+  expect(file).toMatchObject({ name: notes.name, sizeBytes: notes.bytes.length, format: 'markdown', warnings: [] });
+  await run({ fileIds: [file.id], useWeb: false });
+  expect(read).toMatchObject([
+    { url: 'file:docs/notes.md', origin: 'file', document: { text: expect.stringContaining('Bees dance') } },
+  ]);
+  const stolen = sessions.start(await addUser(store), { prompt: 'Read it', fileIds: [file.id] });
+  await expect(stolen).rejects.toMatchObject({ code: 'FILE_NOT_FOUND' });
+});
+
+test('the same upload again is not parsed again, and a changed one is a new file', async () => {
+  const { store, owner } = await setUp();
+  const files = createFiles({ db: store.db, parser });
+  const [first, twin] = await Promise.all([files.upload(owner, notes), files.upload(owner, notes)]);
+  expect(twin).toEqual(first);
+  // Parsing would heed the signal.
+  expect(await files.upload(owner, notes, AbortSignal.abort())).toEqual(first);
+  const changed = { ...notes, bytes: Buffer.from('Ants march.') };
+  await expect(files.upload(owner, changed, AbortSignal.abort())).rejects.toThrow();
+  expect((await files.upload(owner, changed)).id).not.toBe(first.id);
+  expect((await files.upload(await addUser(store), notes)).id).not.toBe(first.id);
+});
+
+test('a file that is empty, too large, unnamed or unreadable is refused, and nothing is stored', async () => {
+  const { store, owner } = await setUp();
+  const refusal = (upload) =>
+    createFiles({ db: store.db, parser })
+      .upload(owner, upload)
+      .catch((error) => error);
+  expect(await refusal({ name: 'a.txt', bytes: Buffer.alloc(0) })).toMatchObject({ code: 'EMPTY_FILE' });
+  expect(await refusal({ name: 'a.txt', bytes: Buffer.alloc(50 * 2 ** 20 + 1) })).toMatchObject({ status: 413 });
+  expect(await refusal({ ...notes, name: ' ' })).toMatchObject({ code: 'VALIDATION_ERROR' });
+  expect(await refusal({ name: 'a.pdf', bytes: Buffer.from('%PDF-1.7 cut') })).toMatchObject({ name: 'WebhoundError' });
+  expect(await store.db.selectFrom('snapshots').select('id').where('owner_id', '=', owner).execute()).toEqual([]);
+});

@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest';
+import { createSessions } from '../../src/sessions/sessions.ts';
+import type { Store } from '../../src/store/store.ts';
+import { openScratchStore } from '../support/database.ts';
+
+export const documentOf = (text) => ({ format: 'text', title: 'Notes', text, blocks: [], links: [] });
+
+/** A step's result that ends the session, unless `changes` says otherwise. */
+export const step = (changes = {}) => ({
+  state: {},
+  next: { kind: 'done', reason: 'natural_complete' },
+  activity: { phase: 'verifying', detail: 'Checking', cycle: 1 },
+  alerts: [],
+  ...changes,
+});
+
+export const report = (markdown) => ({ kind: 'output', name: 'Report', markdown });
+
+export const pageCall = (key, worstCase = 4000) => ({ key, kind: 'page', phase: 'reading', worstCase });
+export const settled = (result, cost = 4000) => ({ result, cost, billed: 0, provider: 'reader' });
+
+export const untilAborted = (signal) =>
+  new Promise((_, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason));
+  });
+
+export function gate() {
+  let open = () => {};
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  return { open, opened };
+}
+
+export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
+
+export async function addUser(store) {
+  const id = randomUUID();
+  await store.db.insertInto('users').values({ id, name: 'Test' }).execute();
+  return id;
+}
+
+export const serviceWith = (store, advance, onError) =>
+  createSessions({
+    store,
+    hound: { start: (brief) => ({ prompt: brief.prompt }), advance },
+    web: { search: { backends: [] }, reader: {} },
+    settings: { patienceMs: 1234 },
+    onError,
+  });
+
+/** One store for the file. Each test gets its own user, and services that run the `advance` it scripts. */
+export function useSessions() {
+  const services = [];
+  const errors = [];
+  let store: Store;
+  beforeAll(async () => {
+    store = await openScratchStore();
+  });
+  afterEach(async () => {
+    for (const service of services.splice(0)) await service.close();
+    // What is left at work must not run under the next test's script.
+    await store.db.updateTable('sessions').set({ status: 'stopped' }).where('status', '=', 'researching').execute();
+    expect(errors.splice(0)).toEqual([]);
+  });
+  afterAll(() => store.close());
+
+  return async (advance = async () => step()) => {
+    const owner = await addUser(store);
+    const sessions = await serviceWith(store, advance, (error) => errors.push(error));
+    services.push(sessions);
+    const start = async (request = {}) =>
+      (await sessions.start(owner, { prompt: randomUUID(), ...request })).session.id;
+    const ended = async (id) => {
+      const session = await sessions.wait(owner, id, { timeoutMs: 30_000 });
+      expect(session.done).toBe(true);
+      return session;
+    };
+    return { store, owner, sessions, errors, start, ended, run: async (request) => ended(await start(request)) };
+  };
+}
