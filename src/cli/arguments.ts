@@ -1,12 +1,11 @@
 import { WebhoundError } from '../errors.ts';
+import { MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from '../sessions/limits.ts';
 
 /** Each of these parses one argument, so that a mistake is refused before a server is started. */
 
 export const badInput = (message: string, nextAction: string): WebhoundError =>
   new WebhoundError('VALIDATION_ERROR', message, { nextAction });
 
-const MIN_BUDGET = 0.05;
-const MAX_BUDGET = 500;
 const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
 
 const toNumber = (text: string): number => (DECIMAL.test(text) ? Number(text) : Number.NaN);
@@ -18,17 +17,20 @@ export function parsePrompt(text: string): string {
 
 export function parseBudget(text: string): number {
   const dollars = toNumber(text.trim().replace(/^\$/, ''));
-  if (dollars >= MIN_BUDGET && dollars <= MAX_BUDGET) return dollars;
+  if (dollars >= MIN_BUDGET_USD && dollars <= MAX_BUDGET_USD) return dollars;
   throw badInput(
-    `The budget must be a number of dollars from ${MIN_BUDGET} to ${MAX_BUDGET}, not "${text}".`,
+    `The budget must be a number of dollars from ${MIN_BUDGET_USD} to ${MAX_BUDGET_USD}, not "${text}".`,
     'Write it like this: --budget 1.50',
   );
 }
 
 export function parseMinutes(text: string): number {
   const minutes = toNumber(text.trim());
-  if (minutes > 0) return minutes;
-  throw badInput(`The time limit must be a number above 0, not "${text}".`, 'Write it like this: --max-minutes 10');
+  if (minutes > 0 && minutes <= MAX_MINUTES) return minutes;
+  throw badInput(
+    `The time limit must be a number of minutes above 0 and at most ${MAX_MINUTES}, not "${text}".`,
+    'Write it like this: --max-minutes 10',
+  );
 }
 
 export function parseUrl(text: string): string {

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { version } from '../package.ts';
+import { DEFAULT_BUDGET_USD } from '../sessions/limits.ts';
 import { parseBudget, parseId, parseMinutes, parsePrompt, parseUrl, repeated } from './arguments.ts';
 import { oneLine } from './terminal.ts';
 
@@ -16,7 +17,11 @@ export function createProgram(): Command {
     .command('research')
     .description('research a prompt and print the report')
     .argument('<prompt>', 'what to find out, in quotes', parsePrompt)
-    .option('--budget <dollars>', 'how hard to try; with no paid provider, nothing is billed (default: 5)', parseBudget)
+    .option(
+      '--budget <dollars>',
+      `how hard to try; with no paid provider, nothing is billed (default: ${DEFAULT_BUDGET_USD})`,
+      parseBudget,
+    )
     .option('--file <path>', 'a file or folder to read; may be repeated', repeated(String))
     .option('--url <url>', 'a page to start from; may be repeated', repeated(parseUrl))
     .option('--no-web', 'use the files alone')

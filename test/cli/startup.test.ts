@@ -6,6 +6,8 @@ import { version } from '../../src/package.ts';
 import { createCli, folderWith } from '../support/cli.ts';
 import { emptyHome } from '../support/database.ts';
 
+const LIGHT = /^src\/(cli\/[\w-]+|errors|package|sessions\/limits)\.ts$/;
+
 /** Runs a command with a hook that writes down each module that Node loads. */
 async function modulesLoadedBy(args) {
   const folder = folderWith({
@@ -40,7 +42,7 @@ describe('what the executable loads', () => {
     expect(stdout).toContain(expected);
     expect(packages).toEqual(['commander']);
     expect(sources).toContain('src/cli/program.ts');
-    expect(sources.filter((path) => !/^src\/(cli\/)?[\w-]+\.ts$/.test(path) || path === 'src/app.ts')).toEqual([]);
+    expect(sources.filter((path) => !LIGHT.test(path))).toEqual([]);
   });
 
   it('loads neither the database nor the web server in a client command', async () => {

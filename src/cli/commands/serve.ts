@@ -1,4 +1,4 @@
-import { type App, startApp } from '../../app.ts';
+import type { App } from '../../app.ts';
 import { messageOf, WebhoundError } from '../../errors.ts';
 import { readSettings } from '../../settings.ts';
 import { trimLog } from '../server/log-file.ts';
@@ -13,6 +13,8 @@ export async function serve({ background }: { background?: boolean }): Promise<v
   const signalled = firstSignal();
   let app: App;
   try {
+    // Loaded only now, so that a bad setting is refused without the wait.
+    const { startApp } = await import('../../app.ts');
     app = await startApp(settings);
   } catch (error) {
     const code = error instanceof WebhoundError ? error.code : 'SERVER_START_FAILED';

@@ -2,9 +2,8 @@ import { accessSync, constants, readdirSync, realpathSync, type Stats, statSync 
 import { basename, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { READABLE_EXTENSIONS } from '../../documents/formats.ts';
 import { messageOf } from '../../errors.ts';
+import { MAX_FILE_BYTES } from '../../sessions/limits.ts';
 import { badInput } from '../arguments.ts';
-
-const MAX_FILE_BYTES = 50 * 1024 * 1024;
 
 const SYSTEM_REASONS: Record<string, string> = {
   ENOENT: 'it does not exist',
@@ -71,7 +70,7 @@ function checkReadable(path: string, stats: Stats): void {
   if (stats.isDirectory()) return;
   if (!stats.isFile()) throw new Error('it is not an ordinary file');
   if (stats.size === 0) throw new Error('it is empty');
-  if (stats.size > MAX_FILE_BYTES) throw new Error('it is larger than 50 MiB');
+  if (stats.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB`);
 }
 
 export function reasonOf(error: unknown): string {

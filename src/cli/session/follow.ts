@@ -108,9 +108,13 @@ const serverStopped = (sessionId: string): WebhoundError =>
     nextAction: `To go on: ${commandLine(`wait ${sessionId}`)}`,
   });
 
-function noReport(snapshot: Snapshot, sessionId: string): WebhoundError {
-  for (const alert of snapshot.alerts) tell(describeAlert(alert));
-  return new WebhoundError('NO_REPORT', `There is no report: the session is ${snapshot.status}.`, {
-    nextAction: `To go on: ${commandLine(`resume ${sessionId}`)}`,
+/** The first error alert says what was tried, so it is the command's last word. */
+function noReport({ alerts, status, completion_reason }: Snapshot, sessionId: string): WebhoundError {
+  const cause = alerts.find(({ severity }) => severity === 'error');
+  for (const alert of alerts) if (alert !== cause) tell(describeAlert(alert));
+  const resume = `resume ${sessionId}${completion_reason === 'budget_complete' ? ' --budget 1' : ''}`;
+  const hasLeads = completion_reason !== 'natural_complete';
+  return new WebhoundError('NO_REPORT', cause?.message ?? `There is no report: the session is ${status}.`, {
+    nextAction: [cause?.next_action, hasLeads && `To go on: ${commandLine(resume)}`].filter(Boolean).join(' '),
   });
 }
