@@ -1,7 +1,8 @@
-import { findNames } from '../../../text/names.ts';
+import { findNames, type Name } from '../../../text/names.ts';
 import { holdsPhrase, phraseKey, type Span } from '../../../text/words.ts';
 import { coverage, relatedStems } from './ask.ts';
 import { type Candidate, type Pool, type Sentence, topicOf } from './candidates.ts';
+import { isAdjective } from './english.ts';
 import { W } from './weights.ts';
 
 /** A name that a passage has and the question lacks. The next piece of the answer may lie behind it. */
@@ -10,81 +11,90 @@ export interface Bridge {
   key: string;
   stems: string[];
   sentence: Sentence;
+  /** The question's word that the name stands for, such as "director". */
+  cue?: string;
   /** How likely it is the thing that the question leaves unnamed, from 0 to 1. */
   promise: number;
   /** From 0, when most sources have it, to 1. */
   rarity: number;
 }
 
-/** How close a name stands to a word that the question asks with, as in "directed by" for "the director of". */
-function cueNear(name: Span, sentence: Sentence, { ask }: Pool): number {
-  const isCue = (stem: string) => ask.weights.has(stem) && !ask.named.has(stem);
-  const strength = (stem: string) => (isCue(stem) ? 1 : relatedStems(stem).some(isCue) ? 0.8 : 0);
-  const before = sentence.terms.filter((term) => term.end <= name.start).reverse();
-  const after = sentence.terms.filter((term) => term.start >= name.end);
-  return Math.max(
-    0,
-    ...before.slice(0, 5).map(({ stem }, distance) => strength(stem) * 0.7 ** distance),
-    ...after.slice(0, 3).map(({ stem }, distance) => 0.6 * strength(stem) * 0.6 ** distance),
-  );
+/**
+ * The question's words that could lead on from a passage, strongest nearest to the passage's subject:
+ * in "When did Ada's mother die?", Ada's page leads on through "mother" and not through "die".
+ */
+function cuesFor(from: Candidate, { ask }: Pool): Map<string, number> {
+  const subject = ask.terms.filter(({ stem }) => ask.named.has(stem) && from.framing.has(stem));
+  const distance = (term: Span) => Math.min(...subject.map(({ start, end }) => Math.max(start - term.end, term.start - end)));
+  const plain = ask.terms.filter(({ stem }) => !ask.named.has(stem));
+  if (from.aboutness < 0.5) return new Map(plain.map(({ stem }) => [stem, W.flatCue]));
+  // In "the director of the film Brazil", "film" only says what Brazil is.
+const isLabel = (term: Span) => subject.some(({ start }) => start === term.end + 1);
+const nearestFirst = plain.filter((term) => !isLabel(term)).sort((a, b) => distance(a) - distance(b));
+  return new Map(nearestFirst.map(({ stem }, at) => [stem, Math.max(W.minCue, W.cueDecay ** at)]));
 }
 
-/** Where the sentence names the topic of another source, which finds names that no capital marks. */
-function topicsIn(sentence: Sentence, from: Candidate, pool: Pool): (Span & { text: string })[] {
-  const others = pool.candidates.filter((other) => other.topic !== from.topic && holdsPhrase(from.phrase, other.topic));
-  return others.flatMap(({ source }) => {
-    const text = topicOf(source.title);
-    const start = sentence.text.indexOf(text);
-    return start < 0 ? [] : { text, start, end: start + text.length };
-  });
+/** The cue that stands closest to a name, as "directed by" does for "the director of". */
+function cueNear(name: Span, sentence: Sentence, names: Span[], cues: Map<string, number>): { cue?: string; strength: number } {
+  // In "the son of A and B", A does not put B far from "son".
+  const plain = sentence.terms.filter((term) => !names.some(({ start, end }) => term.start > start && term.end <= end));
+  const before = plain.filter((term) => term.end <= name.start).reverse();
+  const after = plain.filter((term) => term.start >= name.end);
+  const near = [
+    ...before.slice(0, 6).map(({ stem }, distance) => ({ stem, closeness: W.before ** distance })),
+    ...after.slice(0, 4).map(({ stem }, distance) => ({ stem, closeness: W.after * 0.7 ** distance })),
+  ];
+  const options = near.flatMap(({ stem, closeness }) =>
+    [stem, ...relatedStems(stem)].map((cue) => ({ cue, strength: (cues.get(cue) ?? 0) * closeness * (cue === stem ? 1 : 0.9) })),
+  );
+  return options.reduce<{ cue?: string; strength: number }>((best, it) => (it.strength > best.strength ? it : best), { strength: 0 });
 }
 
 /** The bridges out of a passage, most promising first. */
 export function bridgesFrom(from: Candidate, pool: Pool): Bridge[] {
   const { ask, weights, candidates } = pool;
   const bridges = new Map<string, Bridge>();
-  const fit = (sentence: Sentence) =>
-    coverage(weights, sentence.matches, from.aboutness > 0.5 ? from.framing : undefined);
+  const cues = cuesFor(from, pool);
+  const isNamed = from.aboutness > 0.5;
+  const fit = (sentence: Sentence) => coverage(weights, sentence.matches, isNamed ? from.framing : undefined);
   const bestFit = Math.max(1e-9, ...from.sentences.map(fit));
+  // The titles of other sources find the names that no capital marks.
+  const topics = candidates.filter(({ topic }) => topic !== from.topic && holdsPhrase(from.phrase, topic)).map(({ source }) => topicOf(source.title));
 
-  function add(text: string, sentence: Sentence, promise: number): void {
+  function add(text: string, sentence: Sentence, promise: number, cue?: string): void {
     const [key, stems] = [phraseKey(text), ask.analyzer.stems(text)];
     if (stems.every((stem) => ask.weights.has(stem)) || (bridges.get(key)?.promise ?? 0) >= promise) return;
     const holders = new Set(candidates.filter(({ phrase }) => holdsPhrase(phrase, key)).map(({ source }) => source));
-    bridges.set(key, { text, key, stems, sentence, promise, rarity: Math.min(1, 2 / Math.sqrt(holders.size + 1)) });
+    bridges.set(key, { text, key, stems, sentence, cue, promise, rarity: Math.min(1, W.rare / Math.sqrt(holders.size + 1)) });
   }
 
   for (const sentence of from.sentences) {
     const names = findNames(sentence.text, ask.analyzer.language);
-    const isInside = (span: Span) => names.some((name) => name.start <= span.start && name.end >= span.end);
-    for (const name of [...names, ...topicsIn(sentence, from, pool).filter((topic) => !isInside(topic))]) {
+    const titled = topics
+      .map((text): Name => ({ text, start: sentence.text.indexOf(text), end: sentence.text.indexOf(text) + text.length }))
+      .filter(({ text, start, end }) => start >= 0 && (text.includes(' ') || !names.some((name) => name.start <= start && name.end >= end)));
+    for (const name of [...names, ...titled]) {
       // The full name that opens a page about a named thing is that thing again.
-      const isOwnName =
-        from.aboutness > 0.5 && sentence === from.sentences[0] && name.start < 5 && from.passage.opening;
-      // A lone capitalised word before a noun is mostly an adjective, as in "an American film".
-      const isAdjective =
-        /^\p{Lu}\p{Ll}+(an|ish|ese|ch|ic)$/u.test(name.text) &&
-        /^[ -](?!and|in|on|is|was)\p{L}/u.test(sentence.text.slice(name.end));
-      const promise = 1 - W.cue - W.sent + W.cue * cueNear(name, sentence, pool) + (W.sent * fit(sentence)) / bestFit;
-      add(name.text, sentence, promise * (isOwnName || isAdjective ? 0.3 : 1));
+      const isOwnName = isNamed && from.passage.opening && sentence === from.sentences[0] && name.start < 5;
+      const isWeak = isOwnName || isAdjective(name.text, sentence.text.slice(name.end));
+      const { cue, strength } = cueNear(name, sentence, names, cues);
+      const promise = 1 - W.cue - W.sent + W.cue * strength + (W.sent * fit(sentence)) / bestFit;
+      add(name.text, sentence, promise * (isWeak ? 0.3 : name.text.includes(' ') ? 1 : W.single), cue);
     }
   }
   // A page that fits a description in the question gives its subject a name.
-  if (from.sentences[0] && from.aboutness < 0.5) add(topicOf(from.source.title), from.sentences[0], 0.8);
+  if (from.sentences[0] && !isNamed) add(topicOf(from.source.title), from.sentences[0], W.ownTitle);
   return [...bridges.values()].sort((a, b) => b.promise - a.promise);
 }
 
 /** How firmly a bridge leads to a passage: most when its source is about the name, less when it only mentions it. */
-export function reach(bridge: Bridge, to: Candidate, { ask }: Pool): number {
+export function reach(bridge: Bridge, to: Candidate): number {
   if (to.topic === bridge.key) return 1;
   if (!bridge.stems.some((stem) => to.stems.has(stem))) return 0;
-  const topic = ask.analyzer.stems(to.topic);
-  const shared = bridge.stems.filter((stem) => topic.includes(stem)).length;
-  const likeness = (2 * shared) / (topic.length + bridge.stems.length);
-  const introduces =
-    to.passage.opening &&
-    bridge.stems.length > 1 &&
-    holdsPhrase(to.phrase.slice(0, bridge.key.length + 20), bridge.key);
-  if (introduces || (shared > 1 && likeness >= 0.75)) return 0.9;
-  return holdsPhrase(`${to.topic} ${to.phrase}`, bridge.key) ? W.shared * bridge.rarity * (1 + likeness / 2) : 0;
+  const shared = bridge.stems.filter((stem) => to.topicStems.includes(stem)).length;
+  const likeness = (2 * shared) / (to.topicStems.length + bridge.stems.length);
+  const opening = to.passage.opening && bridge.stems.length > 1 ? to.phrase.slice(0, bridge.key.length + 20) : '';
+  if (holdsPhrase(opening, bridge.key) || (shared > 1 && likeness >= 0.75)) return W.near;
+  const isMentioned = holdsPhrase(to.phrase, bridge.key) || holdsPhrase(to.topic, bridge.key);
+  return isMentioned ? W.shared * bridge.rarity * (1 + likeness * W.like) : 0;
 }

@@ -21,6 +21,9 @@ export interface Candidate {
   /** Phrase keys of its text, and of what its source is about. */
   phrase: string;
   topic: string;
+ topicStems: string[];
+ /** The share of the fullest of the question's names that it mentions. */
+ naming: number;
   /** In its title and headings alone, and in those and its text. */
   framing: Matches;
   matches: Matches;
@@ -58,6 +61,11 @@ function aboutnessOf(ask: Ask, title: string): number {
   return sureness * Math.max(unmarked, ...shares);
 }
 
+function namingOf({ names, analyzer }: Ask, stems: Set<string>): number {
+  const shares = names.map(({ text }) => analyzer.stems(text)).map((name) => name.filter((stem) => stems.has(stem)).length / Math.max(1, name.length));
+  return names.length === 0 ? 1 : Math.max(...shares);
+}
+
 function measure(ask: Ask, passage: Passage, source: SourceRecord): Candidate {
   const sentences = splitSentences(passage.text).map(({ start, end }) => {
     const text = passage.text.slice(start, end);
@@ -83,7 +91,9 @@ function measure(ask: Ask, passage: Passage, source: SourceRecord): Candidate {
     stems: new Set(stems),
     phrase: phraseKey(passage.text),
     topic: phraseKey(topicOf(source.title)),
-    framing: match(ask, frame),
+    topicStems: ask.analyzer.stems(topicOf(source.title)),
+framing: match(ask, frame),
+ naming: namingOf(ask, new Set([...frame, ...stems])),
     matches: match(ask, [...frame, '', ...stems]),
     aboutness: aboutnessOf(ask, source.title),
   };

@@ -3,7 +3,7 @@
 /** Words that ask for research and say nothing about its subject. */
 export const REQUEST_WORDS = `tell explain describe find give show list compare comparison summarize summarise research
 investigate overview know want need like help look suggest recommend provide discuss appreciate thanks pointer paper
-example kind type way various different key main regarding related called named name people someone aspect`;
+example kind type way various different key main regarding related called named name people someone anyone aspect work reference hi hello everyone wondering`;
 
 /** Words of one line are used for each other: a question asks for a spouse, and the source says "married". */
 export const RELATED_WORDS = [
@@ -15,6 +15,7 @@ export const RELATED_WORDS = [
   'creator created founded founder established formed developed',
   'star starring actor actress cast played',
   'film movie',
+'composer music score soundtrack',
   'located situated based headquarters headquartered',
   'owner owned acquired subsidiary',
   'studied educated graduated attended alumnus',
@@ -38,6 +39,10 @@ export const OPENS_A_REQUEST =
 
 export const NEGATION = /\b(?:not|no|never|cannot|neither|nor|without)\b|n['’]t\b/i;
 
+/** A lone capitalised word of this shape before a noun is no name, as in "an American film". */
+export const isAdjective = (name: string, after: string): boolean =>
+  /^\p{Lu}\p{Ll}+(?:an|ish|ese|ch|ic)$/u.test(name) && /^[ -](?!(?:and|in|on|is|was)\b)\p{L}/u.test(after);
+
 export type AnswerKind = 'date' | 'money' | 'number' | 'place' | 'name' | 'fact' | 'survey';
 
 /** The first rule that fits says what kind of answer is wanted. A survey wants many findings, the others want one. */
@@ -47,7 +52,7 @@ const ANSWER_RULES: [RegExp, AnswerKind][] = [
     /\bhow (?:many|much|long|old|tall|high|far|large|big)\b|\bwhat (?:is|was) the .*\b(?:population|number|size)\b/i,
     'number',
   ],
-  [/^(?:how|why)\b|^what (?:are|were) (?:the |some )?(?:\w+ ){0,2}\w+s\b|^(?:is|are|has|have) there\b/i, 'survey'],
+  [/^(?:how|why)\b(?! did\b| was\b)|^what (?:are|were) (?:the |some )?(?:\w+ ){0,2}\w+s\b|^(?:is|are|has|have) there\b/i, 'survey'],
   [/^when\b|\bwhen\?|\b(?:what|which) (?:year|date|day|month|decade|century)|\bdate of\b/i, 'date'],
   [/\b(?:born|died|released|founded|formed) (?:first|earlier|later)\b|\b(?:older|younger|lived longer)\b/i, 'date'],
   [/^where\b|\bwhere\?|\b(?:what|which) (?:city|town|country|state|county|region|place)\b|\bplace of\b/i, 'place'],

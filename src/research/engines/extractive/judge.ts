@@ -8,7 +8,7 @@ import { pointerTo, rivalsOf } from './rivals.ts';
 import { type Choice, select, support } from './select.ts';
 import { W } from './weights.ts';
 
-const WELL_SUPPORTED = 0.6;
+const WELL_SUPPORTED = 1.3;
 const KEY_SURVEY_FINDINGS = 4;
 const POOL_PER_FINDING = 12;
 
@@ -23,9 +23,9 @@ const overlaps = (a: Pointer, b: Pointer) => a.sourceId === b.sourceId && a.star
 
 function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
   const share = support(pool, chosen);
-  if (share < W.floor) return [];
+  if (share < 1) return [];
   const isKey = (choice: Choice, at: number) =>
-    pool.ask.kind === 'survey' ? at < KEY_SURVEY_FINDINGS : choice.gain >= W.keyRatio * (chosen[0]?.gain ?? 0);
+    pool.ask.kind === 'survey' ? at < KEY_SURVEY_FINDINGS : at < 2 || choice.gain >= W.keyRatio * (chosen[0]?.gain ?? 0) || (choice.via !== undefined && choice.via.bridge === choice.via.from.bridges[0] && choice.via.from.candidate.aboutness > 0.5);
   const key = chosen.filter(isKey);
   const findings: Finding[] = [];
 

@@ -4,10 +4,11 @@ import type { Lead, SearchLead } from '../../state.ts';
 import { type Ask, analyse, isRequestWord, type Matches, merge, namesOf } from './ask.ts';
 import { gatherPool, type Pool } from './candidates.ts';
 import { mostChoices } from './judge.ts';
-import { type Choice, select, support } from './select.ts';
+import { type Choice, select, support, usedUpBy } from './select.ts';
 import { W } from './weights.ts';
 
-const LONGEST_QUERY_WORDS = 20;
+const LONGEST_QUERY_WORDS = 30;
+const LONGEST_PLAIN_QUERY = 200;
 const FEEDBACK_TERMS = 3;
 
 /** The question's words that carry its meaning, without those that are covered. */
@@ -19,13 +20,13 @@ function keywords(ask: Ask, covered: Matches = new Map()): string[] {
 function openingQuery(ask: Ask): string {
   const { text, context } = ask.question;
   const own = keywords(ask);
-  if (!context) return own.length < LONGEST_QUERY_WORDS ? text.slice(0, 300) : own.join(' ');
+  if (!context) return text.length <= LONGEST_PLAIN_QUERY ? text : own.join(' ');
   // "How do they compare?" means nothing to a search engine without the prompt's subject.
   const names = namesOf(context, ask.analyzer.language).map((name) => name.text);
   const background = ask.analyzer.terms(context).filter(({ stem }) => !isRequestWord(stem));
   const borrowed = [
     ...(ask.names.length > 0 ? [] : names.slice(0, 2)),
-    ...background.slice(0, Math.max(0, 8 - own.length)).map((term) => term.text),
+    ...background.slice(0, Math.max(4, 12 - own.length)).map((term) => term.text),
   ];
   return [...new Set([...borrowed, ...own])].join(' ');
 }
@@ -58,8 +59,9 @@ function hopLeads(pool: Pool, chosen: Choice[], search: Search, { state }: Desk)
       .filter(({ choice }) => choice.candidate.source.party !== 'user' || !state.brief.useWeb)
       .filter(({ bridge }) => !followed.has(bridge.key) && followed.add(bridge.key))
       .sort((a, b) => b.worth - a.worth)
-      .flatMap(({ choice: { candidate, via }, bridge }): Lead[] => {
-        const covered = merge(candidate.framing, bridge.sentence.matches, via?.from.candidate.matches ?? new Map());
+      .flatMap(({ choice, bridge }): Lead[] => {
+        const covered = usedUpBy(choice, bridge);
+ const { candidate } = choice;
         const open = keywords(ask, covered).filter(
           (word) =>
             candidate.aboutness < 0.5 ||
@@ -127,7 +129,7 @@ function leadsFor(ask: Ask, desk: Desk): Lead[] {
   const named = ask.question.subject ? [] : namedLeads(pool, chosen, search);
   if (ask.kind !== 'survey')
     return [opening, ...named, ...hopLeads(pool, chosen, search, desk).toSpliced(4, 0, ...gap)];
-  if (support(pool, chosen) < W.floor) return [opening, ...named, ...gap];
+  if (support(pool, chosen) < 1) return [opening, ...named, ...gap];
 
   const lastPage = mine.filter((tried) => tried.query === opening.query).at(-1);
   const nextPage = lastPage?.hits ? [{ ...opening, page: lastPage.page + 1 }] : [];

@@ -2,22 +2,19 @@ import type { Span } from '../../../text/words.ts';
 import { coverage, type Matches, merge } from './ask.ts';
 import type { Pool, Sentence } from './candidates.ts';
 import { ANSWER_SIGNS, LEANS_BACK } from './english.ts';
-import type { Choice } from './select.ts';
+import { type Choice, usedUpBy } from './select.ts';
+import { W } from './weights.ts';
 
 /** A survey's quote grows to about this many characters, so that it makes a whole point. */
 const FULL_QUOTE = 260;
 const LONGEST_QUOTE = 800;
 const FEWEST_TERMS = 4;
 
-function scoreOf(sentence: Sentence, { candidate }: Choice, pool: Pool, covered: Matches): number {
+function scoreOf(sentence: Sentence, { candidate, via }: Choice, pool: Pool, covered: Matches): number {
   const { ask, weights } = pool;
   const hasAnswerSign = ANSWER_SIGNS[ask.kind]?.test(sentence.text);
   const isDefinition = ask.kind !== 'survey' && candidate.passage.opening && sentence === candidate.sentences[0];
-  const score =
-    coverage(weights, sentence.matches, covered) +
-    coverage(weights, sentence.matches) / 4 +
-    (hasAnswerSign ? 0.12 : 0) +
-    (isDefinition ? 0.08 : 0.01);
+  const score = coverage(weights, sentence.matches, covered) + W.qAll * coverage(weights, sentence.matches, candidate.framing) + (hasAnswerSign ? W.qSign : 0) + (isDefinition ? (via ? W.qDefVia : W.qDef) : 0.01);
   // A question or a fragment can echo the prompt, but it tells nothing.
   const isEmpty = /[?？]$/.test(sentence.text) || (sentence.terms.length < FEWEST_TERMS && !/\d/.test(sentence.text));
   return isEmpty ? score / 4 : score;
@@ -60,9 +57,10 @@ export function quotesFrom(choice: Choice, all: Choice[], pool: Pool): Span[] {
   const { candidate, via } = choice;
   const isSurvey = pool.ask.kind === 'survey';
   const picked = new Set(all.flatMap((other) => (other.via?.from === choice ? other.via.bridge.sentence : [])));
+  const leadsOn = picked.size > 0;
   const known = isSurvey
     ? []
-    : [candidate.framing, ...(via ? [via.from.candidate.framing, via.bridge.sentence.matches] : [])];
+    : [candidate.framing, ...(via ? [usedUpBy(via.from, via.bridge)] : [])];
 
   for (let round = 0; round < (isSurvey ? 1 : 2); round += 1) {
     const covered = merge(...known, ...[...picked].map((sentence) => sentence.matches));
@@ -70,7 +68,7 @@ export function quotesFrom(choice: Choice, all: Choice[], pool: Pool): Span[] {
       .filter((sentence) => !picked.has(sentence))
       .map((sentence) => ({ sentence, score: scoreOf(sentence, choice, pool, covered) }))
       .sort((a, b) => b.score - a.score);
-    if (best && (picked.size === 0 || best.score >= 0.1)) picked.add(best.sentence);
+    if (best && (picked.size === 0 || best.score >= (picked.size > 0 && leadsOn ? W.qMoreLead : W.qMore))) picked.add(best.sentence);
   }
   return joinNeighbours([...picked].map((sentence) => widen(sentence, choice, isSurvey)));
 }

@@ -1,8 +1,9 @@
 import { overlap } from '../../../text/words.ts';
 import { voiceOf } from '../../state.ts';
-import { coverage, isPair, type Matches, merge } from './ask.ts';
+import { coverage, isPair, isRequestWord, type Matches, merge } from './ask.ts';
 import { type Bridge, bridgesFrom, reach } from './bridges.ts';
 import type { Candidate, Pool } from './candidates.ts';
+import { centralityAmong } from './centrality.ts';
 import { W } from './weights.ts';
 
 export interface Choice {
@@ -14,9 +15,19 @@ export interface Choice {
   bridges: Bridge[];
 }
 
+type Scales = (candidate: Candidate, chosen: Choice[], covered: Matches, pool: Pool) => Omit<Choice, 'bridges'>;
+
 const SAME_TEXT = 0.8;
 
 const searchRank = ({ passage }: Candidate): number => (passage.rank === undefined ? 0 : 3 / (3 + passage.rank));
+
+/** The parts of the question that are settled on the way across a bridge. The rest is for the far side to answer. */
+export function usedUpBy(from: Choice, bridge: Bridge): Matches {
+  const { aboutness, framing, matches } = from.candidate;
+  const earlier = from.via ? [usedUpBy(from.via.from, from.via.bridge)] : [];
+  const here = bridge.cue && aboutness > 0.5 && W.cueOnly ? new Map([[bridge.cue, 1]]) : bridge.sentence.matches;
+  return merge(...earlier, aboutness > 0.5 || from.via ? framing : matches, here, W.cueOnly < 2 ? bridge.sentence.matches : new Map());
+}
 
 /** For a pointed question: a passage counts for what it adds, and for being reached from one that is chosen. */
 function weighLink(candidate: Candidate, chosen: Choice[], covered: Matches, pool: Pool): Omit<Choice, 'bridges'> {
@@ -39,49 +50,55 @@ function weighLink(candidate: Candidate, chosen: Choice[], covered: Matches, poo
     const followers = chosen.filter((choice) => choice.via?.from === from);
     const trust =
       Math.min(1, Math.max(from.candidate.aboutness, from.gain / (chosen[0]?.gain ?? 1))) * (from.via ? W.trust : 1);
+    for (const bridge of from.bridges) {
+      const firmness = reach(bridge, candidate);
+ if (firmness === 0) continue;
     const adds =
       W.link +
       W.linkFresh *
         coverage(
           pool.weights,
           candidate.matches,
-          merge(from.candidate.matches, from.via?.from.candidate.matches ?? new Map()),
+          usedUpBy(from, bridge),
         );
-    for (const bridge of from.bridges) {
       const isTaken = chosen.some((choice) => choice.via?.bridge.key === bridge.key);
       const worth =
         trust *
         adds *
         bridge.promise *
-        reach(bridge, candidate, pool) *
+        reach(bridge, candidate) *
         W.sibling ** (followers.length + Number(isTaken));
       if (worth > best.worth) best = { worth, via: { from, bridge } };
     }
   }
   return {
     candidate,
-    gain: (isSameSource ? W.sameSource : 1) * own + best.worth,
+    gain: (isSameSource ? W.sameSource : 1) * (best.worth > own / 4 ? 1 : W.stray + (1 - W.stray) * candidate.naming ** 2) * own + best.worth,
     via: best.worth > own / 4 ? best.via : undefined,
   };
 }
 
-/** For a broad question: a passage counts for its own relevance, less for repeating a source or a point. */
-function weighSurvey(candidate: Candidate, chosen: Choice[], covered: Matches, pool: Pool): Omit<Choice, 'bridges'> {
-  const repeats = chosen.filter((choice) => voiceOf(choice.candidate.source) === voiceOf(candidate.source)).length;
-  const likeness = Math.max(0, ...chosen.map((choice) => overlap(choice.candidate.stems, candidate.stems)));
-  const gain =
-    W.sRel * pool.relevance(candidate) +
+/** For a broad question: a passage counts for its own merit, less for repeating a source or a point. */
+function surveyScales(pool: Pool): Scales {
+  const relevance = (candidate: Candidate) =>
+    pool.relevance(candidate) +
     W.sHead * coverage(pool.weights, candidate.framing) +
-    W.sFresh * coverage(pool.weights, candidate.matches, covered) +
     W.sRank * searchRank(candidate) +
     (candidate.source.party === 'first' ? 0.1 : 0);
-  return { candidate, gain: gain * (1 - W.redundancy * likeness) * 0.85 ** repeats };
+  const centrality = centralityAmong(pool.candidates, relevance);
+
+  return (candidate, chosen, covered) => {
+    const repeats = chosen.filter((choice) => voiceOf(choice.candidate.source) === voiceOf(candidate.source)).length;
+    const likeness = Math.max(0, ...chosen.map((choice) => overlap(choice.candidate.stems, candidate.stems)));
+    const merit = relevance(candidate) * (1 + W.central * (centrality.get(candidate) ?? 0)) + W.centralAdd * (centrality.get(candidate) ?? 0) + W.sFresh * coverage(pool.weights, candidate.matches, covered);
+    return { candidate, gain: merit * (1 - W.redundancy * likeness) * W.repeat ** repeats };
+  };
 }
 
 /** Chooses passages one at a time, each the one that adds most to those before it. */
 export function select(pool: Pool, most: number): Choice[] {
   const isSurvey = pool.ask.kind === 'survey';
-  const weigh = isSurvey ? weighSurvey : weighLink;
+  const weigh = isSurvey ? surveyScales(pool) : weighLink;
   const chosen: Choice[] = [];
   let left = pool.candidates;
 
@@ -97,13 +114,20 @@ export function select(pool: Pool, most: number): Choice[] {
   return chosen;
 }
 
-/** The share of the question's own words that one of the first choices has, with the one that led to it. */
+/**
+ * How far the best of the choices, with the one that led to it, clears the bar for being about the question: 1 is the bar.
+ * A page on another subject shares a few scattered words with any long question, but seldom its names or its phrases.
+ */
 export function support(pool: Pool, chosen: Choice[]): number {
-  const words = new Map([...pool.weights].filter(([key]) => !isPair(key)));
+  const { weights, ask } = pool;
+  const words = new Map([...weights].filter(([key]) => !isPair(key)));
+  const telling = [...words.keys()].filter((stem) => !isRequestWord(stem)).length;
+  const bar = Math.max(W.floor, W.floorTop - W.floorStep * telling);
   const shares = chosen.slice(0, 5).map(({ candidate, via }) => {
-    const matches = merge(candidate.matches, via?.from.candidate.matches ?? new Map());
-    const namesIt = pool.ask.kind === 'survey' ? 0 : candidate.aboutness;
-    return Math.max(namesIt * 0.6, coverage(words, new Map([...matches.keys()].map((key) => [key, 1]))));
+    const keys = [...merge(candidate.matches, via?.from.candidate.matches ?? new Map()).keys()];
+    const phrases = keys.filter((key) => isPair(key) && !key.split(' ').some(isRequestWord)).length;
+    const share = coverage(words, new Map(keys.map((key) => [key, 1]))) + W.floorPair * Math.min(3, phrases);
+    return Math.max(share / bar, ask.kind === 'survey' ? 0 : candidate.aboutness * 2);
   });
   return Math.max(0, ...shares);
 }
