@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { formatDollars } from '../money.ts';
 import type { Session, Sessions } from '../sessions/contract.ts';
+import { plural } from '../text/markdown.ts';
 import { type Markup, render, withCommands } from './layout.ts';
 import { renderMarkdown } from './markdown.ts';
 import type { Visitors } from './visitors.ts';
@@ -71,7 +72,8 @@ function progress({ id, status, done, activity, output }: Session): Markup | fal
     return html`<p class="notice">Stopped, with its evidence kept. To go on, run <code>webhound resume ${id}</code>.</p>`;
   const until = activity.waitingUntil && html` Waiting until ${time(activity.waitingUntil)}.`;
   const earlier = output && ' The report below is the earlier version.';
-  return !done && html`<p class="notice" role="status"><bdi>${activity.detail}</bdi>${until}${earlier}</p>`;
+  const doing = html`<strong class="phase">${activity.phase}:</strong> <bdi>${activity.detail}</bdi>`;
+  return !done && html`<p class="notice" role="status">${doing}${until}${earlier}</p>`;
 }
 
 const facts = ({ status, done, output, activity, cost, budget, billed, createdAt }: Session): Markup => html`
@@ -81,13 +83,11 @@ const facts = ({ status, done, output, activity, cost, budget, billed, createdAt
         ? html`<span class="status">no report</span>`
         : html`<span class="status ${done ? status : 'running'}">${status}</span>`
     }
-    <span>${count(activity.sourcesRead, 'source')} read</span>
-    <span>${count(activity.claims, 'claim')}</span>
+    <span>${plural(activity.sourcesRead, 'source')} read</span>
+    <span>${plural(activity.claims, 'claim')}</span>
     <span>${formatDollars(cost)} of ${formatDollars(budget)} budget, ${formatDollars(billed)} billed</span>
     ${time(createdAt)}
   </p>`;
-
-const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
 /** The server's zone may not be the reader's, so it is named. */
 const TIME_FORMAT = new Intl.DateTimeFormat('en-GB', {

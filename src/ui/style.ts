@@ -64,7 +64,7 @@ header button { padding: 0.25rem 0.75rem; color: var(--muted); font-size: 0.85re
 .sessions a { color: inherit; font-weight: 600; text-decoration: none; }
 .sessions a:hover { color: var(--accent); }
 .facts { display: flex; flex-wrap: wrap; gap: 0.1rem 1rem; margin: 0.25rem 0 0; color: var(--muted); font-size: 0.9rem; }
-.status { font-weight: 600; text-transform: capitalize; }
+.status, .phase { font-weight: 600; text-transform: capitalize; }
 .status::before { content: "\\25CF\\A0"; }
 .status.running { color: var(--accent); }
 .status.completed { color: var(--good); }
