@@ -1,7 +1,9 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import type { WebhoundError } from '../errors.ts';
+import { shorten } from './shorten.ts';
 
 const SCHEMA_VERSION = 'webhound-mcp-0.5';
+const MESSAGE_LENGTH = 800;
 
 /** What a tool answers: a sentence for people, and the fields beside it. */
 export interface Reply {
@@ -17,7 +19,10 @@ export function toResult(tool: string, { ok = true, ...reply }: Reply): CallTool
   return { content: [{ type: 'text', text }], structuredContent: JSON.parse(text), isError: !ok };
 }
 
-export function errorReply({ code, message, status, retryable, nextAction }: WebhoundError): Reply {
+export function errorReply(error: WebhoundError): Reply {
+  const { code, status, retryable, nextAction } = error;
+  // A message can repeat an argument of any length, and the envelope holds it four times.
+  const message = shorten(error.message, MESSAGE_LENGTH);
   const details = { code, message, status, retryable, next_action: nextAction ?? null };
   return {
     ok: false,

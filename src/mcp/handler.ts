@@ -44,6 +44,7 @@ function createServer(context: Context): McpServer {
 async function callTool(name: string, args: object, call: Call) {
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named ${name}.`);
+  call.log.debug({ tool: name }, 'A tool call began');
   const started = Date.now();
   const reply = await tool.run(args, call).catch((error) => errorReply(failureOf(error, call.log)));
   call.log.debug({ tool: name, code: reply.code, ms: Date.now() - started }, 'A tool call ended');

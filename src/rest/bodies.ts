@@ -4,6 +4,19 @@ import type { z } from 'zod';
 import { parseArguments } from '../arguments.ts';
 import { WebhoundError } from '../errors.ts';
 
+/**
+ * Hono's body limit copies a request that states no length, and only a real Request can be copied. The Node adapter
+ * gives a stand-in, unless it may replace the global Request and Response for every library in the process.
+ */
+export const allowUnstatedLength: MiddlewareHandler = ({ req }, next) => {
+  if (!req.header('content-length') && req.raw.body) {
+    const { url, method, headers, body, signal } = req.raw;
+    const init = { method, headers, body, signal, duplex: 'half' };
+    req.raw = new Request(url, init);
+  }
+  return next();
+};
+
 export const limitBody = (maxSize: number, tooLarge: () => WebhoundError): MiddlewareHandler =>
   bodyLimit({
     maxSize,

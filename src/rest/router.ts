@@ -10,6 +10,7 @@ import { profiles } from '../mcp/profiles.ts';
 import { version } from '../package.ts';
 import { proofOf } from '../server-file.ts';
 import type { Services } from '../services.ts';
+import { allowUnstatedLength } from './bodies.ts';
 import { type Authenticated, requireCaller } from './credentials.ts';
 import { fileRoutes } from './file-routes.ts';
 import { ownerRoutes } from './owner-routes.ts';
@@ -40,8 +41,10 @@ export function createRouter(parts: RouterParts): RequestListener {
 
 function createRoutes({ services, accounts, oauth, pages, stop }: RouterParts): Hono<Authenticated> {
   const app = new Hono<Authenticated>({ strict: false });
-  app.onError((error) => refusal(failureOf(error, services.log)));
+  // A caller who hangs up breaks off whatever was under way, which is no failure to log.
+  app.onError((error, { req }) => (req.raw.signal.aborted ? new Response() : refusal(failureOf(error, services.log))));
   app.notFound(() => refusal(noSuchRoute()));
+  app.use(allowUnstatedLength);
 
   app.get(`${API}/health`, (context) => {
     const challenge = context.req.query('challenge');

@@ -2,23 +2,19 @@ import { formatDollars, toDollars } from '../../money.ts';
 import type { Alert } from '../../research/results.ts';
 import type { Session } from '../../sessions/contract.ts';
 import type { Reply } from '../envelope.ts';
+import { shorten } from '../shorten.ts';
 import { blockingAlertOf, COMPLETIONS, completionStateOf, hasReport } from './completion.ts';
 import { nextCheckSeconds, presentEstimate } from './estimate.ts';
 
 const SESSION_TYPES = { report: 'research', dataset: 'extraction' };
-const LABEL_LENGTH = 100;
-
 /** Names and progress notes go into every result, however long their authors made them. */
-function shorten(text: string): string {
-  const characters = [...text];
-  return characters.length > LABEL_LENGTH ? `${characters.slice(0, LABEL_LENGTH - 3).join('')}...` : text;
-}
+const LABEL_LENGTH = 80;
 
 /** Which session it is and how it stands. */
 export function presentHeader(session: Session, publicUrl: string) {
   return {
     session_id: session.id,
-    name: shorten(session.title),
+    name: shorten(session.title, LABEL_LENGTH),
     url: `${publicUrl}/session/${session.id}`,
     product: session.kind,
     session_type: SESSION_TYPES[session.kind],
@@ -56,9 +52,18 @@ export function presentSnapshot(session: Session, publicUrl: string) {
     ...presentHeader(session, publicUrl),
     successful_completion: state === 'completed',
     completion_state: state,
-    activity: { phase, detail: shorten(detail), cycle, sources_read: sourcesRead, claims, waiting_until: waitingUntil },
+    activity: {
+      phase,
+      detail: shorten(detail, LABEL_LENGTH),
+      cycle,
+      sources_read: sourcesRead,
+      claims,
+      waiting_until: waitingUntil,
+    },
     alerts: presentAlerts(session),
     documents: { count: session.documentCount, output_word_count: session.output?.wordCount ?? 0 },
+    status_snapshot: { status: session.status },
+    budget_control: null,
     runtime_estimate: presentEstimate(session),
     followup_check_in: { should_schedule_check_in: !session.done, recommended_next_check_seconds: checkSeconds },
     sidecar_guidance: { priority, next_check_seconds: checkSeconds },

@@ -50,6 +50,7 @@ export const getEvidencePack = defineTool({
     const texts = (await Promise.all(wanted.map((it) => sessions.document(userId, id, it.id)))).map(toPagedText);
     const reports = texts.filter(({ fields }) => fields.is_output);
     const drafts = texts.filter(({ fields }) => !fields.is_output);
+    const alerts = presentAlerts(session);
     const prompt = piecesOf(session.prompt);
     const { questions } = findings;
     const claims = parts.claims ? findings.claims.map((claim) => presentClaim(claim, id, output?.id)) : [];
@@ -60,12 +61,12 @@ export const getEvidencePack = defineTool({
       subject: `pack ${id} ${omitted}`,
       cursor: args.cursor,
       pageBytes: profile.pageBytes,
-      lists: [prompt, ...reports.map(piecesIn), questions, claims, sources, skipped, ...drafts.map(piecesIn)],
+      lists: [alerts, prompt, ...reports.map(piecesIn), questions, claims, sources, skipped, ...drafts.map(piecesIn)],
       present: (take, truncated) => ({
         summary: pageSummary('The evidence pack.', truncated),
         ...UNTRUSTED,
         ...presentHeader(session, settings.publicUrl),
-        alerts: presentAlerts(session),
+        alerts: take(alerts),
         ...presentKinds(session, args),
         complete_evidence_pack: isWhole && !truncated,
         complete_session: isWhole && !truncated,

@@ -43,6 +43,7 @@ export const getOutput = defineTool({
     const isFinal = document.role === 'current_output' && completionStateOf(session) === 'completed';
     const kinds = presentKinds(session, args);
 
+    const alerts = presentAlerts(session);
     const text = piecesOf(document.markdown);
     // Only the finished report is numbered as the findings are.
     const sources = (isFinal ? (await sessions.findings(userId, session.id)).sources : [])
@@ -55,12 +56,12 @@ export const getOutput = defineTool({
       subject: `output ${document.id}`,
       cursor: args.cursor,
       pageBytes: profile.pageBytes,
-      lists: [text, sources, available],
+      lists: [alerts, text, sources, available],
       present: (take, truncated) => ({
         summary: pageSummary(isFinal ? 'The report.' : 'A document that is not a finished report.', truncated),
         ...UNTRUSTED,
         ...presentHeader(session, settings.publicUrl),
-        alerts: presentAlerts(session),
+        alerts: take(alerts),
         ...kinds,
         artifact: { ...kinds.artifact, ...(isFinal && { character_count: document.markdown.length }) },
         ...presentDocument(document),

@@ -1,0 +1,45 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
+import { instructions } from '../../src/mcp/instructions.ts';
+import { listingOf } from '../../src/mcp/listing.ts';
+import { renderToolReference } from '../../src/mcp/reference.ts';
+import { tools } from '../../src/mcp/tools.ts';
+
+const listings = tools.map(listingOf);
+const names = tools.map(({ name }) => name);
+
+describe('the tool definitions', () => {
+  it('are small enough that thirty like them stay under 40 KB', () => {
+    expect(Buffer.byteLength(JSON.stringify(listings)) / listings.length).toBeLessThan(40_000 / 30);
+    expect(instructions.length).toBeLessThan(2000);
+  });
+
+  it.each(listings)('$name has a name, a description and a schema that every editor takes', (listing) => {
+    expect(listing.name).toMatch(/^(?=.{1,30}$)webhound_[a-z_]+$/);
+    expect(listing.description).toMatch(/spend/i);
+    expect(() => new Ajv2020({ strict: true }).compile(listing.inputSchema)).not.toThrow();
+    expect(listing.annotations.readOnlyHint).toBe(listing.description.endsWith('Spends nothing.'));
+  });
+
+  it('cannot be listed with a union, a nullable or a parameter that is not described', () => {
+    for (const field of [
+      z.string(),
+      z.string().nullable().describe('A'),
+      z.xor([z.string(), z.number()]).describe('A'),
+    ])
+      expect(() => listingOf({ ...tools[0], input: z.object({ field }) })).toThrow();
+  });
+
+  it('name no tool that is missing', () => {
+    const named = `${JSON.stringify(listings)} ${instructions}`.match(/webhound_[a-z_]+/g);
+    expect(new Set(named)).toEqual(new Set(names));
+  });
+
+  it('are all in the reference, with their limits', () => {
+    const reference = renderToolReference();
+    for (const name of names) expect(reference).toContain(`\n## ${name}\n`);
+    expect(reference).toContain('| `budget` | number, from 0.05, up to 500 |');
+    expect(reference).toContain('| `prompt` | string, up to 12000 characters | required |');
+  });
+});
