@@ -1,18 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, describe, expect, it } from 'vitest';
 import { emptyHome } from '../support/database.ts';
 import { startProduct } from '../support/product.ts';
 import { PROMPT, QUOTE } from './bridges.ts';
 
-let product;
-let file_ids;
+const product = await startProduct();
+const file_ids = [(await product.upload('notes/bridge.md', QUOTE)).data.file_id];
 
-beforeAll(async () => {
-  product = await startProduct();
-  file_ids = [(await product.upload('notes/bridge.md', QUOTE)).data.file_id];
-});
 afterAll(() => product.close());
 
 const sessionCount = async () => (await product.call('list_sessions')).total;
@@ -86,6 +82,18 @@ describe('bad arguments', () => {
     });
     const { claims } = await product.call('get_claims', { session_id });
     expect(claims[0].evidence).toMatchObject([{ url: 'file:notes/bridge.md', quote: QUOTE, location: 'line 1' }]);
+  });
+});
+
+describe('a session that has no search and no files', () => {
+  it('fails with the reason', async () => {
+    const state = await product.research({ prompt: PROMPT, budget: 0.2 });
+    expect(state).toMatchObject({ ok: false, completion_state: 'failed', mcp_next_action: 'follow_blocking_alert' });
+    const refused = await product.call('get_output', { session_id: state.session_id });
+    expect(refused).toMatchObject({
+      code: 'SESSION_FAILED',
+      message: expect.stringContaining(state.alerts[0].message),
+    });
   });
 });
 

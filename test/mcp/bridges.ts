@@ -10,7 +10,7 @@ export const PAGES = [
 
 /** Leaves every request to the web unanswered, until the function that it returns is called. */
 export function hold(web) {
-  let release;
+  let release = () => {};
   const released = new Promise((resolve) => {
     release = resolve;
   });

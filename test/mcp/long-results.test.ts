@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, describe, expect, it } from 'vitest';
 import { startProduct } from '../support/product.ts';
 import { startFakeWeb } from '../support/sites.ts';
 
@@ -16,17 +16,11 @@ const PAGES = sentences.map((words, at) => ({
 }));
 const PROMPT = TOPICS.map((topic) => `What do the ${topic} need?`).join(' ');
 
-let web;
-let product;
-let editor;
-let session;
+const web = await startFakeWeb(PAGES);
+const product = await startProduct(web.env);
+const editor = await product.connect();
+const session = { session_id: (await product.research({ prompt: PROMPT, budget: 20 })).session_id };
 
-beforeAll(async () => {
-  web = await startFakeWeb(PAGES);
-  product = await startProduct(web.env);
-  editor = await product.connect();
-  session = { session_id: (await product.research({ prompt: PROMPT, budget: 20 })).session_id };
-});
 afterAll(async () => {
   await product.close();
   await web.close();

@@ -1,17 +1,12 @@
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { startProduct } from '../support/product.ts';
 import { startFakeWeb } from '../support/sites.ts';
 import { hold, PAGES, PROMPT, QUOTE } from './bridges.ts';
 
-let web;
-let product;
-let editor;
+const web = await startFakeWeb(PAGES);
+const product = await startProduct(web.env);
+const editor = await product.connect();
 
-beforeAll(async () => {
-  web = await startFakeWeb(PAGES);
-  product = await startProduct(web.env);
-  editor = await product.connect();
-});
 afterAll(async () => {
   await product.close();
   await web.close();

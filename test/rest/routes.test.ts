@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { request } from 'undici';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, describe, expect, it } from 'vitest';
 import { version } from '../../src/package.ts';
 import { startProduct } from '../support/product.ts';
 
@@ -12,13 +12,9 @@ const LONE_CALL = JSON.stringify({
   params: { name: 'webhound_health' },
 });
 
-let product;
-let key;
+const product = await startProduct({ WEBHOUND_PUBLIC_URL: 'https://research.test' });
+const key = (await product.route('POST', '/keys', { name: 'Script' })).data.key;
 
-beforeAll(async () => {
-  product = await startProduct({ WEBHOUND_PUBLIC_URL: 'https://research.test' });
-  key = (await product.route('POST', '/keys', { name: 'Script' })).data.key;
-});
 afterAll(() => product.close());
 
 /** Unlike fetch, this lets a test choose Host, and sends a generator's chunks with no length. */
