@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { createCli, folderWith } from '../support/cli.ts';
 import { ANSWER, PAGE, PROMPT, sessionOf, startLighthouseWeb } from './lighthouse.ts';
 
@@ -126,5 +126,21 @@ describe('Ctrl-C', () => {
     expect(await waiting.ended).toMatchObject({ code: 130, stderr: expect.stringContaining('The session goes on') });
     release();
     expect((await research.ended).stdout).toContain(ANSWER);
+  });
+});
+
+// Last, so that an outage cannot hold up another test's searches.
+describe('with no network', () => {
+  it('fails in one line when there are no files, and warns when there are', async () => {
+    await web.close();
+    onTestFinished(() => web.reopen());
+    const bare = await cli.run(['research', PROMPT]);
+    expect({ code: bare.code, stdout: bare.stdout }).toEqual({ code: 1, stdout: '' });
+    expect(bare.stderr.replace(/^(Session |\[).*\n/gm, '')).toMatch(/^There is no network.*files.*\n$/);
+
+    const { code, stdout, stderr } = await cli.run(['research', PROMPT, '--file', folderWith({ 'a.md': ANSWER })]);
+    expect(stderr).toMatch(/^Warning: There is no network/m);
+    expect(stdout).toContain(ANSWER);
+    expect(code).toBe(0);
   });
 });

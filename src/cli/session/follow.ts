@@ -10,6 +10,8 @@ import { createProgress, dollars, effort, tally } from './progress.ts';
 import { type Alert, nextSnapshot, type Snapshot } from './snapshot.ts';
 
 const EXIT_INTERRUPTED = 130;
+/** Alerts that only repeat the session's status. */
+const STATUS_ALERTS = ['SESSION_FAILED', 'SESSION_STOPPED'];
 
 const Output = z.object({ content_markdown: z.string() });
 
@@ -110,8 +112,9 @@ const serverStopped = (sessionId: string): WebhoundError =>
 
 /** The first error alert says what was tried, so it is the command's last word. */
 function noReport({ alerts, status, completion_reason }: Snapshot, sessionId: string): WebhoundError {
-  const cause = alerts.find(({ severity }) => severity === 'error');
-  for (const alert of alerts) if (alert !== cause) tell(describeAlert(alert));
+  const news = alerts.filter(({ code }) => !STATUS_ALERTS.includes(code));
+  const cause = news.find(({ severity }) => severity === 'error');
+  for (const alert of news) if (alert !== cause) tell(describeAlert(alert));
   const resume = `resume ${sessionId}${completion_reason === 'budget_complete' ? ' --budget 1' : ''}`;
   const hasLeads = completion_reason !== 'natural_complete';
   return new WebhoundError('NO_REPORT', cause?.message ?? `There is no report: the session is ${status}.`, {

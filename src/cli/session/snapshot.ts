@@ -2,7 +2,12 @@ import { z } from 'zod';
 import type { ServerFile } from '../../server-file.ts';
 import { callTool, parseReply } from '../server/api.ts';
 
-const Alert = z.object({ severity: z.string(), message: z.string(), next_action: z.string().nullish() });
+const Alert = z.object({
+  severity: z.string(),
+  code: z.string(),
+  message: z.string(),
+  next_action: z.string().nullish(),
+});
 
 const Snapshot = z.object({
   status: z.string(),
