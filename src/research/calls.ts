@@ -9,8 +9,9 @@ export type PageResult = { ok: true; snapshotId: string } | ReadFailure;
 export function paidSearch(
   ports: Ports,
   request: { query: string; page: number; language: string },
-  key = `search:${request.page}:${request.query}`,
+  occasion: string,
 ): Promise<SearchOutcome | undefined> {
+  const key = `search:${occasion}:${request.page}:${request.query}`;
   return ports.ledger.spend({ key, kind: 'search', phase: 'searching', worstCase: EFFORT_PRICES.search }, async () => {
     const result = await ports.search.search({ ...request, signal: ports.signal });
     const answered = result.answeredBy.length > 0;

@@ -41,6 +41,7 @@ export interface Section {
 
 /** The judgement in research. The harness owns the loop, the budget, the quotes and the citations. */
 export interface Engine {
+  readonly name: string;
   /** How this engine's reports are labelled, and what their reader must know. */
   readonly product: { label: string; caveat: string };
   /** Splits a prompt, or later guidance, into questions. */

@@ -10,14 +10,13 @@ const PAGES_PER_HOST = 4;
 
 /** What came of a cycle's leads, in the order of the plan and not of arrival, so that a replay gives the same. */
 export interface Haul {
-  searched: { lead: SearchLead; hits: number }[];
+  /** `problems` are those of one backend while another answered. */
+  searched: { lead: SearchLead; hits: number; problems: BackendProblem[] }[];
   read: { lead: PageLead; snapshotId: string }[];
   /** Found, but left for a later cycle. */
   unread: PageLead[];
   failedSearches: { lead: SearchLead; problems: BackendProblem[] }[];
   failedPages: { lead: PageLead; failure: ReadFailure }[];
-  /** Trouble with one backend while another answered. */
-  fallbacks: BackendProblem[];
 }
 
 interface Followed {
@@ -73,7 +72,11 @@ export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Ha
     if (!usesWeb(state))
       return { search: { lead, outcome: { hits: [], answeredBy: ['files'], problems: [] } }, pages: [] };
     ports.report({ phase: 'searching', detail: lead.query });
-    const outcome = await paidSearch(ports, { query: lead.query, page: lead.page, language: state.language });
+    const outcome = await paidSearch(
+      ports,
+      { query: lead.query, page: lead.page, language: state.language },
+      `take-${state.retakes}`,
+    );
     if (!outcome) return { pages: [] };
     const isOpeningSearch = !state.searches.some(({ questionId }) => questionId === lead.questionId) && !lead.about;
     const pages = promising(outcome.hits, lead)
@@ -90,11 +93,10 @@ export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Ha
 }
 
 function sortOut(followed: Followed[]): Haul {
-  const haul: Haul = { searched: [], read: [], unread: [], failedSearches: [], failedPages: [], fallbacks: [] };
+  const haul: Haul = { searched: [], read: [], unread: [], failedSearches: [], failedPages: [] };
   for (const { search, pages } of followed) {
     if (search?.outcome.answeredBy.length) {
-      haul.searched.push({ lead: search.lead, hits: search.outcome.hits.length });
-      haul.fallbacks.push(...search.outcome.problems);
+      haul.searched.push({ lead: search.lead, hits: search.outcome.hits.length, problems: search.outcome.problems });
     } else if (search) {
       haul.failedSearches.push({ lead: search.lead, problems: search.outcome.problems });
     }

@@ -42,7 +42,7 @@ export function warningsOf(state: ResearchState): Alert[] {
     const message = `The web is out of reach, and the session is waiting at no cost. ${state.outage.message}`;
     warnings.push({ code: 'waiting_for_web', message, nextAction: 'Nothing: it goes on by itself.' });
   } else if (state.outage) {
-    const message = `Research was cut short, because the web stayed out of reach. ${state.outage.message}`;
+    const message = `Research was cut short, because search was blocked or out of reach. ${state.outage.message}`;
     warnings.push({
       code: 'research_interrupted',
       message,

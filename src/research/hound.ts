@@ -11,7 +11,7 @@ import { choosePlan, type Plan } from './planner.ts';
 import type { Ports, Snapshot, Snapshots } from './ports.ts';
 import { workingDocument } from './report/working.ts';
 import type { Steering, Step } from './results.ts';
-import { handleSetbacks } from './setbacks.ts';
+import { awaitBlockedBackend, handleSetbacks, reopenSearches } from './setbacks.ts';
 import { type Ending, type ResearchState, usesWeb } from './state.ts';
 import { verify } from './verifier.ts';
 
@@ -28,7 +28,7 @@ export function createHound(engine: Engine): Hound {
       const state = structuredClone(before);
       const { budget } = await ports.ledger.balance();
       const desk = { state, depth: depthFor(budget), ports: { ...ports, snapshots: remembering(ports.snapshots) } };
-      if (state.stage === 'ended' || steering.length > 0) reopen(state);
+      if (state.stage === 'ended' || (state.questions.length > 0 && steering.length > 0)) reopen(state);
       if (state.stage === 'assembling') return assemble(state, engine, desk);
       return runCycle(state, engine, desk, { steering, budget });
     },
@@ -42,9 +42,8 @@ function reopen(state: ResearchState): void {
     ending: undefined,
     outage: undefined,
     noWeb: undefined,
-    cyclesWithoutNews: 0,
   });
-  state.searches = state.searches.filter((search) => !search.failure && search.hits > 0);
+  reopenSearches(state);
 }
 
 async function runCycle(
@@ -69,7 +68,7 @@ async function runCycle(
 
   const haul = await execute(plan.leads, desk);
   await intake.takeHaul(haul);
-  const waitUntil = await handleSetbacks(state, haul, ports);
+  let waitUntil = await handleSetbacks(state, haul, ports);
   ports.report({ phase: 'verifying', detail: plural(state.passages.length, 'passage') });
   const newClaims = await verify(state, engine, desk);
   state.spent = (await ports.ledger.balance()).spent;
@@ -86,15 +85,19 @@ async function runCycle(
     return state.cyclesWithoutNews >= depth.idleCycles && state.agenda.length === 0 ? 'exhausted' : undefined;
   }
   state.ending = ending();
+  if (state.ending === 'exhausted') {
+    waitUntil = awaitBlockedBackend(state, ports);
+    if (state.outage) state.ending = waitUntil ? undefined : 'interrupted';
+  }
   if (state.ending) state.stage = 'assembling';
 
-  const isWaiting = waitUntil !== undefined && !state.ending;
+  const until = state.ending || waitUntil === undefined ? undefined : Math.min(waitUntil, giveUpAt);
   const detail = state.outage?.message ?? `${plural(newClaims.length, 'new claim')} in cycle ${state.cycle}`;
   const phase = state.ending ? 'assembling' : 'planning';
   return {
     state,
-    next: isWaiting ? { kind: 'wait', until: Math.min(waitUntil, giveUpAt) } : { kind: 'continue' },
-    activity: { phase: isWaiting ? 'waiting' : phase, detail, cycle: state.cycle },
+    next: until ? { kind: 'wait', until } : { kind: 'continue' },
+    activity: { phase: until ? 'waiting' : phase, detail, cycle: state.cycle },
     alerts: warningsOf(state),
     findings: findingsOf(state),
     document: gotAnswers ? workingDocument(state, haul, newClaims) : undefined,

@@ -76,9 +76,10 @@ export function createIntake(state: ResearchState, engine: Engine, desk: Desk) {
     },
 
     async takeHaul(haul: Haul): Promise<void> {
-      for (const { lead, hits } of haul.searched) {
+      for (const { lead, hits, problems } of haul.searched) {
         const { questionId, query, page, about } = lead;
-        state.searches.push({ questionId, query, page, about, hits });
+        const blocked = problems.find(({ reason }) => reason === 'blocked');
+        state.searches.push({ questionId, query, page, about, hits, blocked });
         if (about) for (const source of given()) await mine(source, lead);
       }
       for (const { lead, snapshotId } of haul.read) {

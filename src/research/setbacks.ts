@@ -29,7 +29,7 @@ function hopeless(state: ResearchState, haul: Haul): ResearchState['noWeb'] {
       nextAction: 'Correct the search settings, then resume the session.',
     };
   }
-  const isAtStart = state.searches.length === 0 && !state.outage;
+  const isAtStart = state.searches.length === 0 && !state.outage && state.retakes === 0;
   if (!isAtStart || !problems.every(({ reason }) => reason === 'offline' || reason === 'misconfigured'))
     return undefined;
   return {
@@ -51,7 +51,7 @@ async function outageProblems(state: ResearchState, haul: Haul, ports: Ports): P
   const worked = state.searches.find((search) => !search.failure);
   if (!worked) return problems;
   const request = { query: worked.query, page: 1, language: state.language };
-  const probe = await paidSearch(ports, request, `probe:${state.cycle}`);
+  const probe = await paidSearch(ports, request, `probe-${state.cycle}`);
   return probe && probe.answeredBy.length === 0 ? probe.problems : [];
 }
 
@@ -60,7 +60,7 @@ async function outageProblems(state: ResearchState, haul: Haul, ports: Ports): P
  * Gives the time to wait for, when the web is out of reach.
  */
 export async function handleSetbacks(state: ResearchState, haul: Haul, ports: Ports): Promise<number | undefined> {
-  for (const { backend, message } of haul.fallbacks) {
+  for (const { backend, message } of haul.searched.flatMap(({ problems }) => problems)) {
     state.notices[`backend:${backend}`] = `Some searches went without ${backend}. ${message}`;
   }
   state.noWeb ??= hopeless(state, haul);
@@ -89,4 +89,28 @@ export async function handleSetbacks(state: ResearchState, haul: Haul, ports: Po
   if (!isOutage) return undefined;
   const backOff = now + Math.min(LONGEST_WAIT_MS, Math.max(SHORTEST_WAIT_MS, (now - since) / 2));
   return Math.max(now + SHORTEST_WAIT_MS, Math.min(...outage.map(({ retryAt }) => retryAt ?? backOff)));
+}
+
+/** Forgets the searches that failed, found nothing or met a block, so that they are made again. */
+export function reopenSearches(state: ResearchState): void {
+  state.searches = state.searches.filter(({ failure, blocked, hits }) => !failure && !blocked && hits > 0);
+  state.retakes += 1;
+  state.cyclesWithoutNews = 0;
+}
+
+/**
+ * Running out of leads means little when only a fallback answered. While a question has no evidence, the session
+ * waits for the block to lift and searches again. Gives the time to wait for.
+ */
+export function awaitBlockedBackend(state: ResearchState, ports: Ports): number | undefined {
+  const block = state.searches.findLast((search) => search.blocked)?.blocked;
+  if (!block) return undefined;
+  const now = ports.now();
+  const isAnswered = state.questions.every(({ text }) => state.claims.some((claim) => claim.question === text));
+  state.outage = { since: now, message: block.message };
+  const until = Math.max(now + SHORTEST_WAIT_MS, block.retryAt ?? now + LONGEST_WAIT_MS);
+  const isWorthIt =
+    !isAnswered && state.retakes === 0 && until < Math.min(now + ports.patienceMs, ports.deadline ?? Infinity);
+  if (isWorthIt) reopenSearches(state);
+  return isWorthIt ? until : undefined;
 }

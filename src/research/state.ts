@@ -41,6 +41,8 @@ export interface TriedSearch extends Pick<SearchLead, 'questionId' | 'query' | '
   hits: number;
   /** Why it could not be made. */
   failure?: string;
+  /** A fallback answered it, because a backend was blocked. */
+  blocked?: { message: string; retryAt?: number };
 }
 
 export interface SourceRecord extends Omit<Source, 'number' | 'citationCount'> {
@@ -93,6 +95,8 @@ export interface ResearchState {
   /** What the reader must know about how the session went, by topic. */
   notices: Record<string, string>;
   cyclesWithoutNews: number;
+  /** How often searches were opened to be made again. It is part of their keys in the journal. */
+  retakes: number;
   outage?: { since: number; message: string };
   /** Set when the web cannot be used at all, with what to do about it. */
   noWeb?: { code: string; message: string; nextAction: string };
@@ -118,6 +122,7 @@ export function startResearch(brief: Brief): ResearchState {
     skipped: [],
     notices: {},
     cyclesWithoutNews: 0,
+    retakes: 0,
   };
 }
 

@@ -9,7 +9,7 @@ const ENDINGS: Record<Ending, string> = {
   budget: 'the budget ran out',
   deadline: 'the time limit was reached',
   exhausted: 'further leads brought nothing new',
-  interrupted: 'the web stayed out of reach',
+  interrupted: 'search was blocked or out of reach',
 };
 
 function effort(state: ResearchState): string {

@@ -3,7 +3,7 @@ import { splitSentences } from '../../../text/sentences.ts';
 import { type Analyzer, analyzerFor, type Term } from '../../../text/terms.ts';
 import type { Question } from '../../state.ts';
 import { type AnswerKind, answerKindOf, RELATED_WORDS, REQUEST_WORDS } from './english.ts';
-import { W } from './weights.ts';
+import { TERM } from './weights.ts';
 
 /** A question, taken apart. */
 export interface Ask {
@@ -43,7 +43,7 @@ export function namesOf(text: string, language: string, mayOpen?: (word: string)
 }
 
 /** In every language, longer words tend to be rarer. */
-const lengthWeight = (word: string): number => 1 + W.length * Math.min(1, Math.max(0, word.length - 4) / 8);
+const lengthWeight = (word: string): number => 1 + TERM.length * Math.min(1, Math.max(0, word.length - 4) / 8);
 
 export function analyse(question: Question, language: string): Ask {
   const analyzer = analyzerFor(language);
@@ -55,17 +55,17 @@ export function analyse(question: Question, language: string): Ask {
 
   function weigh(sequence: Term[], share: number): void {
     const weightOf = ({ stem, text: word }: Term) =>
-      share * (named.has(stem) ? W.name : isRequestWord(stem) ? 0.2 : lengthWeight(word));
+      share * (named.has(stem) ? TERM.name : isRequestWord(stem) ? TERM.requestWord : lengthWeight(word));
     for (const [at, term] of sequence.entries()) {
       const next = sequence[at + 1];
       weights.set(term.stem, weightOf(term));
       if (next && next.start - term.end <= 4)
-        weights.set(`${term.stem} ${next.stem}`, W.pair * Math.min(weightOf(term), weightOf(next)));
+        weights.set(`${term.stem} ${next.stem}`, TERM.pair * Math.min(weightOf(term), weightOf(next)));
     }
   }
   // A long context must not drown the question.
   const background = analyzer.terms(context).slice(0, 40);
-  weigh(background, Math.min(0.6, (W.context * Math.max(4, terms.length)) / background.length));
+  weigh(background, Math.min(0.6, (TERM.context * Math.max(4, terms.length)) / background.length));
   weigh(terms, 1);
 
   const kind = subject
@@ -80,12 +80,12 @@ export function match({ weights, named }: Ask, stems: string[]): Matches {
     if (weights.has(stem))
       matches.set(
         stem,
-        Math.min(1, (matches.get(stem) ?? 0) < W.once ? W.once : (matches.get(stem) ?? 0) + (1 - W.once) / 2),
+        Math.min(1, (matches.get(stem) ?? 0) < TERM.once ? TERM.once : (matches.get(stem) ?? 0) + (1 - TERM.once) / 2),
       );
     const pair = `${stem} ${stems[at + 1]}`;
     if (weights.has(pair)) matches.set(pair, 1);
     for (const other of relatedStems(stem)) {
-      if (weights.has(other) && !named.has(other) && !matches.has(other)) matches.set(other, W.related);
+      if (weights.has(other) && !named.has(other) && !matches.has(other)) matches.set(other, TERM.related);
     }
   }
   return matches;
@@ -113,5 +113,7 @@ export function weighAmong(ask: Ask, texts: Matches[]): Map<string, number> {
     const count = texts.filter((matches) => matches.has(key)).length;
     return Math.log(1 + (texts.length + 1) / (count + 1)) / Math.log(texts.length + 2);
   };
-  return new Map([...ask.weights].map(([key, weight]) => [key, weight * (1 - W.rarity + W.rarity * rarity(key))]));
+  return new Map(
+    [...ask.weights].map(([key, weight]) => [key, weight * (1 - TERM.rarity + TERM.rarity * rarity(key))]),
+  );
 }

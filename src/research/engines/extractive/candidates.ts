@@ -3,7 +3,6 @@ import type { Term } from '../../../text/terms.ts';
 import { holdsPhrase, phraseKey, type Span } from '../../../text/words.ts';
 import { type Passage, type ResearchState, type SourceRecord, sourcesById } from '../../state.ts';
 import { type Ask, coverage, type Matches, match, merge, weighAmong } from './ask.ts';
-import { W } from './weights.ts';
 
 /** Its offsets are within its passage. */
 export interface Sentence extends Span {
@@ -21,9 +20,9 @@ export interface Candidate {
   /** Phrase keys of its text, and of what its source is about. */
   phrase: string;
   topic: string;
- topicStems: string[];
- /** The share of the fullest of the question's names that it mentions. */
- naming: number;
+  topicStems: string[];
+  /** The share of the fullest of the question's names that it mentions. */
+  naming: number;
   /** In its title and headings alone, and in those and its text. */
   framing: Matches;
   matches: Matches;
@@ -48,7 +47,7 @@ function aboutnessOf(ask: Ask, title: string): number {
   const stems = ask.analyzer.stems(topicOf(title));
   if (stems.length === 0) return 0;
   const qualifier = ask.analyzer.stems(title).slice(stems.length);
-  const sureness = qualifier.every((stem) => ask.weights.has(stem)) ? 1 : W.qual;
+  const sureness = qualifier.every((stem) => ask.weights.has(stem)) ? 1 : 0.85;
   const shares = ask.names.map((name) => {
     const nameStems = ask.analyzer.stems(name.text);
     const shared = nameStems.filter((stem) => stems.includes(stem)).length;
@@ -62,7 +61,9 @@ function aboutnessOf(ask: Ask, title: string): number {
 }
 
 function namingOf({ names, analyzer }: Ask, stems: Set<string>): number {
-  const shares = names.map(({ text }) => analyzer.stems(text)).map((name) => name.filter((stem) => stems.has(stem)).length / Math.max(1, name.length));
+  const shares = names
+    .map(({ text }) => analyzer.stems(text))
+    .map((name) => name.filter((stem) => stems.has(stem)).length / Math.max(1, name.length));
   return names.length === 0 ? 1 : Math.max(...shares);
 }
 
@@ -92,8 +93,8 @@ function measure(ask: Ask, passage: Passage, source: SourceRecord): Candidate {
     phrase: phraseKey(passage.text),
     topic: phraseKey(topicOf(source.title)),
     topicStems: ask.analyzer.stems(topicOf(source.title)),
-framing: match(ask, frame),
- naming: namingOf(ask, new Set([...frame, ...stems])),
+    framing: match(ask, frame),
+    naming: namingOf(ask, new Set([...frame, ...stems])),
     matches: match(ask, [...frame, '', ...stems]),
     aboutness: aboutnessOf(ask, source.title),
   };

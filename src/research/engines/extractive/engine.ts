@@ -7,6 +7,7 @@ import { write } from './write.ts';
 
 /** Research with no language model: it finds and arranges quotes, and writes no statement of its own. */
 export const extractiveEngine: Engine = {
+  name: 'extractive',
   product: {
     label: 'Evidence brief',
     caveat:

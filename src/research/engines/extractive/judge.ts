@@ -6,7 +6,7 @@ import { gatherPool, type Pool } from './candidates.ts';
 import { quotesFrom } from './quotes.ts';
 import { pointerTo, rivalsOf } from './rivals.ts';
 import { type Choice, select, support } from './select.ts';
-import { W } from './weights.ts';
+import { POINTED } from './weights.ts';
 
 const WELL_SUPPORTED = 1.3;
 const KEY_SURVEY_FINDINGS = 4;
@@ -25,7 +25,13 @@ function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
   const share = support(pool, chosen);
   if (share < 1) return [];
   const isKey = (choice: Choice, at: number) =>
-    pool.ask.kind === 'survey' ? at < KEY_SURVEY_FINDINGS : at < 2 || choice.gain >= W.keyRatio * (chosen[0]?.gain ?? 0) || (choice.via !== undefined && choice.via.bridge === choice.via.from.bridges[0] && choice.via.from.candidate.aboutness > 0.5);
+    pool.ask.kind === 'survey'
+      ? at < KEY_SURVEY_FINDINGS
+      : at < 2 ||
+        choice.gain >= POINTED.key * (chosen[0]?.gain ?? 0) ||
+        (choice.via !== undefined &&
+          choice.via.bridge === choice.via.from.bridges[0] &&
+          choice.via.from.candidate.aboutness > 0.5);
   const key = chosen.filter(isKey);
   const findings: Finding[] = [];
 

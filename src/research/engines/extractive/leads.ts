@@ -5,11 +5,14 @@ import { type Ask, analyse, isRequestWord, type Matches, merge, namesOf } from '
 import { gatherPool, type Pool } from './candidates.ts';
 import { mostChoices } from './judge.ts';
 import { type Choice, select, support, usedUpBy } from './select.ts';
-import { W } from './weights.ts';
 
 const LONGEST_QUERY_WORDS = 30;
 const LONGEST_PLAIN_QUERY = 200;
-const FEEDBACK_TERMS = 3;
+/** One more query in the sources' own words for this many chosen passages. */
+const CHOICES_PER_FEEDBACK = 3;
+const HOP_FROM_CHOICES = 4;
+const HOPS_PER_CHOICE = 3;
+const PAGES_PER_HOP = 4;
 
 /** The question's words that carry its meaning, without those that are covered. */
 function keywords(ask: Ask, covered: Matches = new Map()): string[] {
@@ -17,15 +20,17 @@ function keywords(ask: Ask, covered: Matches = new Map()): string[] {
   return [...new Set(open.map((term) => term.text))].slice(0, LONGEST_QUERY_WORDS);
 }
 
+const standsAlone = ({ names }: Ask): boolean => names.some(({ text }) => /\p{Ll}/u.test(text));
+
 function openingQuery(ask: Ask): string {
   const { text, context } = ask.question;
   const own = keywords(ask);
-  if (!context) return text.length <= LONGEST_PLAIN_QUERY ? text : own.join(' ');
+  if (!context || standsAlone(ask)) return text.length <= LONGEST_PLAIN_QUERY ? text : own.join(' ');
   // "How do they compare?" means nothing to a search engine without the prompt's subject.
   const names = namesOf(context, ask.analyzer.language).map((name) => name.text);
   const background = ask.analyzer.terms(context).filter(({ stem }) => !isRequestWord(stem));
   const borrowed = [
-    ...(ask.names.length > 0 ? [] : names.slice(0, 2)),
+    ...names.slice(0, 2),
     ...background.slice(0, Math.max(4, 12 - own.length)).map((term) => term.text),
   ];
   return [...new Set([...borrowed, ...own])].join(' ');
@@ -47,10 +52,10 @@ function namedLeads({ ask }: Pool, chosen: Choice[], search: Search): Lead[] {
 function hopLeads(pool: Pool, chosen: Choice[], search: Search, { state }: Desk): Lead[] {
   const { ask } = pool;
   const followed = new Set(state.searches.map(({ about }) => phraseKey(about ?? '')));
-  const hops = chosen.slice(0, W.hopFrom).flatMap((choice) => {
+  const hops = chosen.slice(0, HOP_FROM_CHOICES).flatMap((choice) => {
     const trust = Math.max(choice.candidate.aboutness, choice.gain / (chosen[0]?.gain ?? 1));
     const worth = (bridge: Choice['bridges'][number]) => trust * bridge.promise * bridge.rarity;
-    const bridges = choice.bridges.toSorted((a, b) => worth(b) - worth(a)).slice(0, W.hopPer);
+    const bridges = choice.bridges.toSorted((a, b) => worth(b) - worth(a)).slice(0, HOPS_PER_CHOICE);
     return bridges.map((bridge, at) => ({ choice, bridge, worth: worth(bridge) * 0.8 ** at }));
   });
   return (
@@ -61,7 +66,7 @@ function hopLeads(pool: Pool, chosen: Choice[], search: Search, { state }: Desk)
       .sort((a, b) => b.worth - a.worth)
       .flatMap(({ choice, bridge }): Lead[] => {
         const covered = usedUpBy(choice, bridge);
- const { candidate } = choice;
+        const { candidate } = choice;
         const open = keywords(ask, covered).filter(
           (word) =>
             candidate.aboutness < 0.5 ||
@@ -70,7 +75,7 @@ function hopLeads(pool: Pool, chosen: Choice[], search: Search, { state }: Desk)
             ),
         );
         const link = candidate.passage.links.find(({ text }) => phraseKey(text) === bridge.key);
-        const hop = search([bridge.text, ...open], { about: bridge.text, take: W.hopTake });
+        const hop = search([bridge.text, ...open], { about: bridge.text, take: PAGES_PER_HOP });
         return link ? [{ kind: 'page', url: link.url, questionId: ask.question.id, about: bridge.text }, hop] : [hop];
       })
   );
@@ -99,7 +104,7 @@ function feedbackLeads({ ask }: Pool, chosen: Choice[], search: Search): Lead[] 
   return [...uses.values()]
     .filter(({ sources }) => sources.size > 1)
     .sort((a, b) => b.sources.size - a.sources.size)
-    .slice(0, Math.ceil(chosen.length / FEEDBACK_TERMS))
+    .slice(0, Math.ceil(chosen.length / CHOICES_PER_FEEDBACK))
     .map(({ text }) => search([...core, text], { take: 5 }));
 }
 

@@ -3,7 +3,7 @@ import { coverage, type Matches, merge } from './ask.ts';
 import type { Pool, Sentence } from './candidates.ts';
 import { ANSWER_SIGNS, LEANS_BACK } from './english.ts';
 import { type Choice, usedUpBy } from './select.ts';
-import { W } from './weights.ts';
+import { QUOTE } from './weights.ts';
 
 /** A survey's quote grows to about this many characters, so that it makes a whole point. */
 const FULL_QUOTE = 260;
@@ -14,7 +14,11 @@ function scoreOf(sentence: Sentence, { candidate, via }: Choice, pool: Pool, cov
   const { ask, weights } = pool;
   const hasAnswerSign = ANSWER_SIGNS[ask.kind]?.test(sentence.text);
   const isDefinition = ask.kind !== 'survey' && candidate.passage.opening && sentence === candidate.sentences[0];
-  const score = coverage(weights, sentence.matches, covered) + W.qAll * coverage(weights, sentence.matches, candidate.framing) + (hasAnswerSign ? W.qSign : 0) + (isDefinition ? (via ? W.qDefVia : W.qDef) : 0.01);
+  const score =
+    coverage(weights, sentence.matches, covered) +
+    QUOTE.knownTerms * coverage(weights, sentence.matches, candidate.framing) +
+    (hasAnswerSign ? QUOTE.answerSign : 0) +
+    (isDefinition ? (via ? QUOTE.definitionBeyondBridge : QUOTE.definition) : 0.01);
   // A question or a fragment can echo the prompt, but it tells nothing.
   const isEmpty = /[?？]$/.test(sentence.text) || (sentence.terms.length < FEWEST_TERMS && !/\d/.test(sentence.text));
   return isEmpty ? score / 4 : score;
@@ -26,8 +30,12 @@ function widen(sentence: Sentence, { candidate }: Choice, isSurvey: boolean): Sp
   const at = sentences.indexOf(sentence);
   const previous = sentences[at - 1];
   // On a page about one named thing, "he" or "it" is that thing, and the quote is shown with the page's title.
+  const opensBlock = ({ start }: Span) => passage.text[start - 1] === '\n';
   const needsPrevious =
-    previous && LEANS_BACK.test(sentence.text) && (isSurvey || !/^(he|she|his|her)\b/i.test(sentence.text));
+    previous &&
+    !opensBlock(sentence) &&
+    LEANS_BACK.test(sentence.text) &&
+    (isSurvey || !/^(he|she|his|her)\b/i.test(sentence.text));
   const span = { start: needsPrevious ? previous.start : sentence.start, end: sentence.end };
   if (passage.columns) return span;
 
@@ -35,18 +43,19 @@ function widen(sentence: Sentence, { candidate }: Choice, isSurvey: boolean): Sp
   for (const next of sentences.slice(at + 1)) {
     introduces ||= /[:：]$/.test(passage.text.slice(span.start, span.end));
     const isShort = span.end - span.start < (isSurvey ? FULL_QUOTE : 25);
-    if (!(introduces || isShort) || next.end - span.start > LONGEST_QUOTE) break;
+    if (!(introduces || (isShort && !opensBlock(next))) || next.end - span.start > LONGEST_QUOTE) break;
     span.end = next.end;
     if (introduces && /[.!?。]$/.test(next.text) && span.end - span.start > FULL_QUOTE) break;
   }
   return span;
 }
 
-function joinNeighbours(spans: Span[]): Span[] {
+function joinNeighbours(spans: Span[], text: string): Span[] {
   const joined: Span[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
     const last = joined.at(-1);
-    if (last && span.start <= last.end + 1) last.end = Math.max(last.end, span.end);
+    if (last && (span.start <= last.end || text.slice(last.end, span.start) === ' '))
+      last.end = Math.max(last.end, span.end);
     else joined.push({ ...span });
   }
   return joined;
@@ -58,9 +67,7 @@ export function quotesFrom(choice: Choice, all: Choice[], pool: Pool): Span[] {
   const isSurvey = pool.ask.kind === 'survey';
   const picked = new Set(all.flatMap((other) => (other.via?.from === choice ? other.via.bridge.sentence : [])));
   const leadsOn = picked.size > 0;
-  const known = isSurvey
-    ? []
-    : [candidate.framing, ...(via ? [usedUpBy(via.from, via.bridge)] : [])];
+  const known = isSurvey ? [] : [candidate.framing, ...(via ? [usedUpBy(via.from, via.bridge)] : [])];
 
   for (let round = 0; round < (isSurvey ? 1 : 2); round += 1) {
     const covered = merge(...known, ...[...picked].map((sentence) => sentence.matches));
@@ -68,7 +75,14 @@ export function quotesFrom(choice: Choice, all: Choice[], pool: Pool): Span[] {
       .filter((sentence) => !picked.has(sentence))
       .map((sentence) => ({ sentence, score: scoreOf(sentence, choice, pool, covered) }))
       .sort((a, b) => b.score - a.score);
-    if (best && (picked.size === 0 || best.score >= (picked.size > 0 && leadsOn ? W.qMoreLead : W.qMore))) picked.add(best.sentence);
+    if (
+      best &&
+      (picked.size === 0 || best.score >= (picked.size > 0 && leadsOn ? QUOTE.furtherOnTheWay : QUOTE.further))
+    )
+      picked.add(best.sentence);
   }
-  return joinNeighbours([...picked].map((sentence) => widen(sentence, choice, isSurvey)));
+  return joinNeighbours(
+    [...picked].map((sentence) => widen(sentence, choice, isSurvey)),
+    candidate.passage.text,
+  );
 }

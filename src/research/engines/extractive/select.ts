@@ -4,7 +4,7 @@ import { coverage, isPair, isRequestWord, type Matches, merge } from './ask.ts';
 import { type Bridge, bridgesFrom, reach } from './bridges.ts';
 import type { Candidate, Pool } from './candidates.ts';
 import { centralityAmong } from './centrality.ts';
-import { W } from './weights.ts';
+import { BAR, POINTED, SURVEY } from './weights.ts';
 
 export interface Choice {
   candidate: Candidate;
@@ -25,8 +25,8 @@ const searchRank = ({ passage }: Candidate): number => (passage.rank === undefin
 export function usedUpBy(from: Choice, bridge: Bridge): Matches {
   const { aboutness, framing, matches } = from.candidate;
   const earlier = from.via ? [usedUpBy(from.via.from, from.via.bridge)] : [];
-  const here = bridge.cue && aboutness > 0.5 && W.cueOnly ? new Map([[bridge.cue, 1]]) : bridge.sentence.matches;
-  return merge(...earlier, aboutness > 0.5 || from.via ? framing : matches, here, W.cueOnly < 2 ? bridge.sentence.matches : new Map());
+  const here = bridge.cue && aboutness > 0.5 ? new Map([[bridge.cue, 1]]) : bridge.sentence.matches;
+  return merge(...earlier, aboutness > 0.5 || from.via ? framing : matches, here);
 }
 
 /** For a pointed question: a passage counts for what it adds, and for being reached from one that is chosen. */
@@ -37,43 +37,42 @@ function weighLink(candidate: Candidate, chosen: Choice[], covered: Matches, poo
     candidate.aboutness &&
     coverage(pool.weights, candidate.framing, merge(...named)) / coverage(pool.weights, candidate.framing);
   const own =
-    W.rel * pool.relevance(candidate) +
-    W.fresh * coverage(pool.weights, candidate.matches, covered) +
-    W.anchor *
+    POINTED.relevance * pool.relevance(candidate) +
+    POINTED.newTerms * coverage(pool.weights, candidate.matches, covered) +
+    POINTED.aboutness *
       candidate.aboutness *
-      (W.used + (1 - W.used) * (unnamedShare || 0)) *
+      (POINTED.aboutnessAgain + (1 - POINTED.aboutnessAgain) * (unnamedShare || 0)) *
       (candidate.passage.opening ? 1 : 0.8) +
-    W.rank * searchRank(candidate);
+    POINTED.searchRank * searchRank(candidate);
 
   let best: { worth: number; via?: Choice['via'] } = { worth: 0 };
   for (const from of isSameSource ? [] : chosen) {
     const followers = chosen.filter((choice) => choice.via?.from === from);
     const trust =
-      Math.min(1, Math.max(from.candidate.aboutness, from.gain / (chosen[0]?.gain ?? 1))) * (from.via ? W.trust : 1);
+      Math.min(1, Math.max(from.candidate.aboutness, from.gain / (chosen[0]?.gain ?? 1))) *
+      (from.via ? POINTED.secondHop : 1);
     for (const bridge of from.bridges) {
       const firmness = reach(bridge, candidate);
- if (firmness === 0) continue;
-    const adds =
-      W.link +
-      W.linkFresh *
-        coverage(
-          pool.weights,
-          candidate.matches,
-          usedUpBy(from, bridge),
-        );
+      if (firmness === 0) continue;
+      const adds =
+        POINTED.bridge + POINTED.beyondBridge * coverage(pool.weights, candidate.matches, usedUpBy(from, bridge));
       const isTaken = chosen.some((choice) => choice.via?.bridge.key === bridge.key);
       const worth =
         trust *
         adds *
         bridge.promise *
         reach(bridge, candidate) *
-        W.sibling ** (followers.length + Number(isTaken));
+        POINTED.sibling ** (followers.length + Number(isTaken));
       if (worth > best.worth) best = { worth, via: { from, bridge } };
     }
   }
   return {
     candidate,
-    gain: (isSameSource ? W.sameSource : 1) * (best.worth > own / 4 ? 1 : W.stray + (1 - W.stray) * candidate.naming ** 2) * own + best.worth,
+    gain:
+      (isSameSource ? POINTED.sameSource : 1) *
+        (best.worth > own / 4 ? 1 : POINTED.stray + (1 - POINTED.stray) * candidate.naming ** 2) *
+        own +
+      best.worth,
     via: best.worth > own / 4 ? best.via : undefined,
   };
 }
@@ -82,16 +81,19 @@ function weighLink(candidate: Candidate, chosen: Choice[], covered: Matches, poo
 function surveyScales(pool: Pool): Scales {
   const relevance = (candidate: Candidate) =>
     pool.relevance(candidate) +
-    W.sHead * coverage(pool.weights, candidate.framing) +
-    W.sRank * searchRank(candidate) +
-    (candidate.source.party === 'first' ? 0.1 : 0);
+    SURVEY.heading * coverage(pool.weights, candidate.framing) +
+    SURVEY.searchRank * searchRank(candidate) +
+    (candidate.source.party === 'first' ? SURVEY.ownSite : 0);
   const centrality = centralityAmong(pool.candidates, relevance);
 
   return (candidate, chosen, covered) => {
     const repeats = chosen.filter((choice) => voiceOf(choice.candidate.source) === voiceOf(candidate.source)).length;
     const likeness = Math.max(0, ...chosen.map((choice) => overlap(choice.candidate.stems, candidate.stems)));
-    const merit = relevance(candidate) * (1 + W.central * (centrality.get(candidate) ?? 0)) + W.centralAdd * (centrality.get(candidate) ?? 0) + W.sFresh * coverage(pool.weights, candidate.matches, covered);
-    return { candidate, gain: merit * (1 - W.redundancy * likeness) * W.repeat ** repeats };
+    const merit =
+      relevance(candidate) +
+      SURVEY.centrality * (1 + relevance(candidate)) * (centrality.get(candidate) ?? 0) +
+      SURVEY.newTerms * coverage(pool.weights, candidate.matches, covered);
+    return { candidate, gain: merit * (1 - SURVEY.redundancy * likeness) * SURVEY.sameSource ** repeats };
   };
 }
 
@@ -107,7 +109,7 @@ export function select(pool: Pool, most: number): Choice[] {
     const best = left
       .map((candidate) => weigh(candidate, chosen, covered, pool))
       .reduce((a, b) => (b.gain > a.gain ? b : a));
-    if (best.gain <= (isSurvey ? W.sKeep : W.keepRatio) * (chosen[0]?.gain ?? 0)) break;
+    if (best.gain <= (isSurvey ? SURVEY.least : POINTED.least) * (chosen[0]?.gain ?? 0)) break;
     chosen.push({ ...best, bridges: bridgesFrom(best.candidate, pool) });
     left = left.filter((other) => other !== best.candidate && overlap(other.stems, best.candidate.stems) < SAME_TEXT);
   }
@@ -122,11 +124,11 @@ export function support(pool: Pool, chosen: Choice[]): number {
   const { weights, ask } = pool;
   const words = new Map([...weights].filter(([key]) => !isPair(key)));
   const telling = [...words.keys()].filter((stem) => !isRequestWord(stem)).length;
-  const bar = Math.max(W.floor, W.floorTop - W.floorStep * telling);
+  const bar = Math.max(BAR.longest, BAR.shortest - BAR.perTerm * telling);
   const shares = chosen.slice(0, 5).map(({ candidate, via }) => {
     const keys = [...merge(candidate.matches, via?.from.candidate.matches ?? new Map()).keys()];
     const phrases = keys.filter((key) => isPair(key) && !key.split(' ').some(isRequestWord)).length;
-    const share = coverage(words, new Map(keys.map((key) => [key, 1]))) + W.floorPair * Math.min(3, phrases);
+    const share = coverage(words, new Map(keys.map((key) => [key, 1]))) + BAR.perPhrase * Math.min(3, phrases);
     return Math.max(share / bar, ask.kind === 'survey' ? 0 : candidate.aboutness * 2);
   });
   return Math.max(0, ...shares);

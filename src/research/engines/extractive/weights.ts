@@ -1,35 +1,82 @@
-export const W = {
+// The engine's weights, in one place. They were set on the development splits of four public question sets
+// (docs/research.md).
+
+/** How much a part of the question counts. A plain word counts 1. */
+export const TERM = {
+  name: 1.2,
+  requestWord: 0.2,
+  /** Added for the longest words. */
   length: 0.5,
-  name: 1.5,
+  /** Two neighbouring words, as a share of the lighter. */
   pair: 0.35,
+  /** All of the context, against all of the question. */
   context: 0.8,
+  /** The share of a weight that depends on how few passages have the term. */
+  rarity: 0.5,
+  /** How well one mention matches, and a related word. Three mentions match fully. */
   once: 0.8,
   related: 0.6,
-  rarity: 0.5,
-  rel: 0.6,
-  fresh: 0.75,
-  anchor: 0.6,
-  rank: 0.15,
-  link: 0.9,
-  linkFresh: 1.5,
-  shared: 0.35,
-  cue: 0.35,
-  sent: 0.35,
-  sibling: 0.7,
-  trust: 0.7,
-  sameSource: 0.5,
-  used: 0.3,
-  sRel: 1,
-  sFresh: 0.2,
-  sRank: 0.3,
-  sHead: 0.2,
-  central: 0.3, centralAdd: 0.2, leaders: 6, cTitle: 1.5, repeat: 0.85, floor: 0.34, floorTop: 0.8, floorStep: 0.07, floorPair: 0.08,
-  keepRatio: 0.2,
-  sKeep: 0.4,
-  hopTake: 4,
-  hopPer: 3,
-  hopFrom: 4,
-  redundancy: 0.3,
-  qual: 0.85,
-  flatCue: 0.8, minCue: 0.3, cueDecay: 0.7, before: 0.75, after: 0.5, rare: 2, single: 0.8, ownTitle: 0.8, near: 0.9, like: 0.5, stray: 0.5, cueOnly: 2, qAll: 0.25, qSign: 0.08, qDef: 0.08, qDefVia: 0.12, qMore: 0.1, qMoreLead: 0.2, keyRatio: 0.45,
 };
+
+/** What makes a name in a passage worth following. */
+export const BRIDGE = {
+  /** A word of the question stands next to it. */
+  cue: 0.35,
+  /** Its sentence fits the question. */
+  sentence: 0.35,
+  oneWord: 0.8,
+  unlikely: 0.3,
+  ownTitle: 0.8,
+  /** How firmly it leads to a page that is nearly titled so, and to one that only mentions it. */
+  nearTitle: 0.9,
+  mention: 0.35,
+};
+
+/** What a passage gains, for a question with one answer. */
+export const POINTED = {
+  relevance: 0.6,
+  newTerms: 0.75,
+  /** Its source is about something that the question names. Less when that thing has a source already. */
+  aboutness: 0.6,
+  aboutnessAgain: 0.3,
+  searchRank: 0.15,
+  bridge: 0.9,
+  /** What it answers of the question beyond the bridge. */
+  beyondBridge: 1.5,
+  /** Factors: for each bridge taken from the same passage, for a second hop, for a source already chosen. */
+  sibling: 0.7,
+  secondHop: 0.55,
+  sameSource: 0.5,
+  /** A factor for a passage that no bridge reaches and that has none of the question's names. */
+  stray: 0.5,
+  /** Against the first passage's gain: below `least` it is left out, and from `key` it opens the report. */
+  least: 0.2,
+  key: 0.55,
+};
+
+/** What a passage gains, for a broad question. */
+export const SURVEY = {
+  heading: 0.2,
+  searchRank: 0.3,
+  ownSite: 0.1,
+  centrality: 0.2,
+  newTerms: 0.2,
+  redundancy: 0.3,
+  sameSource: 0.85,
+  least: 0.4,
+};
+
+/** What a sentence gains towards being quoted, beside the question's terms that it adds. */
+export const QUOTE = {
+  knownTerms: 0.25,
+  answerSign: 0.08,
+  /** The sentence that introduces a page's subject, more so behind a bridge. */
+  definition: 0.08,
+  definitionBeyondBridge: 0.12,
+  /** The score that a further sentence needs, more so in a passage that is only a step on the way. */
+  further: 0.1,
+  furtherOnTheWay: 0.2,
+};
+
+/** The share of a question that a passage must have for there to be a report. It falls as the question grows. */
+export const BAR = { shortest: 0.8, perTerm: 0.07, longest: 0.34, perPhrase: 0.08 };

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest';
+import { splitQuestions } from '../../src/research/engines/extractive/questions.ts';
+
+test.each([
+  ['Who built the lighthouse at Karn?', ['Who built the lighthouse at Karn?']],
+  ['Karn has a lighthouse. Who built it?', ['Karn has a lighthouse. Who built it?']],
+  ['Who built the lighthouse? How tall is it?', ['Who built the lighthouse?', 'How tall is it?']],
+  ['Who built the lighthouse, and when was it lit?', ['Who built the lighthouse', 'when was it lit?']],
+  ['Research Karn:\n- its harbour\n- its ferries', ['its harbour', 'its ferries']],
+  ['Compare Alder and Birch on price and uptime.', ['Alder: price', 'Birch: price', 'Alder: uptime', 'Birch: uptime']],
+  ['Alder vs Birch vs Cedar', ['Alder', 'Birch', 'Cedar']],
+  ['灯台はどこですか？誰が建てましたか？', ['灯台はどこですか？', '誰が建てましたか？']],
+])('"%s" is split into its questions', (prompt, questions) => {
+  expect(splitQuestions(prompt).map((question) => question.text)).toEqual(questions);
+});
+
+test('a question keeps the rest of the prompt as its context', () => {
+  expect(splitQuestions('Who built the lighthouse? How tall is it?')[1].context).toBe('Who built the lighthouse?');
+});
