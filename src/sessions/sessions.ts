@@ -7,6 +7,7 @@ import { resumeSession, startSession, stopSession } from './lifecycle.ts';
 import { loadSnapshot } from './snapshots.ts';
 import { listSessions, readSession } from './status.ts';
 import { startRunner } from './steps/runner.ts';
+import { rememberRecentSnapshots } from './steps/snapshots.ts';
 import type { StepJob } from './transitions.ts';
 import { readUsage } from './usage.ts';
 import { createWaits } from './waits.ts';
@@ -26,7 +27,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
   const { db } = store;
   const queue = await store.openQueue<StepJob>('session-steps');
   const waits = createWaits();
-  const runner = await startRunner({ ...options, db, queue, onEnded: waits.wake });
+  const runner = await startRunner({ ...options, db, queue, recent: rememberRecentSnapshots(), onEnded: waits.wake });
   const status = (ownerId: string, id: string) => readSession(db, ownerId, id);
 
   return {

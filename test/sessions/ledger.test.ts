@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startSession } from '../../src/sessions/lifecycle.ts';
 import { readSession } from '../../src/sessions/status.ts';
 import { openPorts } from '../../src/sessions/steps/ports.ts';
+import { rememberRecentSnapshots } from '../../src/sessions/steps/snapshots.ts';
 import { beginTurn } from '../../src/sessions/steps/turn.ts';
 import { readUsage } from '../../src/sessions/usage.ts';
 import type { Store } from '../../src/store/store.ts';
@@ -25,7 +26,11 @@ async function openSession(budgetUsd = 0.05) {
   const { id } = await startSession({ db, queue }, owner, { prompt: randomUUID(), budgetUsd });
   const workerFor = (turn) => {
     const controller = new AbortController();
-    return { ...openPorts({ db, web: {}, settings: {} }, turn, controller).ports, turn, controller };
+    return {
+      ...openPorts({ db, recent: rememberRecentSnapshots(), web: {}, settings: {} }, turn, controller).ports,
+      turn,
+      controller,
+    };
   };
   return {
     workerFor,

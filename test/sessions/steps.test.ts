@@ -1,7 +1,18 @@
 import { expect, test } from 'vitest';
 import { WebhoundError } from '../../src/errors.ts';
 import { beginTurn } from '../../src/sessions/steps/turn.ts';
-import { eventually, gate, pageCall, report, settled, step, untilAborted, useSessions } from './fixtures.ts';
+import {
+  addUser,
+  documentOf,
+  eventually,
+  gate,
+  pageCall,
+  report,
+  settled,
+  step,
+  untilAborted,
+  useSessions,
+} from './fixtures.ts';
 
 const setUp = useSessions();
 const goOn = { kind: 'continue' };
@@ -92,7 +103,7 @@ test("an error that only the user can fix fails at once, and aborts the step's o
     { severity: 'error', code: 'bad_key', message: 'The key is wrong.', nextAction: 'Set another.' },
   ]);
   expect(signals.map(({ aborted }) => aborted)).toEqual([true]);
-  expect(errors.splice(0)).toHaveLength(1);
+  await eventually(() => expect(errors.splice(0)).toHaveLength(1));
 });
 
 test('a step that cannot be stored whole leaves nothing', async () => {
@@ -138,7 +149,7 @@ test('a step during which the server keeps dying fails its session, and is not r
   const { sessions, errors } = await setUp();
   const { status, alerts } = await sessions.wait(first.owner, id, { timeoutMs: 30_000 });
   expect([status, alerts[0].message]).toEqual(['failed', expect.stringContaining('the server ended')]);
-  expect(errors.splice(0)).toHaveLength(1);
+  await eventually(() => expect(errors.splice(0)).toHaveLength(1));
 });
 
 test.each([
@@ -162,4 +173,20 @@ test.each([
   );
   const { output, cost } = await sessions.wait(first.owner, id, { timeoutMs: 30_000 });
   expect([(await sessions.document(first.owner, id, output.id)).markdown, cost]).toEqual(['from before', 4000]);
+});
+
+test("a snapshot that is still in memory is not given to another owner's session", async () => {
+  const saved = [];
+  const { store, sessions, errors, run } = await setUp(async (_, __, { snapshots }) => {
+    if (saved[0]) await snapshots.load(saved[0].id);
+    saved.push(await snapshots.savePage('https://example.com/', documentOf('Private.')));
+    return step();
+  });
+  await run();
+  expect((await run()).status).toBe('completed');
+  const other = await addUser(store);
+  const { session } = await sessions.start(other, { prompt: 'Load it' });
+  const { alerts } = await sessions.wait(other, session.id, { timeoutMs: 30_000 });
+  expect(alerts).toMatchObject([{ code: 'source_not_found' }]);
+  await eventually(() => expect(errors.splice(0)).toHaveLength(1));
 });

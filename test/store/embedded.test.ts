@@ -1,4 +1,13 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -98,4 +107,16 @@ test('a failed script leaves no transaction open, and upkeep frees dead rows', a
   expect(await size()).toBeGreaterThan(0);
   vi.advanceTimersByTime(60_000);
   await vi.waitFor(async () => expect(await size()).toBe(0), 20_000);
+});
+
+test('after Postgres gives up on a disk fault, the next query recovers what was committed', async () => {
+  const home = scratchHome();
+  const { db } = await open(home);
+  await db.insertInto('users').values({ id: 'kept', name: 'Kept' }).execute();
+  const control = join(home, 'database/global/pg_control');
+  renameSync(control, `${control}.away`);
+  await expect(sql`checkpoint`.execute(db)).rejects.toThrow();
+  renameSync(`${control}.away`, control);
+  expect(await db.selectFrom('users').select('id').execute()).toEqual([{ id: 'kept' }]);
+  await sql`checkpoint`.execute(db);
 });

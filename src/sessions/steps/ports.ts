@@ -1,16 +1,16 @@
-import { randomUUID } from 'node:crypto';
-import type { Ports, Snapshot, Snapshots } from '../../research/ports.ts';
+import type { Ports } from '../../research/ports.ts';
 import type { OnError } from '../../store/pool.ts';
 import type { Database } from '../../store/store.ts';
-import { loadSnapshot, takeSnapshot, toSnapshotRow } from '../snapshots.ts';
-import { type Journal, openJournal } from './journal.ts';
+import { openJournal } from './journal.ts';
 import { createLedger } from './ledger.ts';
+import { createSnapshots, type RecentSnapshots } from './snapshots.ts';
 import { type Turn, updateInTurn } from './turn.ts';
 
 const REPORT_EVERY_MS = 250;
 
 export interface World {
   db: Database;
+  recent: RecentSnapshots;
   web: Pick<Ports, 'search' | 'reader'>;
   settings: { patienceMs: number };
   onError: OnError;
@@ -18,7 +18,7 @@ export interface World {
 
 /** What the harness may do during one turn. `close` waits for its calls to settle, and stores what is left. */
 export function openPorts(world: World, turn: Turn, controller: AbortController) {
-  const { db, web, settings } = world;
+  const { db, recent, web, settings } = world;
   const journal = openJournal(db, turn);
   const ledger = createLedger(db, turn.sessionId, journal, controller);
   const reporter = createReporter(world, turn);
@@ -26,7 +26,7 @@ export function openPorts(world: World, turn: Turn, controller: AbortController)
     search: web.search,
     reader: web.reader,
     ledger,
-    snapshots: createSnapshots(db, turn, journal),
+    snapshots: createSnapshots(db, recent, turn, journal),
     now: Date.now,
     signal: controller.signal,
     deadline: turn.deadline?.getTime(),
@@ -40,19 +40,6 @@ export function openPorts(world: World, turn: Turn, controller: AbortController)
       await ledger.idle();
       await journal.flush();
     },
-  };
-}
-
-function createSnapshots(db: Database, { ownerId, sessionId }: Turn, journal: Journal): Snapshots {
-  const saved = new Map<string, Snapshot>();
-  return {
-    async savePage(url, document) {
-      const snapshot = takeSnapshot({ id: randomUUID(), url, origin: 'web', document });
-      journal.attach(await toSnapshotRow(snapshot, ownerId, sessionId));
-      saved.set(snapshot.id, snapshot);
-      return snapshot;
-    },
-    load: async (id) => saved.get(id) ?? loadSnapshot(db, ownerId, id),
   };
 }
 

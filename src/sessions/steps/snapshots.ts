@@ -1,0 +1,46 @@
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Snapshot, Snapshots } from '../../research/ports.ts';
+import type { Database } from '../../store/store.ts';
+import { loadSnapshot, takeSnapshot, toSnapshotRow } from '../snapshots.ts';
+import type { Journal } from './journal.ts';
+import type { Turn } from './turn.ts';
+
+const REMEMBERED_CHARACTERS = 64_000_000;
+const REMEMBER_FOR_MS = 60_000;
+
+export type RecentSnapshots = LRUCache<string, Snapshot>;
+
+/** Each step of a session looks at the same sources again. An idle server holds none of them. */
+export const rememberRecentSnapshots = (): RecentSnapshots =>
+  new LRUCache({
+    maxSize: REMEMBERED_CHARACTERS,
+    sizeCalculation: ({ document }) =>
+      document.text.length + 100 * (1 + document.blocks.length + document.links.length),
+    ttl: REMEMBER_FOR_MS,
+    ttlAutopurge: true,
+  });
+
+export function createSnapshots(db: Database, recent: RecentSnapshots, turn: Turn, journal: Journal): Snapshots {
+  const { ownerId, sessionId } = turn;
+  const keyOf = (id: string) => `${ownerId} ${id}`;
+  function remember(snapshot: Snapshot): Snapshot {
+    recent.set(keyOf(snapshot.id), snapshot);
+    return snapshot;
+  }
+
+  return {
+    async savePage(url, document) {
+      const snapshot = takeSnapshot({ id: randomUUID(), url, origin: 'web', document });
+      journal.attach(await toSnapshotRow(snapshot, ownerId, sessionId));
+      return remember(snapshot);
+    },
+    async load(id) {
+      const remembered = recent.get(keyOf(id));
+      if (remembered) return remembered;
+      // It may have been saved a moment ago, and not be written yet.
+      await journal.flush();
+      return remember(await loadSnapshot(db, ownerId, id));
+    },
+  };
+}
