@@ -49,7 +49,7 @@ export async function startApp(settings: Settings, tuning?: Partial<WebTuning>):
     const sessions = await createSessions({ store, hound, web, settings, onError });
     atClose(() => sessions.close());
     const files = createFiles({ db, parser });
-    const inUse = { engine: 'extractive', database: store.kind, search: web.search.backends };
+    const inUse = { engine: extractiveEngine.name, database: store.kind, search: web.search.backends };
     const services = { settings, log, sessions, files, inUse };
     const pages = pageRoutes({ settings, accounts, oauth, sessions, onError });
 
