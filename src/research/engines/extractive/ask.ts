@@ -17,10 +17,14 @@ export interface Ask {
   named: Set<string>;
   /** How much each stem, and each pair of neighbouring stems, matters. */
   weights: Map<string, number>;
+  /** Long stems by their first letters, which a misspelt or differently derived word still has. */
+  byOpening: Map<string, string>;
 }
 
 /** How well a text has each stem and pair of an ask, from 0 to 1. What it lacks is absent. */
 export type Matches = Map<string, number>;
+
+const OPENING_LETTERS = 7;
 
 const english = analyzerFor('en');
 const REQUEST_STEMS = new Set(english.stems(REQUEST_WORDS));
@@ -71,10 +75,12 @@ export function analyse(question: Question, language: string): Ask {
   const kind = subject
     ? 'survey'
     : (answerKindOf(text) ?? (names.some((name) => /\p{Ll}/u.test(name.text)) ? 'fact' : 'survey'));
-  return { question, analyzer, kind, names, terms, named, weights };
+  const long = terms.filter(({ stem }) => stem.length > OPENING_LETTERS && !named.has(stem));
+  const byOpening = new Map(long.map(({ stem }) => [stem.slice(0, OPENING_LETTERS), stem]));
+  return { question, analyzer, kind, names, terms, named, weights, byOpening };
 }
 
-export function match({ weights, named }: Ask, stems: string[]): Matches {
+export function match({ weights, named, byOpening }: Ask, stems: string[]): Matches {
   const matches: Matches = new Map();
   for (const [at, stem] of stems.entries()) {
     if (weights.has(stem))
@@ -84,7 +90,8 @@ export function match({ weights, named }: Ask, stems: string[]): Matches {
       );
     const pair = `${stem} ${stems[at + 1]}`;
     if (weights.has(pair)) matches.set(pair, 1);
-    for (const other of relatedStems(stem)) {
+    const alike = byOpening.get(stem.slice(0, OPENING_LETTERS));
+    for (const other of alike ? [alike] : relatedStems(stem)) {
       if (weights.has(other) && !named.has(other) && !matches.has(other)) matches.set(other, TERM.related);
     }
   }

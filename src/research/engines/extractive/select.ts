@@ -125,11 +125,16 @@ export function support(pool: Pool, chosen: Choice[]): number {
   const words = new Map([...weights].filter(([key]) => !isPair(key)));
   const telling = [...words.keys()].filter((stem) => !isRequestWord(stem)).length;
   const bar = Math.max(BAR.longest, BAR.shortest - BAR.perTerm * telling);
+  // A coined name, such as "PostgreSQL", is in no title by chance.
+  const coined = ask.names
+    .filter(({ text }) => /\p{Ll}\p{Lu}/u.test(text))
+    .flatMap(({ text }) => ask.analyzer.stems(text));
   const shares = chosen.slice(0, 5).map(({ candidate, via }) => {
     const keys = [...merge(candidate.matches, via?.from.candidate.matches ?? new Map()).keys()];
     const phrases = keys.filter((key) => isPair(key) && !key.split(' ').some(isRequestWord)).length;
     const share = coverage(words, new Map(keys.map((key) => [key, 1]))) + BAR.perPhrase * Math.min(3, phrases);
-    return Math.max(share / bar, ask.kind === 'survey' ? 0 : candidate.aboutness * 2);
+    const isTitledSo = coined.length > 0 && coined.every((stem) => candidate.framing.has(stem));
+    return Math.max(share / bar, Number(isTitledSo), ask.kind === 'survey' ? 0 : candidate.aboutness * 2);
   });
   return Math.max(0, ...shares);
 }

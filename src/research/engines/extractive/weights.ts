@@ -62,8 +62,8 @@ export const SURVEY = {
   centrality: 0.2,
   newTerms: 0.2,
   redundancy: 0.3,
-  sameSource: 0.85,
-  least: 0.4,
+  sameSource: 0.8,
+  least: 0.3,
 };
 
 /** What a sentence gains towards being quoted, beside the question's terms that it adds. */
