@@ -1,10 +1,13 @@
+/** The term of a definition list is a heading below all others, for the items that follow it. */
+export const TERM_LEVEL = 7;
+
 /** One unit of a document's text: `text.slice(start, end)`. */
 export interface Block {
   /** A `row` is a table row with its cells joined by " | ". A `header` is the row that names the columns. */
   kind: 'heading' | 'paragraph' | 'item' | 'header' | 'row' | 'code';
   start: number;
   end: number;
-  /** For a heading, 1 to 6. */
+  /** For a heading, 1 to 6, or TERM_LEVEL. */
   level?: number;
   /** The page of a PDF that the block is on, from 1. */
   page?: number;

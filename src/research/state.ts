@@ -62,6 +62,8 @@ export interface Passage extends PassageSpan {
   opening: boolean;
   rank?: number;
   links: { text: string; url: string }[];
+  /** Its blocks of code, by their offsets within the passage. */
+  code: { start: number; end: number }[];
 }
 
 /** Why research ended. */

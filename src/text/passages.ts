@@ -1,4 +1,4 @@
-import type { Block, ParsedDocument } from '../documents/document.ts';
+import { type Block, type ParsedDocument, TERM_LEVEL } from '../documents/document.ts';
 import { splitSentences } from './sentences.ts';
 import type { Span } from './words.ts';
 
@@ -36,6 +36,10 @@ export function splitPassages({ text, blocks }: Pick<ParsedDocument, 'text' | 'b
     if (block.kind === 'heading') {
       const level = block.level ?? 1;
       outline = [...outline.filter((heading) => heading.level < level), { level, text: content }];
+    }
+    if (block.kind === 'paragraph' && outline.at(-1)?.level === TERM_LEVEL) {
+      outline.pop();
+      open = undefined;
     }
     if (block.kind !== 'row') columns = block.kind === 'header' ? content : undefined;
     if (block.kind === 'heading' || block.kind === 'header') {

@@ -8,7 +8,7 @@ test.each([
   ['Who built the lighthouse, and when was it lit?', ['Who built the lighthouse', 'when was it lit?']],
   ['Research Karn:\n- its harbour\n- its ferries', ['its harbour', 'its ferries']],
   ['Compare Alder and Birch on price and uptime.', ['Alder: price', 'Birch: price', 'Alder: uptime', 'Birch: uptime']],
-  ['Alder vs Birch vs Cedar', ['Alder', 'Birch', 'Cedar']],
+  ['Alder vs Birch vs Cedar', ['Alder vs Birch vs Cedar', 'Alder', 'Birch', 'Cedar']],
   ['灯台はどこですか？誰が建てましたか？', ['灯台はどこですか？', '誰が建てましたか？']],
 ])('"%s" is split into its questions', (prompt, questions) => {
   expect(splitQuestions(prompt).map((question) => question.text)).toEqual(questions);

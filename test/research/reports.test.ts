@@ -146,6 +146,20 @@ describe('weighing sources', () => {
     expect(report).not.toContain('disagree');
   });
 
+  test('a reference entry is told from its neighbours, which are worded alike', async () => {
+    const entry = (term, text) => `<dt>${term}</dt><dd><p>${text}</p></dd>`;
+    const entries =
+      entry('spare_links', 'Links kept spare, out of max_links. The default value is 3 links.') +
+      entry('max_links', 'How many may be open. The default is 100.');
+    lab.publish({
+      title: 'Settings',
+      text: 'max_links default',
+      body: `<title>Settings</title><p>These settings are read at the start.</p><dl>${entries}</dl>`,
+    });
+    const { report } = await lab.research('What is the default value of max_links?');
+    expect(sectionOf(report, 'Key findings')).toMatch(/^Key findings\n\n.*default is 100.*under “max_links”/);
+  });
+
   test('markup in a source stays text', async () => {
     lab.publish({
       title: 'Karn [lighthouse](http://x.test)',

@@ -1,4 +1,5 @@
 import { type Draft, joinCells, type Run, raised, resolveLink } from '../blocks.ts';
+import { TERM_LEVEL } from '../document.ts';
 import { BLOCK_TAGS, isElement, isHeading, isText } from './dom.ts';
 import { gridOf, isDataTable } from './tables.ts';
 
@@ -62,7 +63,8 @@ export function draftsOf(root: Element, base: string | undefined): Draft[] {
 
 function styleOf(element: Element, outer: Style): Style {
   if (isHeading(element)) return { kind: 'heading', level: Number(element.localName[1]) };
-  if (element.localName === 'li') return { kind: 'item' };
+  if (element.localName === 'dt') return { kind: 'heading', level: TERM_LEVEL };
+  if (element.localName === 'li' || element.localName === 'dd') return { kind: 'item' };
   // A heading that was never closed must not claim the paragraphs after it.
   return outer.kind === 'heading' && element.localName === 'p' ? { kind: 'paragraph' } : outer;
 }

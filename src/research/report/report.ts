@@ -1,5 +1,5 @@
-import type { Block } from '../../documents/document.ts';
 import { autolink, codeBlock, escapeMarkdown } from '../../text/markdown.ts';
+import { splitPassages } from '../../text/passages.ts';
 import type { Desk, Engine, Entry, Section } from '../engine.ts';
 import { numberSources } from '../findings.ts';
 import type { Claim, Evidence } from '../results.ts';
@@ -53,11 +53,8 @@ export async function renderReport(
     const { text, blocks, title } = (await ports.snapshots.load(sources.get(sourceId)?.snapshotId ?? '')).document;
     const within = blocks.filter((block) => block.end > start && block.start < end);
     const codeStart = within.find((block) => block.kind === 'code')?.start ?? end;
-    const above = (kind: Block['kind']) => {
-      const block = blocks.findLast((it) => it.kind === kind && it.end <= start);
-      return block && text.slice(block.start, block.end);
-    };
-    const [heading, columns] = [above('heading'), within[0]?.kind === 'row' && above('header')];
+    const { headings, columns } = splitPassages({ text, blocks }).find((passage) => passage.end > start) ?? {};
+    const heading = headings?.at(-1);
     return {
       prose: text.slice(start, codeStart).trim().replaceAll('\n', ' • '),
       code: text.slice(Math.max(start, codeStart), end),

@@ -2,7 +2,7 @@ import { findNames, type Name } from '../../../text/names.ts';
 import { splitSentences } from '../../../text/sentences.ts';
 import { type Analyzer, analyzerFor, type Term } from '../../../text/terms.ts';
 import type { Question } from '../../state.ts';
-import { type AnswerKind, answerKindOf, RELATED_WORDS, REQUEST_WORDS } from './english.ts';
+import { type AnswerKind, answerKindOf, REFERS_BACK, RELATED_WORDS, REQUEST_WORDS } from './english.ts';
 import { TERM } from './weights.ts';
 
 /** A question, taken apart. */
@@ -46,13 +46,23 @@ export function namesOf(text: string, language: string, mayOpen?: (word: string)
   );
 }
 
+/** Names from code, such as `max_size` and `--dry-run`. */
+const identifiersIn = (text: string): Name[] =>
+  [...text.matchAll(/\b[a-z]+(?:_[a-z\d]+)+\b|(?<=\s--)[a-z][a-z-]+/g)].map(({ 0: name, index }) => ({
+    text: name,
+    start: index,
+    end: index + name.length,
+  }));
+
 /** In every language, longer words tend to be rarer. */
 const lengthWeight = (word: string): number => 1 + TERM.length * Math.min(1, Math.max(0, word.length - 4) / 8);
 
 export function analyse(question: Question, language: string): Ask {
   const analyzer = analyzerFor(language);
   const { text, context, subject } = question;
-  const names = subject ? [{ text: subject, start: 0, end: subject.length }] : namesOf(text, language);
+  const names = subject
+    ? [{ text: subject, start: 0, end: subject.length }]
+    : [...namesOf(text, language), ...identifiersIn(text)];
   const named = new Set(names.flatMap((name) => analyzer.stems(name.text)));
   const terms = analyzer.terms(text);
   const weights = new Map<string, number>();
@@ -69,7 +79,14 @@ export function analyse(question: Question, language: string): Ask {
   }
   // A long context must not drown the question.
   const background = analyzer.terms(context).slice(0, 40);
-  weigh(background, Math.min(0.6, (TERM.context * Math.max(4, terms.length)) / background.length));
+  const leansOnContext = !subject && (terms.length < 3 || REFERS_BACK.test(text));
+  weigh(
+    background,
+    Math.min(
+      0.6,
+      ((leansOnContext ? TERM.contextReferredTo : TERM.context) * Math.max(4, terms.length)) / background.length,
+    ),
+  );
   weigh(terms, 1);
 
   const kind = subject
@@ -120,7 +137,7 @@ export function weighAmong(ask: Ask, texts: Matches[]): Map<string, number> {
     const count = texts.filter((matches) => matches.has(key)).length;
     return Math.log(1 + (texts.length + 1) / (count + 1)) / Math.log(texts.length + 2);
   };
-  return new Map(
-    [...ask.weights].map(([key, weight]) => [key, weight * (1 - TERM.rarity + TERM.rarity * rarity(key))]),
-  );
+  // The more texts there are, the more their counts can be trusted.
+  const trust = TERM.rarity + (TERM.rarityAmongMany - TERM.rarity) * Math.min(1, Math.max(0, texts.length - 30) / 60);
+  return new Map([...ask.weights].map(([key, weight]) => [key, weight * (1 - trust + trust * rarity(key))]));
 }

@@ -3,12 +3,15 @@ import type { Term } from '../../../text/terms.ts';
 import { holdsPhrase, phraseKey, type Span } from '../../../text/words.ts';
 import { type Passage, type ResearchState, type SourceRecord, sourcesById } from '../../state.ts';
 import { type Ask, coverage, type Matches, match, merge, weighAmong } from './ask.ts';
+import { PASSAGE } from './weights.ts';
 
 /** Its offsets are within its passage. */
 export interface Sentence extends Span {
   text: string;
   terms: Term[];
   matches: Matches;
+  /** Code counts as one sentence a block. A fragment, such as a line of a table of contents, states nothing. */
+  form: 'statement' | 'fragment' | 'code';
 }
 
 /** A passage, measured against a question. */
@@ -38,8 +41,10 @@ export interface Pool {
   relevance(candidate: Candidate): number;
 }
 
-/** "Mercury (planet)" and "Springfield, Ohio" are about Mercury and Springfield. */
-export const topicOf = (title: string): string => title.replace(/\s*\([^()]*\)\s*$/, '');
+const LONG_FRAGMENT_TERMS = 9;
+
+/** "Mercury (planet)" and "gzip — Compress files" are about Mercury and gzip. */
+export const topicOf = (title: string): string => title.replace(/\s*\([^()]*\)\s*$| — .*/, '');
 
 function aboutnessOf(ask: Ask, title: string): number {
   const topic = phraseKey(topicOf(title));
@@ -56,7 +61,9 @@ function aboutnessOf(ask: Ask, title: string): number {
   });
   // Names go unmarked in lower-case prompts and in scripts with no capitals.
   const unmarked =
-    holdsPhrase(asked, topic) && !stems.some((stem) => ask.named.has(stem)) ? Math.min(0.8, stems.length * 0.25) : 0;
+    holdsPhrase(asked, topic) && !stems.some((stem) => ask.named.has(stem))
+      ? Math.min(0.8, stems.length * (title.includes(' — ') ? 0.8 : 0.25))
+      : 0;
   return sureness * Math.max(unmarked, ...shares);
 }
 
@@ -67,22 +74,42 @@ function namingOf({ names, analyzer }: Ask, stems: Set<string>): number {
   return names.length === 0 ? 1 : Math.max(...shares);
 }
 
+function formOf(text: string, terms: Term[], passage: Passage): Sentence['form'] {
+  if (/[?？]$/.test(text)) return 'fragment';
+  const isWhole = /[.!:;。！：।]["'”’)\]]*$/.test(text) && terms.length >= 2;
+  // Rows, prices and "label: value" lines state facts with no full stop.
+  const isFact = passage.columns !== undefined || /\S: \S|[$€£¥%]| \| /.test(text);
+  return isWhole || isFact || terms.length >= LONG_FRAGMENT_TERMS ? 'statement' : 'fragment';
+}
+
+function sentencesOf(ask: Ask, passage: Passage): Sentence[] {
+  const prose = splitSentences(passage.text).filter(
+    ({ start, end }) => !passage.code.some((code) => start < code.end && end > code.start),
+  );
+  return [...prose, ...passage.code]
+    .sort((a, b) => a.start - b.start)
+    .map((span) => {
+      const text = passage.text.slice(span.start, span.end);
+      const terms = ask.analyzer.terms(text);
+      const form = passage.code.includes(span) ? 'code' : formOf(text, terms, passage);
+      return {
+        ...span,
+        text,
+        terms,
+        form,
+        matches: match(
+          ask,
+          terms.map((term) => term.stem),
+        ),
+      };
+    });
+}
+
 function measure(ask: Ask, passage: Passage, source: SourceRecord): Candidate {
-  const sentences = splitSentences(passage.text).map(({ start, end }) => {
-    const text = passage.text.slice(start, end);
-    const terms = ask.analyzer.terms(text);
-    return {
-      start,
-      end,
-      text,
-      terms,
-      matches: match(
-        ask,
-        terms.map((term) => term.stem),
-      ),
-    };
-  });
+  const sentences = sentencesOf(ask, passage);
   const stems = sentences.flatMap((sentence) => sentence.terms.map((term) => term.stem));
+  const heading = passage.headings.at(-1) ?? '';
+  const isEntry = !passage.opening && holdsPhrase(phraseKey(ask.question.text), phraseKey(topicOf(heading)));
   const site = source.party === 'first' ? (URL.parse(source.url)?.hostname ?? '') : '';
   const frame = ask.analyzer.stems([source.title, site, ...passage.headings, passage.columns ?? ''].join(' '));
   return {
@@ -96,8 +123,24 @@ function measure(ask: Ask, passage: Passage, source: SourceRecord): Candidate {
     framing: match(ask, frame),
     naming: namingOf(ask, new Set([...frame, ...stems])),
     matches: match(ask, [...frame, '', ...stems]),
-    aboutness: aboutnessOf(ask, source.title),
+    aboutness: Math.max(aboutnessOf(ask, source.title), isEntry ? aboutnessOf(ask, heading) * PASSAGE.entry : 0),
   };
+}
+
+/** A passage is relevant for the terms that it has, more so when one statement has them together, or its own heading has. */
+function relevanceOf(
+  { matches, framing, sentences, passage }: Candidate,
+  ask: Ask,
+  weights: Map<string, number>,
+): number {
+  const statements = sentences.filter(({ form }) => form === 'statement');
+  const together = Math.max(0, ...statements.map((sentence) => coverage(weights, merge(framing, sentence.matches))));
+  const heading = passage.opening
+    ? 0
+    : coverage(weights, match(ask, ask.analyzer.stems(passage.headings.at(-1) ?? '')));
+  const relevance =
+    (1 - PASSAGE.together) * coverage(weights, matches) + PASSAGE.together * together + PASSAGE.heading * heading;
+  return statements.length > 0 ? relevance : relevance * PASSAGE.noStatement;
 }
 
 export function gatherPool(ask: Ask, state: ResearchState): Pool {
@@ -109,11 +152,17 @@ export function gatherPool(ask: Ask, state: ResearchState): Pool {
       const source = sources.get(passage.sourceId);
       return source ? measure(ask, passage, source) : [];
     })
-    .filter(({ matches }) => subject.every((stem) => matches.has(stem)));
+    .filter(({ matches }) =>
+      subject.every(
+        (stem, at) =>
+          matches.has(at === 0 ? stem : `${subject[at - 1]} ${stem}`) ||
+          (at > 0 && !ask.weights.has(`${subject[at - 1]} ${stem}`)),
+      ),
+    );
   const weights = weighAmong(
     ask,
     candidates.map(({ matches }) => merge(matches)),
   );
-  const relevances = new Map(candidates.map((candidate) => [candidate, coverage(weights, candidate.matches)]));
+  const relevances = new Map(candidates.map((candidate) => [candidate, relevanceOf(candidate, ask, weights)]));
   return { ask, candidates, weights, relevance: (candidate) => relevances.get(candidate) ?? 0 };
 }

@@ -3,7 +3,7 @@
 /** Words that ask for research and say nothing about its subject. */
 export const REQUEST_WORDS = `tell explain describe find give show list compare comparison summarize summarise research
 investigate overview know want need like help look suggest recommend provide discuss appreciate thanks pointer paper
-example kind type way various different key main regarding related called named name people someone anyone aspect work reference hi hello everyone wondering`;
+example kind type way various different key main regarding related called named name people difference trade offs tradeoff pros cons someone anyone aspect work reference hi hello everyone wondering`;
 
 /** Words of one line are used for each other: a question asks for a spouse, and the source says "married". */
 export const RELATED_WORDS = [
@@ -26,6 +26,8 @@ export const RELATED_WORDS = [
   'benefit advantage',
   'drawback disadvantage limitation downside',
   'method technique approach',
+  'error exception failure',
+  'performance speed faster slower overhead',
   'released launched published',
   'start begin opened',
 ];
@@ -33,6 +35,8 @@ export const RELATED_WORDS = [
 /** Sentences that open with one of these need the sentence before them. */
 export const LEANS_BACK =
   /^(?:he|she|it|they|his|her|its|their|this|these|that|those|such|however|but|therefore|thus|instead|otherwise|also)\b/i;
+
+export const REFERS_BACK = /\b(?:it|its|they|them|their|these|those|this|such|he|she|his|her)\b/i;
 
 export const OPENS_A_REQUEST =
   /^(?:please )?(?:who|what|when|where|which|why|how|is|are|does|do|did|can|could|should|compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|show|identify|assess|evaluate|review|map|check|cover|include|focus)\b/i;
@@ -53,7 +57,7 @@ const ANSWER_RULES: [RegExp, AnswerKind][] = [
     'number',
   ],
   [
-    /^(?:how|why)\b(?! did\b| was\b)|^what (?:are|were) (?:the |some )?(?:\w+ ){0,2}\w+s\b|^(?:is|are|has|have) there\b/i,
+    /^(?:how|why)\b(?! did\b| was\b)|^what (?:are|were) (?:the |some )?(?:[\w-]+ ){0,2}[\w-]+s\b|\b(?:differences?|trade-?offs?|pros and cons|best way|vs|versus)\b|^(?:is|are|has|have) there\b/i,
     'survey',
   ],
   [/^when\b|\bwhen\?|\b(?:what|which) (?:year|date|day|month|decade|century)|\bdate of\b/i, 'date'],

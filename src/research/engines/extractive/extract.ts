@@ -54,6 +54,9 @@ export const extract: Engine['extract'] = async ({ document }, { question, about
     ...{ start, end, headings, columns },
     text: document.text.slice(start, end),
     opening: start === index[0]?.start,
+    code: document.blocks
+      .filter((block) => block.kind === 'code' && block.start < end && block.end > start)
+      .map((block) => ({ start: Math.max(0, block.start - start), end: Math.min(end, block.end) - start })),
     links: document.links
       .filter(({ offset = -1 }) => offset >= start && offset < end)
       .slice(0, LINKS_PER_PASSAGE)

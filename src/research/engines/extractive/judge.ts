@@ -27,7 +27,7 @@ function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
   const isKey = (choice: Choice, at: number) =>
     pool.ask.kind === 'survey'
       ? at < KEY_SURVEY_FINDINGS
-      : at < 2 ||
+      : (at === 1 && (choice.via !== undefined || choice.candidate.aboutness > 0.5)) ||
         choice.gain >= POINTED.key * (chosen[0]?.gain ?? 0) ||
         (choice.via !== undefined &&
           choice.via.bridge === choice.via.from.bridges[0] &&
@@ -38,7 +38,7 @@ function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
   for (const choice of [...key, ...chosen.filter((it) => !key.includes(it))]) {
     const { candidate, via } = choice;
     const bridge = via && pointerTo(via.from.candidate, via.bridge.sentence);
-    for (const span of quotesFrom(choice, key.includes(choice) ? key : chosen, pool)) {
+    for (const span of quotesFrom(choice, key, pool)) {
       const rivals = rivalsOf(candidate, span, pool);
       const isSure = share >= WELL_SUPPORTED && key.includes(choice);
       findings.push({

@@ -28,6 +28,7 @@ function openingQuery(ask: Ask): string {
   if (!context || standsAlone(ask)) return text.length <= LONGEST_PLAIN_QUERY ? text : own.join(' ');
   // "How do they compare?" means nothing to a search engine without the prompt's subject.
   const names = namesOf(context, ask.analyzer.language).map((name) => name.text);
+  if (ask.question.subject) return [...names.slice(0, 1), ...own].join(' ');
   const background = ask.analyzer.terms(context).filter(({ stem }) => !isRequestWord(stem));
   const borrowed = [
     ...names.slice(0, 2),

@@ -9,7 +9,7 @@ const BULLET = /^(?:[-*•]|\d+[.)])\s+/;
 const SECOND_QUESTION =
   /(?:[,;] and|[,;] also|;) (?=(?:what|how|when|where|why) (?:is|are|was|were|do|does|did|much|many|can|should)\b)/i;
 const COMPARISON =
-  /^(?:please )?(?:compare|contrast|(?:a )?comparison of|how do(?:es)?(?=.* compare)|what (?:is|are) the differences? between) (?<things>.+?)(?: compare)?(?:(?::| on| for| by| in terms of| regarding| across) (?<criteria>.+?))?[.?]?$/i;
+  /^(?:please )?(?:compare|contrast|(?:a )?comparison of|how do(?:es)?(?=.* compare)|what (?:is|are) the (?:differences?|trade-?offs|pros and cons) (?:between|of)) (?<things>.+?)(?: compare)?(?:(?::| on| for| by| in terms of| regarding| across| in) (?<criteria>.+?))?[.?]?$/i;
 const VERSUS = /^(?<things>[^:?]+ (?:vs\.?|versus) [^:?]+?)(?:(?::| on| for| in terms of) (?<criteria>.+?))?[.?]?$/i;
 const LONGEST_SUBJECT_WORDS = 5;
 const MOST_COMPARED_CELLS = 16;
@@ -21,16 +21,21 @@ const splitList = (text: string): string[] =>
     .filter(Boolean);
 
 /** "Compare A and B on price and speed" asks about each of the four pairs. */
-function comparisonCells(sentence: string): Draft[] | undefined {
+function comparisonCells(sentence: string, context: string): Draft[] | undefined {
   const { things = '', criteria = '' } = (COMPARISON.exec(sentence) ?? VERSUS.exec(sentence))?.groups ?? {};
   const subjects = splitList(things.replace(/ (?:with|to|against) /i, ' and '));
   if (subjects.length < 2 || subjects.some((subject) => splitWords(subject).length > LONGEST_SUBJECT_WORDS))
     return undefined;
+  // In "A versus B in Python", Python is the setting and not a point to compare.
+  const isSetting = /^\p{Lu}\S*$/u.test(criteria) && sentence.includes(` in ${criteria}`);
+  if (criteria === '' || isSetting) {
+    // With no points named, the sources that compare the things themselves come first.
+    const each = subjects.map((subject) => ({ text: subject, context: squeeze(`${context} In ${criteria}`), subject }));
+    return [{ text: sentence, context }, ...each];
+  }
   const listed = splitList(criteria);
-  const aspects = listed.length > 0 && listed.length * subjects.length <= MOST_COMPARED_CELLS ? listed : [criteria];
-  return aspects.flatMap((aspect) =>
-    subjects.map((subject) => ({ text: aspect ? `${subject}: ${aspect}` : subject, context: '', subject })),
-  );
+  const aspects = listed.length * subjects.length <= MOST_COMPARED_CELLS ? listed : [criteria];
+  return aspects.flatMap((aspect) => subjects.map((subject) => ({ text: `${subject}: ${aspect}`, context, subject })));
 }
 
 /** Splits a prompt into the questions that it asks. Sentences that ask nothing become their context. */
@@ -48,9 +53,11 @@ export function splitQuestions(prompt: string): Draft[] {
     });
   });
   const whole = squeeze(text) || squeeze(prompt);
+  const besides = (question: string) => squeeze(whole.replace(question, ''));
   const asked = sentences.filter(({ asks }) => asks).flatMap(({ sentence }) => sentence.split(SECOND_QUESTION));
-  if (asked.length <= 1) return comparisonCells(asked[0] ?? whole) ?? [{ text: whole, context: '' }];
+  if (asked.length <= 1)
+    return comparisonCells(asked[0] ?? whole, besides(asked[0] ?? whole)) ?? [{ text: whole, context: '' }];
   return asked.flatMap(
-    (question) => comparisonCells(question) ?? { text: question, context: squeeze(whole.replace(question, '')) },
+    (question) => comparisonCells(question, besides(question)) ?? { text: question, context: besides(question) },
   );
 }

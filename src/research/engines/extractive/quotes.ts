@@ -8,7 +8,6 @@ import { QUOTE } from './weights.ts';
 /** A survey's quote grows to about this many characters, so that it makes a whole point. */
 const FULL_QUOTE = 260;
 const LONGEST_QUOTE = 800;
-const FEWEST_TERMS = 4;
 
 function scoreOf(sentence: Sentence, { candidate, via }: Choice, pool: Pool, covered: Matches): number {
   const { ask, weights } = pool;
@@ -19,9 +18,7 @@ function scoreOf(sentence: Sentence, { candidate, via }: Choice, pool: Pool, cov
     QUOTE.knownTerms * coverage(weights, sentence.matches, candidate.framing) +
     (hasAnswerSign ? QUOTE.answerSign : 0) +
     (isDefinition ? (via ? QUOTE.definitionBeyondBridge : QUOTE.definition) : 0.01);
-  // A question or a fragment can echo the prompt, but it tells nothing.
-  const isEmpty = /[?？]$/.test(sentence.text) || (sentence.terms.length < FEWEST_TERMS && !/\d/.test(sentence.text));
-  return isEmpty ? score / 4 : score;
+  return sentence.form === 'statement' ? score : score / 5;
 }
 
 /** Widens a sentence until it can be understood alone. */
@@ -37,10 +34,12 @@ function widen(sentence: Sentence, { candidate }: Choice, isSurvey: boolean): Sp
     LEANS_BACK.test(sentence.text) &&
     (isSurvey || !/^(he|she|his|her)\b/i.test(sentence.text));
   const span = { start: needsPrevious ? previous.start : sentence.start, end: sentence.end };
-  if (passage.columns) return span;
+  if (passage.columns || sentence.form === 'code') return span;
 
   let introduces = false;
   for (const next of sentences.slice(at + 1)) {
+    // An example comes whole, with the sentence before it, and ends the quote.
+    if (next.form === 'code') return next.end - span.start > LONGEST_QUOTE ? span : { ...span, end: next.end };
     introduces ||= /[:：]$/.test(passage.text.slice(span.start, span.end));
     const isShort = span.end - span.start < (isSurvey ? FULL_QUOTE : 25);
     if (!(introduces || (isShort && !opensBlock(next))) || next.end - span.start > LONGEST_QUOTE) break;
@@ -69,7 +68,7 @@ export function quotesFrom(choice: Choice, all: Choice[], pool: Pool): Span[] {
   const leadsOn = picked.size > 0;
   const known = isSurvey ? [] : [candidate.framing, ...(via ? [usedUpBy(via.from, via.bridge)] : [])];
 
-  for (let round = 0; round < (isSurvey ? 1 : 2); round += 1) {
+  for (let round = 0; round < (isSurvey || !all.includes(choice) ? 1 : 2); round += 1) {
     const covered = merge(...known, ...[...picked].map((sentence) => sentence.matches));
     const [best] = candidate.sentences
       .filter((sentence) => !picked.has(sentence))

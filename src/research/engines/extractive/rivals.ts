@@ -1,12 +1,13 @@
 import { overlap, type Span } from '../../../text/words.ts';
 import type { Pointer } from '../../engine.ts';
 import { voiceOf } from '../../state.ts';
-import { namesOf } from './ask.ts';
+import { coverage, merge, namesOf } from './ask.ts';
 import type { Candidate, Pool, Sentence } from './candidates.ts';
 import { NEGATION } from './english.ts';
 
 const SAME_POINT = 0.5;
 const SAME_WORDS = 0.75;
+const ON_THE_POINT = 0.35;
 const MOST_RIVALS = 2;
 
 export const pointerTo = ({ passage }: Candidate, { start, end }: Span): Pointer => ({
@@ -14,6 +15,9 @@ export const pointerTo = ({ passage }: Candidate, { start, end }: Span): Pointer
   start: passage.start + start,
   end: passage.start + end,
 });
+
+/** Reference entries are worded alike, and only their headings, such as `max_size`, say what each is about. */
+const isIdentifier = (heading: string) => /\w[_(]|^--?\w/.test(heading);
 
 const wordsOf = (sentence: Sentence) =>
   new Set(sentence.terms.map(({ stem }) => stem).filter((stem) => !/^\d/.test(stem)));
@@ -38,7 +42,8 @@ function relationOf(ours: Sentence, theirs: Sentence): 'agrees' | 'opposes' | un
   if (NEGATION.test(ours.text) !== NEGATION.test(theirs.text)) return likeness >= SAME_WORDS ? 'opposes' : undefined;
   const confirmsFigures = [...a.years, ...a.amounts].every((figure) => [...b.years, ...b.amounts].includes(figure));
   // The very same sentence was copied, and confirms nothing.
-  return confirmsFigures && ours.text !== theirs.text ? 'agrees' : undefined;
+  const saysEnough = a.years.length + a.amounts.length > 0 || likeness >= SAME_WORDS;
+  return confirmsFigures && saysEnough && ours.text !== theirs.text ? 'agrees' : undefined;
 }
 
 /** Sentences of independent sources that make the same point as a quote: with the same figures, or with others. */
@@ -47,21 +52,29 @@ export function rivalsOf(candidate: Candidate, quote: Span, pool: Pool): { agree
   const found = { agrees: new Map<string, Pointer>(), opposes: new Map<string, Pointer>() };
   const knows = (it: Candidate, sentence: Sentence) =>
     new Set([...sentence.terms.map(({ stem }) => stem), ...analyzer.stems(it.source.title)]);
+  // "The default is three" says nothing alone: only what bears on the question can agree or disagree about it.
+  const answers = (it: Candidate, sentence: Sentence) =>
+    sentence.form === 'statement' &&
+    sentence.matches.size >= 2 &&
+    coverage(pool.weights, merge(it.framing, sentence.matches)) >= ON_THE_POINT;
   const namesIn = (sentence: Sentence) =>
     namesOf(sentence.text, analyzer.language, () => true).flatMap(({ text }) => analyzer.stems(text));
 
   for (const ours of candidate.sentences.filter(({ start, end }) => start >= quote.start && end <= quote.end)) {
-    if (ours.matches.size < 2) continue;
+    if (!answers(candidate, ours)) continue;
     for (const other of pool.candidates.filter(({ source }) => voiceOf(source) !== voiceOf(candidate.source))) {
       for (const theirs of other.sentences) {
-        const relation = theirs.matches.size >= 2 && relationOf(ours, theirs);
+        const relation = answers(other, theirs) && relationOf(ours, theirs);
         if (!relation) continue;
         // Like sentences about different things neither agree nor disagree.
         const [weKnow, theyKnow] = [knows(candidate, ours), knows(other, theirs)];
         const isSameSubject =
           [...namesIn(ours), ...namesIn(theirs)].every((stem) => weKnow.has(stem) && theyKnow.has(stem)) &&
           [...named].every((stem) => weKnow.has(stem) === theyKnow.has(stem));
-        if (isSameSubject) found[relation].set(voiceOf(other.source), pointerTo(other, theirs));
+        const isSameEntry =
+          [candidate, other].every(({ passage }) => !passage.headings.some(isIdentifier)) ||
+          candidate.passage.headings.at(-1) === other.passage.headings.at(-1);
+        if (isSameSubject && isSameEntry) found[relation].set(voiceOf(other.source), pointerTo(other, theirs));
       }
     }
   }

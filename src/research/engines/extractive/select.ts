@@ -83,6 +83,9 @@ function surveyScales(pool: Pool): Scales {
     pool.relevance(candidate) +
     SURVEY.heading * coverage(pool.weights, candidate.framing) +
     SURVEY.searchRank * searchRank(candidate) +
+    (pool.ask.question.subject
+      ? SURVEY.aboutness * Number(candidate.topicStems.some((stem) => pool.ask.named.has(stem)))
+      : 0) +
     (candidate.source.party === 'first' ? SURVEY.ownSite : 0);
   const centrality = centralityAmong(pool.candidates, relevance);
 
@@ -102,7 +105,9 @@ export function select(pool: Pool, most: number): Choice[] {
   const isSurvey = pool.ask.kind === 'survey';
   const weigh = isSurvey ? surveyScales(pool) : weighLink;
   const chosen: Choice[] = [];
-  let left = pool.candidates;
+  // Lists of titles echo a question better than any answer does.
+  const stating = pool.candidates.filter(({ sentences }) => sentences.some(({ form }) => form === 'statement'));
+  let left = isSurvey && stating.length > 0 ? stating : pool.candidates;
 
   while (chosen.length < most && left.length > 0) {
     const covered = merge(...chosen.map((choice) => choice.candidate.matches));

@@ -9,13 +9,26 @@ export const TERM = {
   length: 0.5,
   /** Two neighbouring words, as a share of the lighter. */
   pair: 0.35,
-  /** All of the context, against all of the question. */
-  context: 0.8,
+  /** All of the context, against all of the question: more when the question refers back to it. */
+  context: 0.25,
+  contextReferredTo: 0.8,
   /** The share of a weight that depends on how few passages have the term. */
   rarity: 0.5,
+  rarityAmongMany: 0.85,
   /** How well one mention matches, and a related word. Three mentions match fully. */
   once: 0.8,
   related: 0.6,
+};
+
+/** What makes a passage relevant. */
+export const PASSAGE = {
+  /** The share that depends on its best single statement. */
+  together: 0.35,
+  heading: 0.6,
+  /** A section about a named thing, against a whole page about it. */
+  entry: 0.8,
+  /** A factor for a passage that is all code or fragments. */
+  noStatement: 0.4,
 };
 
 /** What makes a name in a passage worth following. */
@@ -50,7 +63,7 @@ export const POINTED = {
   /** A factor for a passage that no bridge reaches and that has none of the question's names. */
   stray: 0.5,
   /** Against the first passage's gain: below `least` it is left out, and from `key` it opens the report. */
-  least: 0.2,
+  least: 0.25,
   key: 0.55,
 };
 
@@ -59,6 +72,7 @@ export const SURVEY = {
   heading: 0.2,
   searchRank: 0.3,
   ownSite: 0.1,
+  aboutness: 0.15,
   centrality: 0.2,
   newTerms: 0.2,
   redundancy: 0.3,

@@ -1,9 +1,6 @@
 import type { Engine, Entry, Section } from '../../engine.ts';
 import type { Claim } from '../../results.ts';
 
-/** With several questions, the opening gives this many findings in all, and at least one for each. */
-const OPENING_FINDINGS = 5;
-
 export const write: Engine['write'] = async ({ state }) => {
   const shown = new Set<string>();
   const entriesFor = (claims: Claim[]): Entry[] =>
@@ -30,9 +27,8 @@ export const write: Engine['write'] = async ({ state }) => {
     ];
   }
 
-  const each = Math.max(1, Math.floor(OPENING_FINDINGS / groups.length));
   const opening = groups.flatMap(({ text, claims }) =>
-    entriesFor(claims.slice(0, each)).map((entry) => ({ ...entry, label: text })),
+    entriesFor(claims.slice(0, 1)).map((entry) => ({ ...entry, label: text })),
   );
   const byQuestion = groups.map(({ text, claims }): Section => {
     const none: Entry[] = claims.length === 0 ? [{ kind: 'remark', text: 'No evidence was found.' }] : [];
