@@ -2,7 +2,7 @@ import { splitSentences } from '../../../text/sentences.ts';
 import type { Term } from '../../../text/terms.ts';
 import { holdsPhrase, phraseKey, type Span } from '../../../text/words.ts';
 import { type Passage, type ResearchState, type SourceRecord, sourcesById } from '../../state.ts';
-import { type Ask, coverage, type Matches, match, merge, weighAmong } from './ask.ts';
+import { type Ask, coverage, isRequestWord, type Matches, match, merge, weighAmong } from './ask.ts';
 import { PASSAGE } from './weights.ts';
 
 /** Its offsets are within its passage. */
@@ -39,9 +39,13 @@ export interface Pool {
   candidates: Candidate[];
   weights: Map<string, number>;
   relevance(candidate: Candidate): number;
+  /** Its relevance against that of its source's best passage. A page's rank in a search is owed to that one. */
+  standing(candidate: Candidate): number;
 }
 
 const LONG_FRAGMENT_TERMS = 9;
+const SHORT_QUESTION_TERMS = 6;
+const MANY_PASSAGES = 60;
 
 /** "Mercury (planet)" and "gzip — Compress files" are about Mercury and gzip. */
 export const topicOf = (title: string): string => title.replace(/\s*\([^()]*\)\s*$| — .*/, '');
@@ -143,6 +147,17 @@ function relevanceOf(
   return statements.length > 0 ? relevance : relevance * PASSAGE.noStatement;
 }
 
+/** The one word of a short question that sets it apart among many passages, as "bloat" does in a database's manual. */
+function cruxOf({ terms }: Ask, candidates: Candidate[]): string | undefined {
+  const stems = terms.map(({ stem }) => stem).filter((stem) => !isRequestWord(stem));
+  if (stems.length > SHORT_QUESTION_TERMS || candidates.length < MANY_PASSAGES) return undefined;
+  const [rarest, next] = stems
+    .map((stem) => ({ stem, count: candidates.filter(({ matches }) => matches.has(stem)).length }))
+    .filter(({ count }) => count > 1)
+    .sort((a, b) => a.count - b.count);
+  return rarest && next && rarest.count * 2 < next.count ? rarest.stem : undefined;
+}
+
 export function gatherPool(ask: Ask, state: ResearchState): Pool {
   const sources = sourcesById(state);
   const subject = ask.analyzer.stems(ask.question.subject ?? '');
@@ -163,6 +178,16 @@ export function gatherPool(ask: Ask, state: ResearchState): Pool {
     ask,
     candidates.map(({ matches }) => merge(matches)),
   );
-  const relevances = new Map(candidates.map((candidate) => [candidate, relevanceOf(candidate, ask, weights)]));
-  return { ask, candidates, weights, relevance: (candidate) => relevances.get(candidate) ?? 0 };
+  const crux = cruxOf(ask, candidates);
+  const relevances = new Map(
+    candidates.map((candidate) => [
+      candidate,
+      relevanceOf(candidate, ask, weights) * (crux && !candidate.matches.has(crux) ? PASSAGE.noCrux : 1),
+    ]),
+  );
+  const best = new Map<SourceRecord, number>();
+  for (const [{ source }, value] of relevances) best.set(source, Math.max(value, best.get(source) ?? 0));
+  const relevance = (candidate: Candidate) => relevances.get(candidate) ?? 0;
+  const standing = (candidate: Candidate) => relevance(candidate) / (best.get(candidate.source) || 1);
+  return { ask, candidates, weights, relevance, standing };
 }

@@ -30,6 +30,7 @@ export const RELATED_WORDS = [
   'performance speed faster slower overhead',
   'released launched published',
   'start begin opened',
+  'added introduced',
 ];
 
 /** Sentences that open with one of these need the sentence before them. */

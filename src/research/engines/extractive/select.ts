@@ -4,7 +4,7 @@ import { coverage, isPair, isRequestWord, type Matches, merge } from './ask.ts';
 import { type Bridge, bridgesFrom, reach } from './bridges.ts';
 import type { Candidate, Pool } from './candidates.ts';
 import { centralityAmong } from './centrality.ts';
-import { BAR, POINTED, SURVEY } from './weights.ts';
+import { BAR, PASSAGE, POINTED, SURVEY } from './weights.ts';
 
 export interface Choice {
   candidate: Candidate;
@@ -31,6 +31,7 @@ export function usedUpBy(from: Choice, bridge: Bridge): Matches {
 
 /** For a pointed question: a passage counts for what it adds, and for being reached from one that is chosen. */
 function weighLink(candidate: Candidate, chosen: Choice[], covered: Matches, pool: Pool): Omit<Choice, 'bridges'> {
+  const states = candidate.sentences.some(({ form }) => form === 'statement');
   const isSameSource = chosen.some((choice) => choice.candidate.source === candidate.source);
   const named = chosen.filter((choice) => choice.candidate.aboutness > 0).map((choice) => choice.candidate.framing);
   const unnamedShare =
@@ -70,6 +71,7 @@ function weighLink(candidate: Candidate, chosen: Choice[], covered: Matches, poo
     candidate,
     gain:
       (isSameSource ? POINTED.sameSource : 1) *
+        (states ? 1 : PASSAGE.noStatement) *
         (best.worth > own / 4 ? 1 : POINTED.stray + (1 - POINTED.stray) * candidate.naming ** 2) *
         own +
       best.worth,
@@ -82,7 +84,7 @@ function surveyScales(pool: Pool): Scales {
   const relevance = (candidate: Candidate) =>
     pool.relevance(candidate) +
     SURVEY.heading * coverage(pool.weights, candidate.framing) +
-    SURVEY.searchRank * searchRank(candidate) +
+    SURVEY.searchRank * searchRank(candidate) * pool.standing(candidate) +
     (pool.ask.question.subject
       ? SURVEY.aboutness * Number(candidate.topicStems.some((stem) => pool.ask.named.has(stem)))
       : 0) +
@@ -114,7 +116,10 @@ export function select(pool: Pool, most: number): Choice[] {
     const best = left
       .map((candidate) => weigh(candidate, chosen, covered, pool))
       .reduce((a, b) => (b.gain > a.gain ? b : a));
-    if (best.gain <= (isSurvey ? SURVEY.least : POINTED.least) * (chosen[0]?.gain ?? 0)) break;
+    const [first] = chosen;
+    // A second source that fits as well as the first adds no terms, but it may say otherwise.
+    const isPeer = !first || pool.relevance(best.candidate) >= POINTED.peer * pool.relevance(first.candidate);
+    if (best.gain <= (isSurvey ? SURVEY.least : POINTED.least) * (first?.gain ?? 0) && !isPeer) break;
     chosen.push({ ...best, bridges: bridgesFrom(best.candidate, pool) });
     left = left.filter((other) => other !== best.candidate && overlap(other.stems, best.candidate.stems) < SAME_TEXT);
   }

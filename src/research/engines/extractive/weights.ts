@@ -29,6 +29,8 @@ export const PASSAGE = {
   entry: 0.8,
   /** A factor for a passage that is all code or fragments. */
   noStatement: 0.4,
+  /** A factor for a passage without the word that the question turns on. */
+  noCrux: 0.4,
 };
 
 /** What makes a name in a passage worth following. */
@@ -65,12 +67,14 @@ export const POINTED = {
   /** Against the first passage's gain: below `least` it is left out, and from `key` it opens the report. */
   least: 0.25,
   key: 0.55,
+  /** Against the first passage's relevance: from this it is kept whatever it adds. */
+  peer: 0.8,
 };
 
 /** What a passage gains, for a broad question. */
 export const SURVEY = {
   heading: 0.2,
-  searchRank: 0.3,
+  searchRank: 0.4,
   ownSite: 0.1,
   aboutness: 0.15,
   centrality: 0.2,
