@@ -7,7 +7,7 @@ import { approve } from '../support/oauth.ts';
 import { serve, startFakeWeb } from '../support/sites.ts';
 import * as claudeCode from './claude-code.ts';
 import * as copilot from './copilot.ts';
-import { editorsFolder, newMachine } from './machine.ts';
+import { newMachine } from './machine.ts';
 
 const FACT = 'The Marrowgate Lighthouse was designed by the engineer Ilse Varnhagen and first lit in 1874.';
 const lighthouse = {
@@ -19,20 +19,15 @@ const bakery = {
   text: 'A rye loaf needs a sour starter, a slow rise and a day of rest before it is cut.',
 };
 
-let web;
-let cli;
+const web = await startFakeWeb([lighthouse, bakery]);
 /** Where each editor is told its model is, so that none looks for a real one. */
-let noModel;
+const noModel = await serve((_, response) => response.writeHead(404).end());
+const cli = await createCli({ ...web.env, WEBHOUND_PORT: String(DEFAULT_PORT) });
 
 beforeAll(async () => {
-  editorsFolder();
-  web = await startFakeWeb([lighthouse, bakery]);
-  noModel = await serve((_, response) => response.writeHead(404).end());
-  cli = await createCli({ ...web.env, WEBHOUND_PORT: String(DEFAULT_PORT) });
   await cli.serve();
 });
-
-afterAll(() => Promise.all([cli?.close(), web?.close(), noModel?.close()]));
+afterAll(() => Promise.all([cli.close(), web.close(), noModel.close()]));
 
 /** The user: gets a code from the CLI, allows the editor, and lets the browser return to it. */
 async function browse(authorizeUrl) {
