@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, WebhoundError } from '../../errors.ts';
+import { type Dependency, dependenciesOf } from './copy-dependencies.ts';
+import { type Build, buildsFolder, installFolder } from './layout.ts';
+
+/**
+ * Copies the built Webhound in `source` to a folder of its own, unless the same build is there already.
+ * It does not make it current. Running the `bin/webhound.js` of a clone builds it.
+ */
+export async function installCopy(source: string): Promise<Build> {
+  if (!existsSync(join(source, 'dist', 'main.js'))) {
+    throw new WebhoundError('INSTALL_FAILED', `${source} holds no built copy of Webhound.`, {
+      nextAction: 'Run `node bin/webhound.js setup` in the clone or plugin that you want to install.',
+    });
+  }
+  const files = programFiles(source);
+  const dependencies = dependenciesOf(source);
+  const { version } = JSON.parse(readFileSync(join(source, 'package.json'), 'utf8'));
+  const id = `${version}-${fingerprint(source, files, dependencies)}`;
+  const build = { id, version, folder: join(buildsFolder(), id) };
+  if (existsSync(build.folder)) return build;
+
+  await appearWhole(build.folder, async (draft) => {
+    for (const file of files) await cp(join(source, file), join(draft, file));
+    for (const dependency of dependencies) await copyPackage(dependency, draft);
+  }).catch((cause) => {
+    throw new WebhoundError(
+      'INSTALL_FAILED',
+      `Webhound could not be copied to ${installFolder()}: ${messageOf(cause)}.`,
+      {
+        nextAction: "Check the folder's permissions and the free space, and try again.",
+        cause,
+      },
+    );
+  });
+  return build;
+}
+
+function programFiles(source: string): string[] {
+  const filesIn = (folder: string) =>
+    readdirSync(join(source, folder), { withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(folder, entry.name));
+  return ['package.json', 'LICENSE', ...['bin', 'dist', 'src/bundle/text'].flatMap(filesIn)].sort();
+}
+
+function fingerprint(source: string, files: string[], dependencies: Dependency[]): string {
+  const hash = createHash('sha256');
+  for (const file of files) hash.update(file).update(readFileSync(join(source, file)));
+  for (const { place, version } of dependencies) hash.update(`${place}@${version}`);
+  return hash.digest('hex').slice(0, 12);
+}
+
+const copyPackage = ({ folder, place }: Dependency, draft: string): Promise<void> =>
+  cp(folder, join(draft, place), {
+    recursive: true,
+    dereference: true,
+    filter: (path) => path !== join(folder, 'node_modules'),
+  });
+
+/** An interrupted copy never passes for a build. */
+async function appearWhole(folder: string, fill: (draft: string) => Promise<void>): Promise<void> {
+  await mkdir(buildsFolder(), { recursive: true });
+  const draft = await mkdtemp(join(installFolder(), 'draft-'));
+  try {
+    await fill(draft);
+    await rename(draft, folder);
+  } catch (error) {
+    // Another run may have installed the same build meanwhile.
+    if (!existsSync(folder)) throw error;
+  } finally {
+    await rm(draft, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

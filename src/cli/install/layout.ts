@@ -1,0 +1,61 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
+
+/** An installed copy of the program. It runs by itself, and never changes. */
+export interface Build {
+  /** The version and a hash of the contents, which is also the folder's name. */
+  id: string;
+  version: string;
+  folder: string;
+}
+
+const LAUNCHER = `// Runs the build of Webhound that the file "current" names.
+import { readFileSync } from 'node:fs';
+
+const id = readFileSync(new URL('current', import.meta.url), 'utf8').trim();
+await import(new URL(\`builds/\${id}/bin/webhound.js\`, import.meta.url));
+`;
+
+/** Where the program is installed. It holds no data, and outlives the plugin or clone that it came from. */
+export function installFolder(): string {
+  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'Webhound Program');
+  if (process.platform !== 'win32') return join(homedir(), '.local', 'lib', 'webhound');
+  return join(process.env.LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'Programs', 'Webhound');
+}
+
+export const buildsFolder = (): string => join(installFolder(), 'builds');
+
+/** The script that the `webhound` command and the login entry give to Node. Its path survives upgrades. */
+export const launcherPath = (): string => join(installFolder(), 'launcher.mjs');
+
+/** The script that runs one build, current or not. */
+export const executableOf = (build: Build): string => join(build.folder, 'bin', 'webhound.js');
+
+const pointerPath = (): string => join(installFolder(), 'current');
+
+/** Undefined when the folder holds no build. */
+export function buildIn(folder: string): Build | undefined {
+  const manifest = join(folder, 'package.json');
+  if (!existsSync(manifest)) return undefined;
+  return { id: basename(folder), version: JSON.parse(readFileSync(manifest, 'utf8')).version, folder };
+}
+
+/** The build that the launcher runs. Undefined before `setup`. */
+export function currentBuild(): Build | undefined {
+  if (!existsSync(pointerPath())) return undefined;
+  return buildIn(join(buildsFolder(), readFileSync(pointerPath(), 'utf8').trim()));
+}
+
+/** Makes the launcher run this build. A file names it, as links need special rights on Windows. */
+export function makeCurrent(build: Build): void {
+  mkdirSync(installFolder(), { recursive: true });
+  replaceFile(pointerPath(), `${build.id}\n`);
+  replaceFile(launcherPath(), LAUNCHER);
+}
+
+function replaceFile(path: string, text: string): void {
+  const draft = `${path}.${process.pid}.new`;
+  writeFileSync(draft, text);
+  renameSync(draft, path);
+}
