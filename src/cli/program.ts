@@ -65,6 +65,8 @@ export function createProgram(): Command {
     .description('stop the server')
     .action(async () => (await import('./commands/stop.ts')).stop());
 
+  addLoginEntryCommands(program);
+
   const keys = program.command('keys').description('create, list and revoke API keys');
   keys
     .command('create')
@@ -94,6 +96,26 @@ export function createProgram(): Command {
     .action(async (options) => (await import('./commands/bundle.ts')).bundle(options));
 
   return program;
+}
+
+function addLoginEntryCommands(program: Command): void {
+  const load = () => import('./commands/login-entry.ts');
+  const entry = program.command('login-entry').description('start the server when you log in');
+  entry
+    .command('enable')
+    .description('add the entry, or bring it up to date')
+    .action(async () => (await load()).enable());
+  entry
+    .command('disable')
+    .description('remove the entry')
+    .action(async () => (await load()).disable());
+  entry
+    .command('status')
+    .description('say whether there is an entry')
+    .action(async () => (await load()).status());
+  entry
+    .command('run <data-folder> <port>', { hidden: true })
+    .action(async (home, port) => (await load()).run(home, port));
 }
 
 /** Commander's "error: unknown option '--x'" as a sentence, with a next step. */
