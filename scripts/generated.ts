@@ -5,13 +5,13 @@ import type { BundleFiles } from '../src/bundle/plugin.ts';
 import { parseServer } from '../src/bundle/server.ts';
 import { renderToolReference } from '../src/mcp/reference.ts';
 import { tools } from '../src/mcp/tools.ts';
-import { readSettings } from '../src/settings.ts';
+import { parseSettings } from '../src/settings.ts';
 import { bundleProblems } from './validate.ts';
 
 /** Every file that is generated and committed. Throws if the plugin is not valid. */
 export function generatedFiles(): BundleFiles {
   // The default address, whatever the environment of the build says.
-  const bundle = bundleFiles(parseServer(readSettings({}).publicUrl));
+  const bundle = bundleFiles(parseServer(parseSettings({}).publicUrl));
   const toolNames = tools.map((tool) => tool.name);
   const problems = bundleProblems(bundle, toolNames);
   if (problems.length > 0) throw new Error(['The plugin is not valid. Correct src/bundle:', ...problems].join('\n  '));

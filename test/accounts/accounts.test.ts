@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { createAccounts } from '../../src/accounts/accounts.ts';
 import { localPath } from '../../src/accounts/sign-in.ts';
-import { readSettings } from '../../src/settings.ts';
+import { parseSettings } from '../../src/settings.ts';
 import { DAY, MINUTE, skipAhead } from '../support/clock.ts';
 import { openScratchStore } from '../support/database.ts';
 
-const settings = readSettings({});
+const settings = parseSettings({});
 const colleague = { userId: 'colleague', isOwner: false };
 
 const store = await openScratchStore();

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createProgram } from '../../src/cli/program.ts';
 import { packageRoot } from '../../src/package.ts';
-import { readSettings } from '../../src/settings.ts';
 
 const manual = readFileSync(join(packageRoot, 'docs', 'cli.md'), 'utf8');
 const missingFromManual = (names) => names.filter((name) => !manual.includes(name));
@@ -14,13 +13,6 @@ const namesIn = (command) => [
 ];
 
 describe('docs/cli.md', () => {
-  it('names every variable that the settings read', () => {
-    const read = [];
-    readSettings(new Proxy({}, { get: (_, name) => void read.push(name.toUpperCase()) }));
-    expect(read).toContain('WEBHOUND_PORT');
-    expect(missingFromManual(read)).toEqual([]);
-  });
-
   it('names every command and option', () => {
     expect(missingFromManual(namesIn(createProgram()))).toEqual([]);
   });

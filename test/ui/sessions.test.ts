@@ -2,12 +2,12 @@ import { parseHTML } from 'linkedom';
 import { afterAll, expect, test } from 'vitest';
 import { createAccounts } from '../../src/accounts/accounts.ts';
 import { createSessions } from '../../src/sessions/sessions.ts';
-import { readSettings } from '../../src/settings.ts';
+import { parseSettings } from '../../src/settings.ts';
 import { pageRoutes } from '../../src/ui/pages.ts';
 import { openScratchStore } from '../support/database.ts';
 
 const MARKUP = '</title><script>alert(1)</script><b class="x">&amp;';
-const settings = readSettings({});
+const settings = parseSettings({});
 
 /** Its report is the session's output instructions. With none it finds nothing, and told to, it waits. */
 const hound = {

@@ -8,7 +8,7 @@ import { explain, tell } from '../terminal.ts';
 const LOG_CHECK_MS = 10_000;
 
 export async function serve({ background }: { background?: boolean }): Promise<void> {
-  const settings = readSettings();
+  const settings = background ? readSettings() : readSettings(process.env);
   // Listening first lets a signal that comes during the start end in a clean stop too.
   const signalled = firstSignal();
   let app: App;

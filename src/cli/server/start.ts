@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { WebhoundError } from '../../errors.ts';
 import { packageRoot } from '../../package.ts';
 import type { ServerFile } from '../../server-file.ts';
-import type { Settings } from '../../settings.ts';
+import { type Settings, withoutShellKeys } from '../../settings.ts';
+import { offerShellKeys } from '../config/shell-keys.ts';
 import { tell } from '../terminal.ts';
 import { CHANGE_TIMEOUT_MS, findServer } from './find.ts';
 import { logPath, openLog } from './log-file.ts';
@@ -21,6 +22,7 @@ export async function ensureServer(settings: Settings): Promise<ServerFile> {
     const server = await findServer(settings);
     if (server) return server;
     if (launches === MAX_LAUNCHES) throw failure;
+    await offerShellKeys();
     const log = openLog(settings.home);
     if (launches === 0) tell('Starting the Webhound server in the background. A first start takes some seconds.');
     const report = await launch(settings.home, log);
@@ -37,7 +39,7 @@ async function launch(home: string, log: number): Promise<StartReport> {
     detached: true,
     windowsHide: true,
     cwd: home,
-    env: { ...process.env, WEBHOUND_HOME: home },
+    env: { ...withoutShellKeys(), WEBHOUND_HOME: home },
     stdio: ['ignore', log, log, 'ipc'],
   });
   closeSync(log);

@@ -67,14 +67,15 @@ export function createConnections(settings: Settings, guard: AddressGuard, tunin
   };
 }
 
-function createRoutes({ proxy, publicWeb }: Settings, connect: buildConnector.connector, timeout: number) {
+function createRoutes(settings: Settings, connect: buildConnector.connector, timeout: number) {
+  const { httpProxy, httpsProxy, noProxy, publicWeb } = settings;
   const direct = new Agent({ connect });
-  if (!publicWeb || !(proxy.http || proxy.https)) return { direct };
+  if (!publicWeb || !(httpProxy || httpsProxy)) return { direct };
   // Empty strings keep undici from reading the process's own variables.
   const proxied = new EnvHttpProxyAgent({
-    httpProxy: proxyAddress('HTTP_PROXY', proxy.http),
-    httpsProxy: proxyAddress('HTTPS_PROXY', proxy.https),
-    noProxy: proxy.bypass ?? '',
+    httpProxy: proxyAddress('HTTP_PROXY', httpProxy),
+    httpsProxy: proxyAddress('HTTPS_PROXY', httpsProxy),
+    noProxy: noProxy ?? '',
     proxyTunnel: false,
     proxyTls: { timeout },
     connect,

@@ -1,0 +1,54 @@
+import { ALL_DEFINITIONS, DEFINITIONS, type Definition, needsConsent } from '../../config/definitions.ts';
+import { readSaved, settingsPath } from '../../config/file.ts';
+import { saveSettings } from '../../config/save.ts';
+import { formatDollars } from '../../money.ts';
+import { readSettings, type Settings, variableOf } from '../../settings.ts';
+import { commandLine } from '../invocation.ts';
+import { tell } from '../terminal.ts';
+import { ask, hasTerminal } from './prompts.ts';
+
+let offered = false;
+
+/**
+ * Asks, once for each, whether the background server may use the paid keys and the database that are in this shell.
+ * A yes saves the value. Call it before the server starts, as it tells no running server to restart.
+ */
+export async function offerShellKeys(): Promise<void> {
+  if (offered) return;
+  offered = true;
+  const settings = readSettings();
+  const { home, alreadyAsked } = settings;
+  const saved = readSaved(home);
+  const found = ALL_DEFINITIONS.filter(needsConsent).filter((definition) => {
+    const { name, parser } = definition;
+    const text = variableOf(definition, process.env);
+    return text && parser.parse(text) !== undefined && !saved[name] && !alreadyAsked.includes(name);
+  });
+  if (found.length === 0) return;
+  if (!hasTerminal()) return tellHowToAllow(found.map(({ name }) => name));
+
+  const asked = [...alreadyAsked];
+  for (const definition of found) {
+    const { name } = definition;
+    const answer = await ask(questionAbout(definition, settings));
+    if (answer === undefined) return;
+    const allowed = /^y(es)?$/i.test(answer.trim());
+    asked.push(name);
+    const value = allowed ? { [name]: variableOf(definition, process.env) } : {};
+    await saveSettings(home, { ...value, [DEFINITIONS.alreadyAsked.name]: asked.join(',') });
+    if (allowed) tell(`Saved in ${settingsPath(home)}. To take it back: ${commandLine(`config unset ${name}`)}`);
+    else tell(`It will not be used. To allow it later: ${commandLine(`config set ${name} --from-env`)}`);
+  }
+}
+
+function questionAbout({ name, spendsMoney }: Definition, { dailyCap }: Settings): string {
+  const use = spendsMoney
+    ? `spend real money with it, up to ${formatDollars(dailyCap)} a day in all`
+    : 'create its tables in that database, instead of using its own';
+  return `${name} is set in this shell. May Webhound save it and ${use}? [y/N] `;
+}
+
+function tellHowToAllow(names: string[]): void {
+  const command = commandLine(`config set ${names.length === 1 ? names[0] : 'NAME'} --from-env`);
+  tell(`The background server does not use ${names.join(' or ')} from this shell. To allow it: ${command}`);
+}

@@ -1,0 +1,137 @@
+import * as parsers from './parsers.ts';
+
+export const DEFAULT_PORT = 4680;
+
+export interface Definition {
+  /** In the settings file, in `webhound config` and in the environment. */
+  name: string;
+  meaning: string;
+  parser: parsers.Parser<unknown>;
+  /** As the user would write it. */
+  default?: string;
+  /** `whole`: never shown. `login`: an address that is shown without its user name and password. */
+  secret?: 'whole' | 'login';
+  spendsMoney?: true;
+  /** Another program's database is as likely as ours to go by this name. */
+  writesData?: true;
+  /** It cannot change under a running server. */
+  needsRestart?: true;
+  /** Other programs read the variable in lower case too, and prefer that form. */
+  alsoLowerCase?: true;
+}
+
+const paidKey = (name: string, provider: string) =>
+  ({ name, meaning: `A key for ${provider}`, parser: parsers.apiKey, secret: 'whole', spendsMoney: true }) as const;
+
+const proxy = (name: string, meaning: string) =>
+  ({ name, meaning, parser: parsers.anyText, secret: 'login', alsoLowerCase: true }) as const;
+
+/** Every setting, by its property in `Settings`. After a change, `npm run build` rewrites docs/settings.md's table. */
+export const DEFINITIONS = {
+  port: {
+    name: 'WEBHOUND_PORT',
+    meaning: 'The port, on 127.0.0.1. The plugin names the default one',
+    parser: parsers.port,
+    default: String(DEFAULT_PORT),
+    needsRestart: true,
+  },
+  publicUrl: {
+    name: 'WEBHOUND_PUBLIC_URL',
+    meaning: 'The address that clients use, and the OAuth issuer. Without it, `http://127.0.0.1:PORT`',
+    parser: parsers.webAddress('origin'),
+    needsRestart: true,
+  },
+  databaseUrl: {
+    name: 'DATABASE_URL',
+    meaning: 'A Postgres server to use instead of the embedded database',
+    parser: parsers.postgresAddress,
+    secret: 'whole',
+    writesData: true,
+    needsRestart: true,
+  },
+  searchBackends: {
+    name: 'WEBHOUND_SEARCH',
+    meaning: 'The only search backends to use, of `searxng`, `duckduckgo`, `wikipedia`. Without it, all that can be',
+    parser: parsers.lowerCaseList,
+  },
+  searxngUrl: {
+    name: 'SEARXNG_URL',
+    meaning: 'The address of a SearXNG with its JSON format enabled',
+    parser: parsers.webAddress('href'),
+    secret: 'login',
+  },
+  allowHosts: {
+    name: 'WEBHOUND_ALLOW_HOSTS',
+    meaning: 'Hosts or CIDR ranges that may be read although they are private',
+    parser: parsers.list,
+    default: '',
+  },
+  publicWeb: {
+    name: 'WEBHOUND_PUBLIC_WEB',
+    meaning: '`off` connects only to the allowed hosts and the configured services',
+    parser: parsers.onOrOff,
+    default: 'on',
+  },
+  contact: {
+    name: 'WEBHOUND_CONTACT',
+    meaning: 'An email address or URL for the User-Agent, at which sites can reach you',
+    parser: parsers.headerComment,
+  },
+  httpProxy: proxy('HTTP_PROXY', 'The proxy for searching and reading over HTTP'),
+  httpsProxy: proxy('HTTPS_PROXY', 'The proxy for searching and reading over HTTPS'),
+  noProxy: proxy('NO_PROXY', 'Hosts that are reached without a proxy'),
+  patienceMs: {
+    name: 'WEBHOUND_PATIENCE_MINUTES',
+    meaning: 'How long a session waits out a block or an outage before it writes up what it has',
+    parser: parsers.minutesAsMs,
+    default: '90',
+  },
+  logLevel: {
+    name: 'WEBHOUND_LOG',
+    meaning: 'How much the server logs: `debug`, `info`, `warn`, `error` or `silent`',
+    parser: parsers.choice('info', 'debug', 'warn', 'error', 'silent'),
+    default: 'info',
+  },
+  dailyCap: {
+    name: 'WEBHOUND_DAILY_CAP',
+    meaning: 'The most real money, in dollars, that all sessions together may spend in a day (UTC)',
+    parser: parsers.dollarsAsMicros,
+    default: '25',
+  },
+  deepseekKey: paidKey('DEEPSEEK_API_KEY', 'DeepSeek'),
+  openaiKey: paidKey('OPENAI_API_KEY', 'OpenAI'),
+  anthropicKey: paidKey('ANTHROPIC_API_KEY', 'Anthropic'),
+  googleKey: paidKey('GOOGLE_GENERATIVE_AI_API_KEY', "Google's Gemini API"),
+  alreadyAsked: {
+    name: 'WEBHOUND_ALREADY_ASKED',
+    meaning: 'The variables of your shell that you have been asked about. Unset it to be asked again',
+    parser: parsers.list,
+    default: '',
+  },
+} satisfies Record<string, Definition>;
+
+export const ALL_DEFINITIONS: Definition[] = Object.values(DEFINITIONS);
+
+type ValueOf<Of> = Of extends { parser: parsers.Parser<infer Value> }
+  ? Value | (Of extends { default: string } ? never : undefined)
+  : never;
+
+export type Values = { [Key in keyof typeof DEFINITIONS]: ValueOf<(typeof DEFINITIONS)[Key]> };
+
+export const definitionOf = (name: string): Definition | undefined =>
+  ALL_DEFINITIONS.find((definition) => definition.name === name.toUpperCase());
+
+/** Whether the background server must not take it from a shell unasked. */
+export const needsConsent = ({ spendsMoney, writesData }: Definition): boolean => Boolean(spendsMoney || writesData);
+
+/** What stands where a name should may be a key that was pasted in the wrong place, so it is not always repeated. */
+export function whyNoSetting(name: string): string {
+  if (name.toUpperCase() === 'WEBHOUND_HOME') return 'WEBHOUND_HOME can only be set in the environment';
+  return /^[a-z_]{1,40}$/i.test(name) ? `there is no setting ${name}` : 'there is no setting of that name';
+}
+
+/** A value as it may be printed. */
+export function shown({ secret }: Definition, text: string): string {
+  if (secret === 'whole') return '(secret)';
+  return secret === 'login' ? text.replace(/^(\w+:\/\/)?.*@/, '$1***@') : text;
+}

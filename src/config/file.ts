@@ -1,0 +1,87 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, WebhoundError } from '../errors.ts';
+import { definitionOf, whyNoSetting } from './definitions.ts';
+
+export interface Line {
+  text: string;
+  /** Absent from comments and empty lines. An empty value is the same as none. */
+  entry?: { name: string; value: string };
+}
+
+export const settingsPath = (home: string): string => join(home, 'settings.env');
+
+/** The saved values by name, as text. Each is one that its parser accepts. */
+export function readSaved(home: string): Record<string, string> {
+  return Object.fromEntries(readLines(home).flatMap(({ entry }) => (entry?.value ? [[entry.name, entry.value]] : [])));
+}
+
+/** An error names the line but never quotes it, as it may hold a secret. */
+export function readLines(home: string): Line[] {
+  const path = settingsPath(home);
+  const content = decode(readBytes(path)).trimEnd();
+  const earlier = new Map<string, { value: string; number: number }>();
+
+  return (content ? content.split(/\r*\n|\r/) : []).map((text, index) => {
+    const broken = (reason: string) =>
+      new WebhoundError('INVALID_SETTING', `Line ${index + 1} of ${path} cannot be used: ${reason}.`, {
+        nextAction: 'Correct or delete that line. The file was not changed.',
+      });
+    const entry = parseLine(text.trim(), broken);
+    if (!entry?.value) return { text, entry };
+    const rival = earlier.get(entry.name);
+    if (rival && rival.value !== entry.value) throw broken(`line ${rival.number} gives ${entry.name} another value`);
+    earlier.set(entry.name, { value: entry.value, number: index + 1 });
+    return { text, entry };
+  });
+}
+
+function parseLine(text: string, broken: (reason: string) => Error): Line['entry'] {
+  if (!text || text.startsWith('#')) return undefined;
+  const [, name, rest = ''] = /^(?:export\s+)?(\w+)\s*=(.*)$/s.exec(text) ?? [];
+  if (!name) throw broken('it is not of the form NAME=value');
+  const definition = definitionOf(name);
+  if (!definition) throw broken(whyNoSetting(name));
+  const value = unquote(rest)?.trim();
+  if (value === undefined) throw broken('its quotes do not enclose the value');
+  if (value && definition.parser.parse(value) === undefined)
+    throw broken(`${definition.name} must be ${definition.parser.expected}`);
+  return { name: definition.name, value };
+}
+
+/** There are no escapes, so that a Windows path reads as it is written. Some editors curl quotes as they are typed. */
+function unquote(text: string): string | undefined {
+  if (!/^\s*["'“‘]/.test(text)) return text.replace(/\s#.*/s, '');
+  const quoted = /^\s*(?:"(.*?)"|'(.*?)'|“(.*?)”|‘(.*?)’)(?:\s+#.*)?$/s.exec(text);
+  return quoted?.slice(1).join('');
+}
+
+/** The line that reads back as this value. Undefined if there is none. */
+export function lineFor(name: string, value: string): string | undefined {
+  if (/\p{Cc}/u.test(value)) return undefined;
+  const written = [value, `"${value}"`, `'${value}'`].find((candidate) => unquote(candidate) === value);
+  return written && `${name}=${written}`;
+}
+
+/** Notepad and PowerShell write byte order marks, UTF-16 and the system's code page. */
+export function decode(bytes: Buffer): string {
+  const start = bytes.toString('latin1', 0, 2);
+  const text = (encoding: string) => new TextDecoder(encoding).decode(bytes).replaceAll('\uFEFF', '');
+  if (start === '\xff\xfe' || start[1] === '\0') return text('utf-16le');
+  if (start === '\xfe\xff' || start[0] === '\0') return text('utf-16be');
+  return isUtf8(bytes) ? text('utf-8') : bytes.toString('latin1');
+}
+
+function readBytes(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (cause) {
+    const code = cause instanceof Error && 'code' in cause ? cause.code : undefined;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return Buffer.alloc(0);
+    throw new WebhoundError('INVALID_SETTING', `The settings in ${path} cannot be read: ${messageOf(cause)}.`, {
+      nextAction: 'Check its permissions, or set WEBHOUND_HOME to another folder.',
+      cause,
+    });
+  }
+}

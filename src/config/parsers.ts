@@ -1,0 +1,65 @@
+import { toMicros } from '../money.ts';
+
+export interface Parser<Value> {
+  /** Completes "NAME must be ...". */
+  expected: string;
+  /** Takes text that is trimmed and not empty. Gives undefined to refuse it. */
+  parse(text: string): Value | undefined;
+}
+
+const DECIMAL = /^(\d{1,9}(\.\d*)?|\.\d+)$/;
+
+export const anyText: Parser<string> = { expected: 'text', parse: (text) => text };
+
+export const list: Parser<string[]> = { expected: 'a list', parse: (text) => text.split(/[\s,]+/).filter(Boolean) };
+
+export const lowerCaseList: Parser<string[]> = { ...list, parse: (text) => list.parse(text.toLowerCase()) };
+
+export const port: Parser<number> = {
+  expected: 'a port from 1 to 65535',
+  parse: (text) => (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535 ? Number(text) : undefined),
+};
+
+export const minutesAsMs: Parser<number> = {
+  expected: 'a number that is not negative',
+  parse: (text) => (DECIMAL.test(text) ? Number(text) * 60_000 : undefined),
+};
+
+export const dollarsAsMicros: Parser<number> = {
+  expected: 'an amount of dollars, such as 25 or 7.50',
+  parse(text) {
+    const amount = text.replace(/^\$/, '');
+    return DECIMAL.test(amount) ? toMicros(Number(amount)) : undefined;
+  },
+};
+
+export const choice = (...choices: string[]): Parser<string> => ({
+  expected: `one of ${choices.join(', ')}`,
+  parse: (text) => choices.find((it) => it === text.toLowerCase()),
+});
+
+export const onOrOff: Parser<boolean> = {
+  expected: 'one of on, off',
+  parse: (text) => (/^(on|off)$/i.test(text) ? text.toLowerCase() === 'on' : undefined),
+};
+
+export const webAddress = (part: 'href' | 'origin'): Parser<string> => ({
+  expected: 'an address that starts with http:// or https://',
+  parse: (text) => (/^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text)[part] : undefined),
+});
+
+export const postgresAddress: Parser<string> = {
+  expected: 'an address that starts with postgres:// or postgresql://',
+  parse: (text) => (/^postgres(ql)?:\/\/./i.test(text) ? text : undefined),
+};
+
+/** It goes into a header, within brackets. */
+export const headerComment: Parser<string> = {
+  expected: 'an email address or URL',
+  parse: (text) => text.replace(/[^ -~]|[()]/g, '').trim() || undefined,
+};
+
+export const apiKey: Parser<string> = {
+  expected: 'the key alone, with no spaces or quotes',
+  parse: (text) => (/^[!-~]+$/.test(text) && !/["']/.test(text) ? text : undefined),
+};
