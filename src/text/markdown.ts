@@ -4,7 +4,7 @@ import { squeeze } from './words.ts';
 export const escapeMarkdown = (text: string): string =>
   squeeze(text)
     .replace(/[\\`*[\]<>|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
-    .replace(/^[#+=-]|(?<=^\d+)[.)](?= )/, '\\$&');
+    .replace(/^[#+=-]|[.)](?<=^\d+.)(?= )/, '\\$&');
 
 /** A fenced block that its own text cannot close. */
 export function codeBlock(text: string): string {

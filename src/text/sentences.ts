@@ -1,7 +1,9 @@
 import type { Span } from './words.ts';
 
 // Intl.Segmenter breaks after every abbreviation, and takes quadratic time on long text.
-const ENDING = /[.!?]+["'”’)\]]*(?=\s)|(?<=\p{Ll}{3}|[)\]])\.+(?=\p{Lu}\p{Ll}+ \p{L})|[。！？।؟]+[」』”’）]*|\n/gu;
+// A run of marks is tried from its first one only, for the same reason.
+const ENDING =
+  /(?<![.!?])[.!?]+["'”’)\]]*(?=\s)|(?<=\p{Ll}{3}|[)\]])\.+(?=\p{Lu}\p{Ll}+ \p{L})|[。！？।؟]+[」』”’）]*|\n/gu;
 const ABBREVIATION =
   /(?:^|[^\p{L}\p{N}])(?:\p{L}|mrs?|ms|dr|prof|sr|jr|st|mt|ft|gen|col|lt|sgt|capt|rev|hon|sen|gov|inc|ltd|co|corp|bros|nos?|nr|vol|figs?|eq|ref|pp|vs|al|cf|ca|approx|ph|bzw|jan|feb|aug|sept?|oct|nov|dec)$/iu;
 /** Text with no sentence marks, such as Thai, is cut at a space once it is this long. */
