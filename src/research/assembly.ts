@@ -1,13 +1,17 @@
 import { plural } from '../text/markdown.ts';
+import { analyzerFor } from '../text/terms.ts';
 import type { Desk, Engine } from './engine.ts';
 import { findingsOf, warningsOf } from './findings.ts';
+import { notices } from './report/caveats.ts';
 import { renderReport } from './report/report.ts';
 import type { Alert, Next, Step } from './results.ts';
 import type { ResearchState } from './state.ts';
 
 const QUERIES_SHOWN = 5;
 
-function whatWasTried({ searches, sources, skipped, brief }: ResearchState): string {
+function whatWasTried({ searches, sources, skipped, brief, language }: ResearchState): string {
+  if (searches.length === 0 && analyzerFor(language).stems(brief.prompt).length === 0)
+    return 'The prompt has no word to search for, only very common words or symbols, so there is no report.';
   const queries = searches.slice(0, QUERIES_SHOWN).map(({ query }) => `"${query.slice(0, 120)}"`);
   const searched =
     brief.useWeb && queries.length > 0
@@ -27,7 +31,7 @@ function emptyEnding(state: ResearchState, done: Next): Pick<Step<ResearchState>
   const empty: Alert = {
     severity: 'error',
     code: 'empty_output',
-    message: whatWasTried(state),
+    message: [whatWasTried(state), ...notices(state)].join(' '),
     nextAction:
       state.ending === 'budget'
         ? 'Resume the session with more budget.'

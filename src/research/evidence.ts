@@ -13,7 +13,7 @@ export async function copyEvidence(
   snapshots: Snapshots,
 ): Promise<Evidence | undefined> {
   const source = sources.get(sourceId);
-  if (!source) return undefined;
+  if (!source || !Number.isInteger(start) || !Number.isInteger(end)) return undefined;
   const { text, blocks } = (await snapshots.load(source.snapshotId)).document;
   const quote = text.slice(start, end);
   if (!(start >= 0 && end <= text.length && start < end && quote.trim())) return undefined;

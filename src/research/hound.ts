@@ -11,7 +11,7 @@ import { choosePlan, type Plan } from './planner.ts';
 import type { Ports, Snapshot, Snapshots } from './ports.ts';
 import { workingDocument } from './report/working.ts';
 import type { Steering, Step } from './results.ts';
-import { awaitBlockedBackend, handleSetbacks, reopenSearches } from './setbacks.ts';
+import { awaitBlockedBackend, handleSetbacks, reopenPages, reopenSearches } from './setbacks.ts';
 import { type Ending, type ResearchState, usesWeb } from './state.ts';
 import { verify } from './verifier.ts';
 
@@ -44,6 +44,7 @@ function reopen(state: ResearchState): void {
     noWeb: undefined,
   });
   reopenSearches(state);
+  reopenPages(state);
 }
 
 async function runCycle(
@@ -59,11 +60,12 @@ async function runCycle(
   ports.report({ phase: 'planning', detail: `Cycle ${state.cycle + 1}` });
   if (state.questions.length === 0) await intake.takePrompt();
   for (const given of steering) await intake.takeSteering(given);
-  let plan: Plan = { leads: [], outOfMoney: false };
+  let plan: Plan = { leads: [], unaffordable: [] };
   if (!isLate()) {
     const ownPages = usesWeb(state) ? await ownSiteLeads(state, desk) : [];
     plan = choosePlan(state, [...state.agenda, ...ownPages, ...(await engine.plan(desk))], depth, budget - state.spent);
-    state.agenda = [];
+    // A page that the user gave is not proposed again, so it waits here for more budget.
+    state.agenda = state.agenda.filter((lead) => lead.kind === 'page' && plan.unaffordable.includes(lead));
   }
 
   const haul = await execute(plan.leads, desk);
@@ -81,7 +83,7 @@ async function runCycle(
   function ending(): Ending | undefined {
     if (state.outage) return ports.now() >= giveUpAt ? 'interrupted' : undefined;
     if (isLate()) return 'deadline';
-    if (plan.leads.length === 0) return plan.outOfMoney ? 'budget' : 'exhausted';
+    if (plan.leads.length === 0) return plan.unaffordable.length > 0 ? 'budget' : 'exhausted';
     return state.cyclesWithoutNews >= depth.idleCycles && state.agenda.length === 0 ? 'exhausted' : undefined;
   }
   state.ending = ending();

@@ -11,8 +11,8 @@ const FEWEST_PAGES = 2;
 
 export interface Plan {
   leads: Lead[];
-  /** Whether a fresh lead was left out because the budget could not carry it. */
-  outOfMoney: boolean;
+  /** The fresh leads that the budget could not carry. */
+  unaffordable: Lead[];
 }
 
 /** Whether a lead would repeat earlier work. A lead that passes counts as earlier work from then on. */
@@ -47,8 +47,8 @@ export function choosePlan(state: ResearchState, proposed: Lead[], depth: Depth,
   const onWeb = usesWeb(state);
   const pages: PageLead[] = [];
   const searches: SearchLead[] = [];
+  const unaffordable: Lead[] = [];
   let left = money;
-  let outOfMoney = false;
 
   for (const lead of proposed) {
     const isWanted = lead.kind === 'page' ? onWeb : searches.length < searchLimit;
@@ -57,7 +57,7 @@ export function choosePlan(state: ResearchState, proposed: Lead[], depth: Depth,
       lead.kind === 'page' ? EFFORT_PRICES.page : EFFORT_PRICES.search + FEWEST_PAGES * EFFORT_PRICES.page;
     const price = onWeb ? webPrice : 0;
     if (price > left) {
-      outOfMoney = true;
+      unaffordable.push(lead);
       continue;
     }
     left -= price;
@@ -67,5 +67,8 @@ export function choosePlan(state: ResearchState, proposed: Lead[], depth: Depth,
 
   // The searches share what is left for reading their results.
   const share = FEWEST_PAGES + Math.floor(left / EFFORT_PRICES.page / Math.max(1, searches.length));
-  return { leads: [...pages, ...searches.map((lead) => ({ ...lead, take: Math.min(lead.take, share) }))], outOfMoney };
+  return {
+    leads: [...pages, ...searches.map((lead) => ({ ...lead, take: Math.min(lead.take, share) }))],
+    unaffordable,
+  };
 }

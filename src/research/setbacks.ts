@@ -80,6 +80,7 @@ export async function handleSetbacks(state: ResearchState, haul: Haul, ports: Po
       state.agenda.push({ ...lead, failures: triesAfter(lead) });
     } else if (!state.skipped.some(({ url }) => url === lead.url)) {
       state.skipped.push({ url: lead.url, reason: failure.reason, message: failure.message });
+      if (failure.transient) state.unreachable.push({ ...lead, failures: 0 });
     }
   }
 
@@ -91,6 +92,14 @@ export async function handleSetbacks(state: ResearchState, haul: Haul, ports: Po
   return Math.max(now + SHORTEST_WAIT_MS, Math.min(...outage.map(({ retryAt }) => retryAt ?? backOff)));
 }
 
+/** Puts the pages that could not be reached back on the agenda. */
+export function reopenPages(state: ResearchState): void {
+  const urls = new Set(state.unreachable.map(({ url }) => url));
+  state.skipped = state.skipped.filter(({ url }) => !urls.has(url));
+  state.agenda.push(...state.unreachable);
+  state.unreachable = [];
+}
+
 /** Forgets the searches that failed, found nothing or met a block, so that they are made again. */
 export function reopenSearches(state: ResearchState): void {
   state.searches = state.searches.filter(({ failure, blocked, hits }) => !failure && !blocked && hits > 0);
@@ -100,17 +109,21 @@ export function reopenSearches(state: ResearchState): void {
 
 /**
  * Running out of leads means little when only a fallback answered. While a question has no evidence, the session
- * waits for the block to lift and searches again. Gives the time to wait for.
+ * waits for the block to lift and searches again. So it does when the block has lifted already.
+ * Gives the time to wait for.
  */
 export function awaitBlockedBackend(state: ResearchState, ports: Ports): number | undefined {
   const block = state.searches.findLast((search) => search.blocked)?.blocked;
   if (!block) return undefined;
   const now = ports.now();
   const isAnswered = state.questions.every(({ text }) => state.claims.some((claim) => claim.question === text));
+  const hasLifted = (block.retryAt ?? Infinity) <= now;
   state.outage = { since: now, message: block.message };
   const until = Math.max(now + SHORTEST_WAIT_MS, block.retryAt ?? now + LONGEST_WAIT_MS);
   const isWorthIt =
-    !isAnswered && state.retakes === 0 && until < Math.min(now + ports.patienceMs, ports.deadline ?? Infinity);
+    (hasLifted || !isAnswered) &&
+    state.retakes === 0 &&
+    until < Math.min(now + ports.patienceMs, ports.deadline ?? Infinity);
   if (isWorthIt) reopenSearches(state);
   return isWorthIt ? until : undefined;
 }

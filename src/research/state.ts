@@ -81,6 +81,8 @@ export interface ResearchState {
   questions: Question[];
   /** Leads for the next cycle: the user's own, and those that met a passing failure. */
   agenda: Lead[];
+  /** Pages that were skipped for a failure that may pass. Resuming tries them again. */
+  unreachable: PageLead[];
   /** Pages that were found but not yet read, best first. */
   backlog: PageLead[];
   searches: TriedSearch[];
@@ -113,6 +115,7 @@ export function startResearch(brief: Brief): ResearchState {
     spent: 0,
     questions: [],
     agenda: [],
+    unreachable: [],
     backlog: [],
     searches: [],
     mappedSites: [],

@@ -23,6 +23,13 @@ function effort(state: ResearchState): string {
   return `Research ended because ${ENDINGS[state.ending ?? 'exhausted']}: ${work.filter(Boolean).join(', ')}.`;
 }
 
+/** What the reader must know about how the session went, whether or not there is a report. */
+export function notices(state: ResearchState): string[] {
+  const waiting = new Set(state.agenda.flatMap((lead) => (lead.kind === 'page' ? lead.url : [])));
+  const unread = waiting.size > 0 ? [`${plural(waiting.size, 'page was', 'pages were')} left unread.`] : [];
+  return [...Object.values(state.notices), ...unread];
+}
+
 /** What was skipped, blocked or done by a fallback, in plain text. */
 export function limitations(state: ResearchState): string[] {
   // An address that was not read is no source, so it is not shown as a link.
@@ -34,7 +41,7 @@ export function limitations(state: ResearchState): string[] {
     effort(state),
     ...(state.brief.useWeb ? [] : ['The web was switched off for this session.']),
     ...warningsOf(state).map((warning) => warning.message),
-    ...Object.values(state.notices),
+    ...notices(state),
     ...skipped.slice(0, SKIPPED_SHOWN),
     ...(more > 0 ? [`${plural(more, 'more page')} could not be read. The working documents list them.`] : []),
   ];

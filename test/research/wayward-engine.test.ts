@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { createHound, startResearch } from '../../src/research/hound.ts';
+
+const TEXT = 'The Karn lighthouse is 31 metres tall.';
+const WHOLE = { sourceId: 's1', start: 0, end: TEXT.length };
+const NOWHERE = [
+  { ...WHOLE, end: TEXT.length + 1 },
+  { ...WHOLE, start: -5 },
+  { ...WHOLE, start: 9, end: 4 },
+  { ...WHOLE, start: 3, end: 4 },
+  { ...WHOLE, start: Number.NaN },
+  { ...WHOLE, start: 0.5 },
+  { ...WHOLE, sourceId: 's9' },
+];
+
+const finding = (quote, more = {}) => ({
+  ...{ questionId: 'q1', quote, agreeing: [], opposing: [], importance: 'key', confidence: 'high' },
+  ...more,
+});
+
+/** Runs an engine that always gives these findings and entries over one file, and gives the last step. */
+async function lastStep(findings, entries) {
+  const hound = createHound({
+    name: 'wayward',
+    product: { label: 'Report', caveat: 'None.' },
+    outline: async (text) => [{ text, context: '' }],
+    plan: async () => [],
+    extract: async () => [],
+    judge: async () => ({ findings, keep: [] }),
+    write: async () => [{ heading: 'Findings', entries }],
+  });
+  const document = { title: 'Karn', text: TEXT, blocks: [], links: [] };
+  const ports = {
+    ledger: { balance: async () => ({ budget: 1_000_000, spent: 0 }) },
+    snapshots: { load: async (id) => ({ id, url: 'file:karn.txt', origin: 'file', hash: 'h', document }) },
+    signal: new AbortController().signal,
+    now: Date.now,
+    patienceMs: 0,
+    report() {},
+  };
+  const start = startResearch({ prompt: 'How tall is it?', title: 'Karn', useWeb: false });
+  const cycle = await hound.advance(start, [{ urls: [], snapshotIds: ['karn'] }], ports);
+  return hound.advance(cycle.state, [], ports);
+}
+
+test.each(NOWHERE)('a pointer to $sourceId from $start to $end gives no claim and no report', async (pointer) => {
+  const step = await lastStep([finding(pointer)], [{ kind: 'quote', claimId: 'c1' }]);
+  expect([step.document, step.findings.claims]).toEqual([undefined, []]);
+});
+
+test('false support, false rivals and unknown claim ids leave no trace beside a true quote', async () => {
+  const quote = { kind: 'quote', claimId: 'c1' };
+  const honest = await lastStep([finding(WHOLE)], [quote]);
+  const wayward = await lastStep(
+    [finding(WHOLE, { agreeing: NOWHERE, opposing: NOWHERE, via: NOWHERE[0] })],
+    [quote, { kind: 'quote', claimId: 'c7', label: 'Made up' }, { kind: 'dispute', claimIds: ['c8', 'c9'] }],
+  );
+  expect(honest.document.markdown).toContain(TEXT);
+  expect([wayward.document, wayward.findings]).toEqual([honest.document, honest.findings]);
+});
