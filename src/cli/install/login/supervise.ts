@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebhoundError } from '../../../errors.ts';
-import type { Settings } from '../../../settings.ts';
+import { type Settings, withoutShellKeys } from '../../../settings.ts';
 import { findServer } from '../../server/find.ts';
 import { logPath, openLog } from '../../server/log-file.ts';
 import { explain } from '../../terminal.ts';
@@ -56,6 +56,6 @@ const launch = ({ home, port }: Settings, launcher: string, log: number): ChildP
   spawn(process.execPath, [launcher, 'serve', '--background'], {
     windowsHide: true,
     cwd: home,
-    env: { ...process.env, WEBHOUND_HOME: home, WEBHOUND_PORT: String(port) },
+    env: { ...withoutShellKeys(), WEBHOUND_HOME: home, WEBHOUND_PORT: String(port) },
     stdio: ['ignore', log, log],
   });
