@@ -1,7 +1,8 @@
-import { mkdir, open, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
+import { renameWhenFree } from '../src/store/rename.ts';
 
 const ENTRY = 'main.js';
 
@@ -21,7 +22,7 @@ export async function replaceDist(dist: string, make: () => Promise<Record<strin
       const draft = join(scratch, 'draft');
       await writeFile(draft, text);
       await utimes(draft, startedAt, startedAt);
-      await rename(draft, join(dist, name));
+      renameWhenFree(draft, join(dist, name));
     }
     const keepSince = await oldestBuildInUse(scratch);
     for (const name of await readdir(dist)) {

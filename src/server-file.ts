@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { renameWhenFree } from './store/rename.ts';
 
 /** What a running server leaves in its data folder, so that the owner's programs can find it and prove who they are. */
 export interface ServerFile {
@@ -19,7 +20,7 @@ export function writeServerFile(home: string, server: ServerFile): void {
   // A leftover draft would keep its old mode.
   rmSync(draft, { force: true });
   writeFileSync(draft, JSON.stringify(server), { mode: 0o600, flag: 'wx' });
-  renameSync(draft, serverFilePath(home));
+  renameWhenFree(draft, serverFilePath(home));
 }
 
 /** Undefined when there is no usable file. One that is there may have outlived a killed server. */

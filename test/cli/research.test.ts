@@ -96,7 +96,8 @@ describe('research', () => {
   });
 });
 
-describe('Ctrl-C', () => {
+// On Windows only a console can send it.
+describe.skipIf(process.platform === 'win32')('Ctrl-C', () => {
   it('stops the session, and names a command that finishes it', async () => {
     const release = web.hold();
     const command = cli.start(['research', PROMPT]);

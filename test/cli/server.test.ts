@@ -63,7 +63,8 @@ describe('a session that is being followed', () => {
     const research = cli.start(['research', PROMPT]);
     await sessionOf(research);
 
-    for (const signal of ['SIGTERM', 'SIGINT']) {
+    // On Windows, every signal that one process sends another is a kill.
+    for (const signal of process.platform === 'win32' ? [] : ['SIGTERM', 'SIGINT']) {
       server.child.kill(signal);
       expect(await server.ended).toMatchObject({ code: 0, stdout: '' });
       expect(cli.server()).toBeUndefined();

@@ -24,6 +24,8 @@ async function open(home) {
   return store;
 }
 
+const HAS_MODES = process.platform !== 'win32';
+
 const readStamp = (home) => JSON.parse(readFileSync(join(home, 'database/webhound.json'), 'utf8'));
 
 test('a first start clears a creation that was cut short, and leaves a folder that only its owner can read', async () => {
@@ -34,7 +36,7 @@ test('a first start clears a creation that was cut short, and leaves a folder th
 
   expect(await store.db.selectFrom('sessions').select('id').execute()).toEqual([]);
   expect(existsSync(join(home, 'database.new'))).toBe(false);
-  expect(statSync(join(home, 'database')).mode & 0o777).toBe(0o700);
+  if (HAS_MODES) expect(statSync(join(home, 'database')).mode & 0o777).toBe(0o700);
   expect(readStamp(home).postgres).toBe(Number(readFileSync(join(home, 'database/PG_VERSION'), 'utf8')));
 });
 
@@ -79,7 +81,7 @@ test('a home that is a file is refused with the next step', async () => {
   });
 });
 
-test('an empty home becomes private, and one that holds other things keeps its mode', () => {
+test.runIf(HAS_MODES)('an empty home becomes private, and one that holds other things keeps its mode', () => {
   const [empty, shared] = [emptyHome(), emptyHome()];
   writeFileSync(join(shared, 'notes.txt'), 'mine');
   for (const home of [empty, shared]) {

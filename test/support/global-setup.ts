@@ -1,5 +1,15 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compile } from '../../scripts/compile.ts';
@@ -12,10 +22,11 @@ const DAY_MS = 24 * 60 * 60_000;
 export default async function setup(project) {
   // Worker threads and the executable run from dist/, so it must match the source under test.
   await compile();
-  const scratchRoot = mkdtempSync(join(tmpdir(), 'webhound-test-'));
+  // The space is on purpose. The temporary folder is a link on macOS, and may have a short name on Windows.
+  const scratchRoot = mkdtempSync(join(realpathSync.native(tmpdir()), 'webhound test-'));
   project.provide('scratchRoot', scratchRoot);
   project.provide('templateHome', await templateHome());
-  return () => rmSync(scratchRoot, { recursive: true, force: true });
+  return () => rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 5 });
 }
 
 /** Creating a database takes seconds, so tests copy one that is kept between runs. */

@@ -6,6 +6,8 @@ import type { StartReport } from '../server/start.ts';
 import { explain, tell } from '../terminal.ts';
 
 const LOG_CHECK_MS = 10_000;
+/** Windows has no SIGTERM. It sends SIGHUP when the console is closed, and SIGBREAK for Ctrl-Break. */
+const STOP_SIGNALS = process.platform === 'win32' ? ['SIGINT', 'SIGHUP', 'SIGBREAK'] : ['SIGINT', 'SIGTERM'];
 
 export async function serve({ background }: { background?: boolean }): Promise<void> {
   const settings = background ? readSettings() : readSettings(process.env);
@@ -33,10 +35,10 @@ export async function serve({ background }: { background?: boolean }): Promise<v
 function firstSignal(): Promise<void> {
   return new Promise((resolve) => {
     const onSignal = () => {
-      process.off('SIGTERM', onSignal).off('SIGINT', onSignal);
+      for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
       resolve();
     };
-    process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
+    for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
   });
 }
 

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
+import { renameWhenFree } from '../../store/rename.ts';
 
 /** An installed copy of the program. It runs by itself, and never changes. */
 export interface Build {
@@ -57,5 +58,5 @@ export function makeCurrent(build: Build): void {
 function replaceFile(path: string, text: string): void {
   const draft = `${path}.${process.pid}.new`;
   writeFileSync(draft, text);
-  renameSync(draft, path);
+  renameWhenFree(draft, path);
 }

@@ -1,10 +1,11 @@
 import { existsSync, fsyncSync } from 'node:fs';
-import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
+import { mkdir, open, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messages, PGlite, types } from '@electric-sql/pglite';
 import { messageOf } from '../../errors.ts';
 import { OWNER_ONLY } from '../home.ts';
+import { renameWhenFree } from '../rename.ts';
 import type { Reply, Request, Rows } from './messages.ts';
 
 const NO_ROWS: Rows = { command: '', rowCount: 0, rows: [] };
@@ -16,7 +17,7 @@ async function create(folder: string): Promise<void> {
   await mkdir(draft, { mode: OWNER_ONLY });
   await (await PGlite.create(draft)).close();
   await flushTree(draft);
-  await rename(draft, folder);
+  renameWhenFree(draft, folder);
   await flush(dirname(folder), 'folder');
 }
 

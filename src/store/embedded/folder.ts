@@ -1,10 +1,11 @@
-import { chmodSync, closeSync, existsSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import { WebhoundError } from '../../errors.ts';
 import { version } from '../../package.ts';
 import { OWNER_ONLY } from '../home.ts';
 import { MIGRATION_NAMES } from '../migrate.ts';
+import { renameWhenFree } from '../rename.ts';
 
 /** The Postgres release inside the pinned PGlite, which opens no folder of another. */
 const POSTGRES_MAJOR = 19;
@@ -50,7 +51,7 @@ export function stampFolder(folder: string): void {
   if (JSON.stringify(readStamp(folder)) === JSON.stringify(stamp)) return;
   const draft = join(folder, `${STAMP}.new`);
   writeFileSync(draft, JSON.stringify(stamp), { mode: 0o600, flush: true });
-  renameSync(draft, join(folder, STAMP));
+  renameWhenFree(draft, join(folder, STAMP));
 }
 
 function readStamp(folder: string): Stamp | undefined {

@@ -1,0 +1,19 @@
+import { renameSync } from 'node:fs';
+
+const RETRY_MS = 50;
+const BUSY = ['EPERM', 'EACCES', 'EBUSY'];
+
+/** Windows refuses to rename or replace what another program has open. Readers and virus scanners soon let go. */
+export function renameWhenFree(from: string, to: string, patienceMs = process.platform === 'win32' ? 10_000 : 0): void {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
+    try {
+      renameSync(from, to);
+      return;
+    } catch (error) {
+      const isBusy = error instanceof Error && 'code' in error && BUSY.includes(String(error.code));
+      if (!isBusy || Date.now() >= deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+    }
+  }
+}
