@@ -1,12 +1,11 @@
 import type { MiddlewareHandler } from 'hono';
 import { WebhoundError } from '../errors.ts';
-
-const LOOPBACK_NAMES = ['127.0.0.1', 'localhost', '[::1]'];
+import { isLoopback } from '../loopback.ts';
 
 /** A web page that points its own name at loopback can reach this server, but that name is then in Host. */
 export function isOurHost(host: string | undefined, publicUrl: string): boolean {
   const hostname = (host ?? '').toLowerCase().replace(/:\d+$/, '');
-  return LOOPBACK_NAMES.includes(hostname) || hostname === new URL(publicUrl).hostname;
+  return isLoopback(hostname) || hostname === new URL(publicUrl).hostname;
 }
 
 export const foreignHost = (): WebhoundError =>

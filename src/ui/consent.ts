@@ -3,9 +3,9 @@ import { getCookie } from 'hono/cookie';
 import { html } from 'hono/html';
 import type { ConsentRequest } from '../accounts/oauth/consent.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
-import { isLoopback } from '../accounts/oauth/registration.ts';
 import type { SignIn } from '../accounts/sign-in.ts';
 import { WebhoundError } from '../errors.ts';
+import { isLoopback } from '../loopback.ts';
 import { readForm } from './guards.ts';
 import { errorNotice, type Markup, render } from './layout.ts';
 import { asRefusal, codeField } from './sign-in.ts';
@@ -65,7 +65,7 @@ const consentPage = (
   });
 
 function destination(callback: URL): Markup {
-  if (isLoopback(callback)) return html`<strong>${callback.host}</strong>, a program on this computer`;
+  if (isLoopback(callback.hostname)) return html`<strong>${callback.host}</strong>, a program on this computer`;
   if (callback.protocol === 'https:') return html`<strong>${callback.host}</strong>, a site on the web`;
   return html`<strong>${callback.protocol}//${callback.host}</strong>, an app on this computer`;
 }

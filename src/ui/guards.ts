@@ -1,7 +1,7 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { isLoopback } from '../accounts/oauth/registration.ts';
 import { WebhoundError } from '../errors.ts';
+import { isLoopback } from '../loopback.ts';
 
 /** SameSite cookies are not enough: to a browser, every port of a host is the same site. */
 export const ownFormsOnly =
@@ -19,7 +19,8 @@ export const oneHostSpelling =
   (publicUrl: string): MiddlewareHandler =>
   async (context, next) => {
     const [asked, own] = [new URL(context.req.url), new URL(publicUrl)];
-    const isAlias = isLoopback(asked) && isLoopback(own) && asked.port === own.port && asked.host !== own.host;
+    const isAlias =
+      isLoopback(asked.hostname) && isLoopback(own.hostname) && asked.port === own.port && asked.host !== own.host;
     return isAlias ? context.redirect(publicUrl + asked.pathname + asked.search) : next();
   };
 

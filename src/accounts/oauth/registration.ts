@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { WebhoundError } from '../../errors.ts';
+import { isLoopback } from '../../loopback.ts';
 import { CLIENT_AUTH_METHODS, GRANT_TYPES } from './metadata.ts';
 
 const MAX_NAME_LENGTH = 80;
-const LOOPBACK_HOSTS = ['127.0.0.1', 'localhost', '[::1]'];
 /** Any program can claim a scheme, so only the callbacks of known editors are allowed, exactly. */
 const APP_CALLBACKS = ['cursor://anysphere.cursor-mcp/oauth/callback', 'claude://claude.ai/mcp-auth-callback/sdk'];
 
@@ -12,8 +12,6 @@ const registration = z.object({
   client_name: z.string().catch(''),
   token_endpoint_auth_method: z.enum(CLIENT_AUTH_METHODS).catch('none'),
 });
-
-export const isLoopback = (url: URL): boolean => LOOPBACK_HOSTS.includes(url.hostname);
 
 /**
  * The part of a registration that we keep. The rest is dropped, not refused: editors ask for scopes and
@@ -40,7 +38,7 @@ function isAllowedCallback(uri: string): boolean {
   if (APP_CALLBACKS.includes(uri)) return true;
   if (!URL.canParse(uri) || uri.includes('#')) return false;
   const url = new URL(uri);
-  return url.protocol === (isLoopback(url) ? 'http:' : 'https:') && !url.username && !url.password;
+  return url.protocol === (isLoopback(url.hostname) ? 'http:' : 'https:') && !url.username && !url.password;
 }
 
 /** Control and direction characters could disguise a name on the consent page. */
