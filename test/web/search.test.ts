@@ -1,6 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { mergeHits } from '../../src/web/search/merge.ts';
-import { sendHtml, sendJson } from '../support/sites.ts';
+import { sendHtml, sendJson, serve } from '../support/sites.ts';
 import { openWeb } from './harness.ts';
 import { duckPage, duckResult, openBackends, searxngReply, status } from './search-backends.ts';
 
@@ -86,11 +86,18 @@ describe('choosing backends', () => {
   });
 
   test('one that is named but cannot be used says what it lacks', async () => {
-    const { problems } = await openWeb({ WEBHOUND_SEARCH: 'searxng,wikipedia' }).search.search(QUERY);
-    expect(problems).toMatchObject([
-      { reason: 'misconfigured', message: expect.stringContaining('SEARXNG_URL') },
-      { reason: 'misconfigured', message: expect.stringContaining('WEBHOUND_PUBLIC_WEB') },
+    const searxng = await serve((_request, response) => sendJson(response, searxngReply('a')));
+    onTestFinished(() => searxng.close());
+    const env = { WEBHOUND_SEARCH: 'searxng,wikipedia', SEARXNG_URL: `http://127.0.0.1:${searxng.port}` };
+    expect((await openWeb(env).search.search(QUERY)).problems).toMatchObject([
+      { reason: 'misconfigured', message: 'wikipedia cannot be used: WEBHOUND_PUBLIC_WEB is off.' },
     ]);
+  });
+
+  test('when none can be used, one sentence says why', async () => {
+    const { problems } = await openWeb({ WEBHOUND_PUBLIC_WEB: 'off' }).search.search(QUERY);
+    const message = 'No search backend can be used: SEARXNG_URL is not set, and WEBHOUND_PUBLIC_WEB is off.';
+    expect(problems).toMatchObject(Array(3).fill({ reason: 'misconfigured', message }));
   });
 });
 

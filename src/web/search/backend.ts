@@ -19,7 +19,7 @@ export interface Backend {
   /** `web` and `reference` are always asked. A `reserve` is asked only when no `web` backend answered well. */
   role: 'web' | 'reference' | 'reserve';
   canPage: boolean;
-  /** What the settings lack for it, as a sentence, if anything. */
+  /** What the settings lack for it, as a clause, if anything. */
   unavailable(settings: Settings): string | undefined;
   /** The function gives the hits, best first. It throws when it could not search, and never hides that as no hits. */
   connect(context: BackendContext): (request: SearchRequest) => Promise<Hit[]>;
@@ -39,7 +39,7 @@ export class SearchFailure extends Error {
 }
 
 export const needsPublicWeb = ({ publicWeb }: Settings): string | undefined =>
-  publicWeb ? undefined : 'It needs the public web, and WEBHOUND_PUBLIC_WEB is off.';
+  publicWeb ? undefined : 'WEBHOUND_PUBLIC_WEB is off';
 
 /** Undefined when the reply is not JSON of that shape. */
 export function readJson<Shape>(reply: Reply, shape: z.ZodType<Shape>): Shape | undefined {

@@ -80,9 +80,14 @@ function chooseBackends(settings: Settings): { usable: Backend[]; unusable: Back
   const wanted = BACKENDS.filter(({ name }) => settings.searchBackends?.includes(name) ?? true);
   const usable = wanted.filter((backend) => !backend.unavailable(settings));
   if (usable.length > 0 && !settings.searchBackends) return { usable, unusable: [] };
-  const unusable = wanted.flatMap(({ name, unavailable }): BackendProblem[] => {
-    const lack = unavailable(settings);
-    return lack ? [{ backend: name, reason: 'misconfigured', message: `${name} cannot be used. ${lack}` }] : [];
-  });
-  return { usable, unusable };
+  const lacking = wanted.filter((backend) => !usable.includes(backend));
+  const lacks = new Set(lacking.map((backend) => backend.unavailable(settings)));
+  const explain = ({ name, unavailable }: Backend) =>
+    usable.length > 0
+      ? `${name} cannot be used: ${unavailable(settings)}.`
+      : `No search backend can be used: ${[...lacks].join(', and ')}.`;
+  return {
+    usable,
+    unusable: lacking.map((backend) => ({ backend: backend.name, reason: 'misconfigured', message: explain(backend) })),
+  };
 }

@@ -24,7 +24,7 @@ export const searxng: Backend = {
   name: 'searxng',
   role: 'web',
   canPage: true,
-  unavailable: ({ searxngUrl }) => (searxngUrl ? undefined : 'Set SEARXNG_URL to the address of a SearXNG server.'),
+  unavailable: ({ searxngUrl }) => (searxngUrl ? undefined : 'SEARXNG_URL is not set'),
 
   connect({ settings, fetcher, tuning }) {
     const base = new URL(tuning.url ?? settings.searxngUrl ?? '');
