@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { Hono, type MiddlewareHandler } from 'hono';
 import { except } from 'hono/combine';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
@@ -36,8 +36,18 @@ export function pageRoutes({ settings, accounts, oauth, sessions, onError }: Pag
     .get(ICON_PATH, () => asset(ICON, 'image/svg+xml'))
     .route('/', signInRoutes(accounts.signIn, visitors))
     .route('/', consentRoutes(oauth, accounts.signIn, visitors))
-    .route('/', sessionRoutes(sessions, visitors));
+    .route('/', sessionRoutes(sessions, visitors))
+    .get('*', except('/api/*', pageNotFound));
 }
+
+/** Programs that probe for an address go on to the answer in JSON. */
+const pageNotFound: MiddlewareHandler = (context, next) => {
+  if (!context.req.header('accept')?.includes('text/html')) return next();
+  throw new WebhoundError('ROUTE_NOT_FOUND', 'There is no page at this address.', {
+    status: 404,
+    nextAction: 'Check the address, or run `webhound open` to see your sessions.',
+  });
+};
 
 const asset = (content: string, type: string): Response =>
   new Response(content, { headers: { 'content-type': type, 'cache-control': 'max-age=31536000, immutable' } });

@@ -164,3 +164,12 @@ describe('uploads', () => {
       });
   });
 });
+
+it.each([
+  ['text/html,*/*;q=0.8', 'text/html'],
+  ['*/*', 'application/json'],
+])('an unknown address answers a caller that accepts %s with %s', async (accept, type) => {
+  const response = await fetch(`${product.url}/no/such/page`, { headers: { accept } });
+  expect(response.status).toBe(404);
+  expect(response.headers.get('content-type')).toContain(type);
+});
