@@ -5,6 +5,7 @@ import type { Database } from '../store/store.ts';
 import type { Material, StartRequest } from './contract.ts';
 import { citedSources, readFindings } from './evidence.ts';
 import { DEFAULT_BUDGET_USD, MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from './limits.ts';
+import { FIND_SESSION_ID } from './status.ts';
 
 const TITLE_LENGTH = 70;
 
@@ -53,7 +54,7 @@ export async function findSnapshotIds(db: Database, ownerId: string, material: M
       if (!(error instanceof WebhoundError)) throw error;
       throw new WebhoundError('INVALID_CONTEXT_SESSION', `There is no session ${sessionId} to take as context.`, {
         status: 404,
-        nextAction: 'List your sessions to find its id, or leave it out. Nothing was started.',
+        nextAction: `${FIND_SESSION_ID} Nothing was started.`,
       });
     });
     for (const { snapshotId } of citedSources(findings)) ids.add(snapshotId);

@@ -3,10 +3,13 @@ import { WebhoundError } from '../errors.ts';
 import type { Database } from '../store/store.ts';
 import type { ListRequest, Session } from './contract.ts';
 
+/** Read by people at the command line and by agents, so it names a way for each. */
+export const FIND_SESSION_ID = 'Find its id with `webhound open`, or with the tool webhound_list_sessions.';
+
 export const sessionNotFound = (id: string): WebhoundError =>
   new WebhoundError('SESSION_NOT_FOUND', `There is no session with the id ${id}.`, {
     status: 404,
-    nextAction: 'List your sessions to find its id.',
+    nextAction: FIND_SESSION_ID,
   });
 
 export const ownSession = (db: Database, ownerId: string, id: string) =>

@@ -39,6 +39,9 @@ function suggestionsFor({ settings, inUse }: Services): string[] {
   if (inUse.search.length === 0) {
     suggestions.push('No search backend is in use, so research needs files or pages to start from.');
   }
+  if (inUse.search.includes('wikipedia') && !settings.contact) {
+    suggestions.push('Set WEBHOUND_CONTACT to an email address or URL, and Wikipedia allows many more searches.');
+  }
   if (inUse.search.includes('searxng')) return suggestions;
   const fix = settings.searxngUrl
     ? 'Add searxng to WEBHOUND_SEARCH'
