@@ -9,8 +9,8 @@ import { readServerFile, serverFilePath } from '../src/server-file.ts';
 import { readSettings } from '../src/settings.ts';
 import { hold, PAGES, PROMPT } from './mcp/bridges.ts';
 import { emptyHome } from './support/database.ts';
-import { connect, freePort, scratchEnvironment, startProduct } from './support/product.ts';
-import { serve, startFakeWeb } from './support/sites.ts';
+import { connect, scratchEnvironment, startProduct } from './support/product.ts';
+import { freePort, serve, startFakeWeb } from './support/sites.ts';
 
 const PATIENTLY = { timeout: 30_000, interval: 10 };
 

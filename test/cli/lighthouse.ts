@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { eventually } from '../support/cli.ts';
+import { eventually } from '../support/eventually.ts';
 import { startFakeWeb } from '../support/sites.ts';
 
 export const PROMPT = 'When was the Skerry Point lighthouse built?';

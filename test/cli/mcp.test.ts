@@ -3,7 +3,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as StdioTransport2025 } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createCli, eventually, executable } from '../support/cli.ts';
+import { createCli, executable } from '../support/cli.ts';
+import { eventually } from '../support/eventually.ts';
 import { ANSWER, PAGE, PROMPT, startLighthouseWeb } from './lighthouse.ts';
 
 const BROKEN_PDF = { ...PAGE, path: '/plans.pdf', body: '%PDF-1.4 cut off', contentType: 'application/pdf' };

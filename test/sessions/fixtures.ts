@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { createSessions } from '../../src/sessions/sessions.ts';
 import type { Store } from '../../src/store/store.ts';
 import { openScratchStore } from '../support/database.ts';
@@ -33,8 +33,6 @@ export function gate() {
   });
   return { open, opened };
 }
-
-export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
 
 export async function addUser(store) {
   const id = randomUUID();

@@ -1,17 +1,7 @@
 import { expect, test } from 'vitest';
 import { stopSession } from '../../src/sessions/lifecycle.ts';
-import {
-  addUser,
-  documentOf,
-  eventually,
-  gate,
-  pageCall,
-  report,
-  settled,
-  step,
-  untilAborted,
-  useSessions,
-} from './fixtures.ts';
+import { eventually } from '../support/eventually.ts';
+import { addUser, documentOf, gate, pageCall, report, settled, step, untilAborted, useSessions } from './fixtures.ts';
 
 const setUp = useSessions();
 const never = (_, __, { signal }) => untilAborted(signal);

@@ -1,25 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
-import { vi } from 'vitest';
 import { packageRoot } from '../../src/package.ts';
 import { readServerFile } from '../../src/server-file.ts';
 import { emptyHome, scratchHome } from './database.ts';
+import { eventually } from './eventually.ts';
+import { freePort } from './sites.ts';
 
 export const executable = join(packageRoot, 'bin', 'webhound.js');
-
-/** Retries a check until it holds. */
-export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 50 });
-
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
 
 /** A new folder with the given files in it, by relative path. */
 export function folderWith(files) {

@@ -5,15 +5,9 @@ import { startApp } from '../../src/app.ts';
 import { readServerFile } from '../../src/server-file.ts';
 import { readSettings } from '../../src/settings.ts';
 import { scratchDatabase } from './database.ts';
-import { serve } from './sites.ts';
+import { freePort } from './sites.ts';
 
 const CLIENT_INFO = { name: 'webhound-test', version: '1.0.0' };
-
-export async function freePort() {
-  const probe = await serve(() => {});
-  await probe.close();
-  return probe.port;
-}
 
 /** Settings for a server of its own, which reaches nothing but what `env` allows. */
 export async function scratchEnvironment(env = {}) {

@@ -128,3 +128,9 @@ export async function startFakeWeb(pages: FakePage[]) {
     },
   };
 }
+
+export async function freePort() {
+  const probe = await serve(() => {});
+  await probe.close();
+  return probe.port;
+}
