@@ -1,18 +1,8 @@
 import { expect, test } from 'vitest';
 import { WebhoundError } from '../../src/errors.ts';
 import { beginTurn } from '../../src/sessions/steps/turn.ts';
-import {
-  addUser,
-  documentOf,
-  eventually,
-  gate,
-  pageCall,
-  report,
-  settled,
-  step,
-  untilAborted,
-  useSessions,
-} from './fixtures.ts';
+import { eventually } from '../support/eventually.ts';
+import { addUser, documentOf, gate, pageCall, report, settled, step, untilAborted, useSessions } from './fixtures.ts';
 
 const setUp = useSessions();
 const goOn = { kind: 'continue' };
@@ -43,6 +33,20 @@ test('what a step reports is seen while it runs, with an estimate from the pace 
   await eventually(async () => expect((await sessions.status(owner, id)).status).toBe('assembling'));
   const session = await sessions.status(owner, id);
   expect(session).toMatchObject({ done: false, activity: { detail: 'Writing' }, remainingMs: session.workedMs * 3 });
+});
+
+test('sources are counted while a step reads them, each once', async () => {
+  const { sessions, owner, start } = await setUp(async (_state, _steering, { snapshots, signal }) => {
+    for (const name of ['a', 'b']) {
+      const { id } = await snapshots.savePage(`https://${name}.test/`, documentOf(name));
+      await snapshots.load(id);
+    }
+    return untilAborted(signal);
+  });
+  const id = await start();
+  await eventually(async () =>
+    expect(await sessions.status(owner, id)).toMatchObject({ done: false, activity: { sourcesRead: 2 } }),
+  );
 });
 
 test('eight sessions work at once, and those that wait hold no slot', async () => {
