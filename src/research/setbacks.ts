@@ -34,7 +34,7 @@ function hopeless(state: ResearchState, haul: Haul): ResearchState['noWeb'] {
     return undefined;
   return {
     code: 'offline',
-    message: `There is no network, so the web was not searched. ${describe(problems)}`,
+    message: `There is no network, so the web was not searched: ${[...new Set(problems.map(({ backend }) => backend))].join(' and ')} could not be reached.`,
     nextAction: 'Check the connection and resume the session, or pass files to read.',
   };
 }
