@@ -10,6 +10,8 @@ export interface PaidCall {
   kind: 'search' | 'page' | 'model';
   phase: Phase;
   worstCase: Micros;
+  /** The part of the worst case that is real money, which the daily cap limits. Absent means free. */
+  billedWorstCase?: Micros;
 }
 
 export interface Settlement<Result> {
@@ -17,7 +19,7 @@ export interface Settlement<Result> {
   result: Result;
   /** At most the call's worst case. */
   cost: Micros;
-  /** The part of the cost that is real money. */
+  /** The part of the cost that is real money. At most the call's `billedWorstCase`. */
   billed: Micros;
   provider: string;
   /** The call is not finished, as in an outage: its cost counts, but its key may run again. */
@@ -30,6 +32,7 @@ export interface Ledger {
   /**
    * Reserves the worst case, performs the call, then stores its result and settles in one transaction.
    * Gives undefined, without performing, when the worst case does not fit the budget.
+   * Throws a WebhoundError with the code DAILY_CAP_REACHED, without performing, when it does not fit the day's cap.
    */
   spend<Result>(call: PaidCall, perform: () => Promise<Settlement<Result>>): Promise<Result | undefined>;
 }

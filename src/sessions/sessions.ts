@@ -1,3 +1,4 @@
+import type { Settings } from '../settings.ts';
 import type { OnError } from '../store/pool.ts';
 import type { Store } from '../store/store.ts';
 import type { Reader, Search } from '../web/contract.ts';
@@ -18,7 +19,8 @@ export interface SessionsOptions<State> {
   store: Store;
   hound: Harness<State>;
   web: { search: Search; reader: Reader };
-  settings: { patienceMs: number };
+  /** Read at each use, so that a change applies to sessions that are running. */
+  settings: Pick<Settings, 'patienceMs' | 'dailyCap'>;
   onError: OnError;
 }
 

@@ -27,7 +27,8 @@ async function openSession(budgetUsd = 0.05) {
   const workerFor = (turn) => {
     const controller = new AbortController();
     return {
-      ...openPorts({ db, recent: rememberRecentSnapshots(), web: {}, settings: {} }, turn, controller).ports,
+      ...openPorts({ db, recent: rememberRecentSnapshots(), web: {}, settings: { dailyCap: 1e12 } }, turn, controller)
+        .ports,
       turn,
       controller,
     };
@@ -162,20 +163,23 @@ test('whatever the calls, failures and crashes, the bill stays within the budget
       // Two ledgers that share nothing but the database, each with its own keys.
       const ledgers = [first.ledger, workerFor(first.turn).ledger];
       const attempt = ({ percentUsed, ticks, ending, provider, ...call }, crash) =>
-        ledgers[call.key % 2].spend(call, async () => {
-          if (finishedEarlier.has(call.key)) books.charged = Number.POSITIVE_INFINITY;
-          const cost = Math.floor((call.worstCase * percentUsed) / 100);
-          books.charged += cost;
-          for (let tick = 0; tick < ticks; tick++) await nextTick();
-          if (ending === 'throws' || ending === 'crashes') books.uncertain += call.worstCase;
-          if (ending === 'throws') throw new Error('failed');
-          if (ending === 'crashes') return new Promise(crash);
-          const billed = provider === 'paid' ? cost : 0;
-          books.known += cost;
-          books.billed += billed;
-          if (ending === 'settles') finished.add(call.key);
-          return { result: call.key, cost, billed, provider, unfinished: ending === 'unfinished' };
-        });
+        ledgers[call.key % 2].spend(
+          { ...call, billedWorstCase: provider === 'paid' ? call.worstCase : 0 },
+          async () => {
+            if (finishedEarlier.has(call.key)) books.charged = Number.POSITIVE_INFINITY;
+            const cost = Math.floor((call.worstCase * percentUsed) / 100);
+            books.charged += cost;
+            for (let tick = 0; tick < ticks; tick++) await nextTick();
+            if (ending === 'throws' || ending === 'crashes') books.uncertain += call.worstCase;
+            if (ending === 'throws') throw new Error('failed');
+            if (ending === 'crashes') return new Promise(crash);
+            const billed = provider === 'paid' ? cost : 0;
+            books.known += cost;
+            books.billed += billed;
+            if (ending === 'settles') finished.add(call.key);
+            return { result: call.key, cost, billed, provider, unfinished: ending === 'unfinished' };
+          },
+        );
       const distinct = [...new Map(calls.map((call) => [call.key, call])).values()];
       await Promise.all(distinct.map((call) => new Promise((over) => attempt(call, over).then(over, over))));
     }

@@ -6,12 +6,14 @@ import type { Database } from '../../store/store.ts';
 import type { SnapshotRow } from '../snapshots.ts';
 import type { Turn } from './turn.ts';
 
-export type Reservation = Omit<PaidCall, 'key'> & { keyHash: string };
+export type Reservation = Required<Omit<PaidCall, 'key'>> & { keyHash: string; dailyCap: Micros };
 
 export type Answer =
   | { outcome: 'reserved'; id: number }
   | { outcome: 'known'; result: string }
   | { outcome: 'refused' }
+  /** `resetsOn` is a date, as in 2030-01-31. */
+  | { outcome: 'capped'; resetsOn: string }
   | { outcome: 'fenced' };
 
 export interface Closing {

@@ -1,4 +1,5 @@
-import type { Micros } from '../../money.ts';
+import { WebhoundError } from '../../errors.ts';
+import { formatDollars, type Micros } from '../../money.ts';
 import type { Ledger, PaidCall, Settlement } from '../../research/ports.ts';
 import type { Database } from '../../store/store.ts';
 import { sha256 } from '../hash.ts';
@@ -9,28 +10,43 @@ export interface StepLedger extends Ledger {
   idle(): Promise<void>;
 }
 
+type Limits = Required<Pick<PaidCall, 'worstCase' | 'billedWorstCase'>>;
 type Perform = () => Promise<Settlement<unknown>>;
 
 /** `turn` is aborted here when the ledger finds that the session was stopped, or taken over, in another process. */
-export function createLedger(db: Database, sessionId: string, journal: Journal, turn: AbortController): StepLedger {
+export function createLedger(
+  db: Database,
+  sessionId: string,
+  journal: Journal,
+  turn: AbortController,
+  settings: { dailyCap: Micros },
+): StepLedger {
   const underWay = new Map<string, Promise<string | undefined>>();
 
   /** Gives the result as JSON, so that it is the same whether it is fresh or from the journal. */
-  async function run({ key, ...call }: PaidCall, perform: Perform): Promise<string | undefined> {
+  async function run({ key, billedWorstCase = 0, ...call }: PaidCall, perform: Perform): Promise<string | undefined> {
     if (!isAmount(call.worstCase)) throw new Error(`A ${call.kind} call has the worst case ${call.worstCase}`);
+    if (!isAmount(billedWorstCase) || billedWorstCase > call.worstCase)
+      throw new Error(`A ${call.kind} call may bill ${billedWorstCase}, against a worst case of ${call.worstCase}`);
     turn.signal.throwIfAborted();
+    const { dailyCap } = settings;
     const keyHash = sha256(key);
-    const answer = await journal.reserve({ ...call, keyHash });
+    const answer = await journal.reserve({ ...call, keyHash, billedWorstCase, dailyCap });
     if (answer.outcome === 'known') return answer.result;
     if (answer.outcome === 'refused') return undefined;
+    if (answer.outcome === 'capped') throw dailyCapReached(dailyCap, answer.resetsOn);
     if (answer.outcome === 'fenced') {
       turn.abort();
       throw turn.signal.reason;
     }
-    return performReserved({ id: answer.id, keyHash }, call.worstCase, perform);
+    return performReserved({ id: answer.id, keyHash }, { worstCase: call.worstCase, billedWorstCase }, perform);
   }
 
-  async function performReserved(call: { id: number; keyHash: string }, worstCase: Micros, perform: Perform) {
+  async function performReserved(
+    call: { id: number; keyHash: string },
+    { worstCase, billedWorstCase }: Limits,
+    perform: Perform,
+  ) {
     if (turn.signal.aborted) {
       await journal.settle({ ...call, state: 'unfinished', cost: 0, billed: 0 });
       throw turn.signal.reason;
@@ -47,7 +63,7 @@ export function createLedger(db: Database, sessionId: string, journal: Journal, 
     }
 
     const { cost, billed, provider, unfinished } = settlement;
-    const sound = isAmount(cost) && isAmount(billed) && billed <= cost && cost <= worstCase;
+    const sound = isAmount(cost) && isAmount(billed) && billed <= Math.min(cost, billedWorstCase) && cost <= worstCase;
     await journal.settle({
       ...call,
       provider,
@@ -55,7 +71,10 @@ export function createLedger(db: Database, sessionId: string, journal: Journal, 
       ...(sound ? { cost, billed } : { cost: worstCase, billed: billed > 0 ? worstCase : 0 }),
     });
     // That is a bug in a price, and must be seen. The result is kept, so the next try does not pay again.
-    if (!sound) throw new Error(`${provider} cost ${cost} and billed ${billed}, against a worst case of ${worstCase}`);
+    if (!sound)
+      throw new Error(
+        `${provider} cost ${cost} and billed ${billed}, against a worst case of ${worstCase} and ${billedWorstCase}`,
+      );
     return result;
   }
 
@@ -79,5 +98,12 @@ export function createLedger(db: Database, sessionId: string, journal: Journal, 
     },
   };
 }
+
+const dailyCapReached = (cap: Micros, resetsOn: string): WebhoundError =>
+  new WebhoundError(
+    'DAILY_CAP_REACHED',
+    `The daily cap of ${formatDollars(cap)} in real money leaves too little for this call. It resets on ${resetsOn} at 00:00 UTC.`,
+    { status: 429, nextAction: 'Resume then, or raise it with `webhound config set WEBHOUND_DAILY_CAP DOLLARS`.' },
+  );
 
 const isAmount = (micros: Micros): boolean => Number.isSafeInteger(micros) && micros >= 0;

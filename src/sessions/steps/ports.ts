@@ -1,4 +1,5 @@
 import type { Ports } from '../../research/ports.ts';
+import type { Settings } from '../../settings.ts';
 import type { OnError } from '../../store/pool.ts';
 import type { Database } from '../../store/store.ts';
 import { openJournal } from './journal.ts';
@@ -11,7 +12,7 @@ export interface World {
   db: Database;
   recent: RecentSnapshots;
   web: Pick<Ports, 'search' | 'reader'>;
-  settings: { patienceMs: number };
+  settings: Pick<Settings, 'patienceMs' | 'dailyCap'>;
   onError: OnError;
 }
 
@@ -19,8 +20,8 @@ export interface World {
 export function openPorts(world: World, turn: Turn, controller: AbortController) {
   const { db, recent, web, settings, onError } = world;
   const journal = openJournal(db, turn);
-  const ledger = createLedger(db, turn.sessionId, journal, controller);
   const reporter = createReporter(db, turn, onError);
+  const ledger = createLedger(db, turn.sessionId, journal, controller, settings);
   const ports: Ports = {
     search: web.search,
     reader: web.reader,

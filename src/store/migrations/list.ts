@@ -2,10 +2,12 @@ import type { Migration } from 'kysely';
 import * as accounts from './001-accounts.ts';
 import * as sessions from './002-sessions.ts';
 import * as ledger from './003-ledger.ts';
+import * as dailyCap from './004-daily-cap.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
   '001-accounts': accounts,
   '002-sessions': sessions,
   '003-ledger': ledger,
+  '004-daily-cap': dailyCap,
 };

@@ -94,6 +94,8 @@ export interface SessionTables {
     state: 'reserved' | 'settled' | 'unfinished' | 'uncertain';
     cost: number;
     billed: number;
+    /** What counts against the daily cap: the most that can be billed, until the bill is known. */
+    counted: number;
     provider: string | null;
     /** JSON. */
     result: string | null;
