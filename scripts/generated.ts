@@ -6,6 +6,7 @@ import { parseServer } from '../src/bundle/server.ts';
 import { renderToolReference } from '../src/mcp/reference.ts';
 import { tools } from '../src/mcp/tools.ts';
 import { parseSettings } from '../src/settings.ts';
+import { renderSettingsPage } from './settings-page.ts';
 import { bundleProblems } from './validate.ts';
 
 /** Every file that is generated and committed. Throws if the plugin is not valid. */
@@ -15,7 +16,7 @@ export function generatedFiles(): BundleFiles {
   const toolNames = tools.map((tool) => tool.name);
   const problems = bundleProblems(bundle, toolNames);
   if (problems.length > 0) throw new Error(['The plugin is not valid. Correct src/bundle:', ...problems].join('\n  '));
-  return { ...bundle, 'docs/tools.md': renderToolReference() };
+  return { ...bundle, 'docs/tools.md': renderToolReference(), 'docs/settings.md': renderSettingsPage() };
 }
 
 /** The paths that are missing from `root` or differ there. Line ends do not count, as Git may change them. */

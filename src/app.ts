@@ -1,22 +1,22 @@
 import { createAccounts } from './accounts/accounts.ts';
 import { createOAuth } from './accounts/oauth/oauth.ts';
+import { createLiveSettings, type Launch } from './config/live.ts';
 import { createDocumentParser } from './documents/parser.ts';
 import { createLog } from './log.ts';
 import { version } from './package.ts';
 import { extractiveEngine } from './research/engines/extractive/engine.ts';
-import { createHound, startResearch } from './research/hound.ts';
+import { createHound, type Hound, startResearch } from './research/hound.ts';
 import { listen } from './rest/listener.ts';
 import { createRouter } from './rest/router.ts';
 import { removeServerFile, writeServerFile } from './server-file.ts';
 import { createFiles } from './sessions/files.ts';
 import { createSessions } from './sessions/sessions.ts';
-import type { Settings } from './settings.ts';
 import { createShutdown } from './shutdown.ts';
 import { openStore } from './store/store.ts';
 import { oauthErrorPage } from './ui/error-pages.ts';
 import { pageRoutes } from './ui/pages.ts';
+import { createLiveWeb } from './web/live-web.ts';
 import type { WebTuning } from './web/tuning.ts';
-import { createWeb } from './web/web.ts';
 
 export interface App {
   /** Sessions that are at work go on at the next start. */
@@ -26,15 +26,20 @@ export interface App {
 }
 
 /** Wires the parts together and serves them. A start that fails leaves nothing open. */
-export async function startApp(settings: Settings, tuning?: Partial<WebTuning>): Promise<App> {
+export async function startApp(launch: Launch, tuning?: Partial<WebTuning>): Promise<App> {
+  const live = createLiveSettings(launch);
+  const settings = live.current;
   const log = createLog(settings.logLevel);
+  live.onChange(() => {
+    log.level = settings.logLevel;
+  });
   const onError = (error: unknown) => log.error({ err: error }, 'An operation failed');
   const { atClose, close, closed } = createShutdown(onError);
 
   try {
     const parser = createDocumentParser();
     atClose(() => parser.close());
-    const web = createWeb({ settings, parser, tuning });
+    const web = createLiveWeb({ rebuilt: live.rebuilt, parser, tuning });
     atClose(() => web.close());
     // The port comes before the data, so that a second server fails at once and runs no session.
     const listener = await listen(settings.port);
@@ -45,19 +50,31 @@ export async function startApp(settings: Settings, tuning?: Partial<WebTuning>):
     const { db } = store;
     const accounts = await createAccounts({ db, settings });
     const oauth = await createOAuth({ db, settings, errorPage: oauthErrorPage, onError });
-    const hound = { start: startResearch, advance: createHound(extractiveEngine).advance };
+    const engine = live.rebuilt(() => extractiveEngine);
+    const advance: Hound['advance'] = (...step) => createHound(engine()).advance(...step);
+    const hound = { start: startResearch, advance };
     const sessions = await createSessions({ store, hound, web, settings, onError });
     atClose(() => sessions.close());
     const files = createFiles({ db, parser });
-    const inUse = { engine: extractiveEngine.name, database: store.kind, search: web.search.backends };
+    const inUse = {
+      get engine() {
+        return engine().name;
+      },
+      database: store.kind,
+      get search() {
+        return web.search.backends;
+      },
+    };
     const services = { settings, log, sessions, files, inUse };
     const pages = pageRoutes({ settings, accounts, oauth, sessions, onError });
+
+    atClose(live.watch((error) => log.error({ err: error }, 'The settings file was not applied')));
 
     const { home, port, publicUrl: url } = settings;
     writeServerFile(home, { pid: process.pid, port, url, version, token: accounts.localToken });
     // Clients take the file's removal to mean that the port and the data folder are free.
     atClose(() => removeServerFile(home, accounts.localToken), 'last');
-    listener.serve(createRouter({ services, accounts, oauth, pages, stop: close }));
+    listener.serve(createRouter({ services, live, accounts, oauth, pages, stop: close }));
     atClose(() => listener.pause());
     log.debug({ url, version, ...inUse }, 'Started');
     return { close, closed };

@@ -51,8 +51,9 @@ describe('starting', () => {
   );
 
   it('writes the token, for the owner alone, before health answers', async () => {
-    const settings = readSettings(await scratchEnvironment());
-    const starting = startApp(settings);
+    const env = await scratchEnvironment();
+    const settings = readSettings(env);
+    const starting = startApp({ env, background: false });
     onTestFinished(async () => (await starting).close());
     await expect.poll(() => healthAt(settings.port), PATIENTLY).toBe(200);
     expect(readServerFile(settings.home)).toMatchObject({ pid: process.pid, port: settings.port });

@@ -67,6 +67,29 @@ export function createProgram(): Command {
 
   addLoginEntryCommands(program);
 
+  const config = program.command('config').description('show and change settings and provider keys');
+  config
+    .command('list', { isDefault: true })
+    .description('list the settings, without their secrets')
+    .action(async () => (await import('./commands/config.ts')).listSettings());
+  config
+    .command('get')
+    .description('print one setting, unless it is a secret')
+    .argument('<name>', 'from `webhound config list`')
+    .action(async (name) => (await import('./commands/config.ts')).getSetting(name));
+  config
+    .command('set')
+    .description('save a setting, and apply it to the running server')
+    .argument('<name>', 'from `webhound config list`')
+    .argument('[value]', 'leave it out to give it at a prompt or on stdin, as is best for a secret')
+    .option('--from-env', 'take the value from the variable of that name')
+    .action(async (name, value, options) => (await import('./commands/config.ts')).setSetting(name, value, options));
+  config
+    .command('unset')
+    .description('remove a saved setting')
+    .argument('<name>', 'from `webhound config list`')
+    .action(async (name) => (await import('./commands/config.ts')).unsetSetting(name));
+
   const keys = program.command('keys').description('create, list and revoke API keys');
   keys
     .command('create')

@@ -3,6 +3,7 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
+import type { LiveSettings } from '../config/live.ts';
 import { WebhoundError } from '../errors.ts';
 import { failureOf } from '../failure.ts';
 import { answerMcp } from '../mcp/handler.ts';
@@ -16,11 +17,13 @@ import { fileRoutes } from './file-routes.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import { foreignHost, isOurHost, refuseOtherSites } from './rebinding.ts';
 import { refusal, sendRefusal, success } from './responses.ts';
+import { settingsRoutes } from './settings-routes.ts';
 
 const API = '/api/v2';
 
 export interface RouterParts {
   services: Services;
+  live: LiveSettings;
   accounts: Accounts;
   oauth: OAuth;
   /** The pages check their own credential, a cookie. */
@@ -39,7 +42,7 @@ export function createRouter(parts: RouterParts): RequestListener {
   };
 }
 
-function createRoutes({ services, accounts, oauth, pages, stop }: RouterParts): Hono<Authenticated> {
+function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterParts): Hono<Authenticated> {
   const app = new Hono<Authenticated>({ strict: false });
   // A caller who hangs up breaks off whatever was under way, which is no failure to log.
   app.onError((error, { req }) => (req.raw.signal.aborted ? new Response() : refusal(failureOf(error, services.log))));
@@ -61,6 +64,7 @@ function createRoutes({ services, accounts, oauth, pages, stop }: RouterParts): 
     );
   app.route(API, fileRoutes(services));
   app.route(API, ownerRoutes(accounts, stop));
+  app.route(API, settingsRoutes(accounts, live));
   app.route('/', pages);
   return app;
 }

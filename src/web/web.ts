@@ -2,7 +2,7 @@ import type { DocumentParser } from '../documents/document.ts';
 import type { Settings } from '../settings.ts';
 import type { Reader, Search } from './contract.ts';
 import { createFetcher } from './http/fetcher.ts';
-import { createLocalGate } from './http/gate.ts';
+import { createLocalGate, type Gate } from './http/gate.ts';
 import { createReader } from './reading/reader.ts';
 import { createSearch } from './search/search.ts';
 import { DEFAULT_TUNING, type WebTuning } from './tuning.ts';
@@ -11,6 +11,7 @@ export interface WebOptions {
   settings: Settings;
   parser: DocumentParser;
   tuning?: Partial<WebTuning>;
+  gate?: Gate;
 }
 
 export interface Web {
@@ -21,9 +22,9 @@ export interface Web {
 }
 
 /** Throws a WebhoundError when the search backends, allowed hosts or proxies in the settings make no sense. */
-export function createWeb({ settings, parser, tuning: overrides }: WebOptions): Web {
+export function createWeb({ settings, parser, tuning: overrides, gate: sharedGate }: WebOptions): Web {
   const tuning = { ...DEFAULT_TUNING, ...overrides };
-  const gate = createLocalGate(tuning.shortWaitMs);
+  const gate = sharedGate ?? createLocalGate(tuning.shortWaitMs);
   const fetcher = createFetcher(settings, gate, tuning);
   return {
     search: createSearch({ settings, fetcher, gate }, tuning.backends),

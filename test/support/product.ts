@@ -66,7 +66,7 @@ export async function connect(address, bearer, era = 2026) {
 export async function startProduct(settingsGiven = {}, tuning = undefined) {
   const env = await scratchEnvironment(settingsGiven);
   const settings = readSettings(env);
-  const app = await startApp(settings, tuning);
+  const app = await startApp({ env, background: false }, tuning);
   const url = `http://127.0.0.1:${settings.port}`;
   const { token } = readServerFile(settings.home);
   const clients = [];

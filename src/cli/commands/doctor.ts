@@ -40,7 +40,7 @@ async function examine(): Promise<void> {
   if (server.version !== version) suggestions.unshift(`Restart the server, which is version ${server.version}.`);
   if (suggestions.length === 0) return;
   print(`\nWhat would make results better:\n${suggestions.map((it) => `- ${it}`).join('\n')}`);
-  print('\nA server keeps the settings that it started with. After changing one, run `webhound stop`.');
+  print('\nTo change a setting, run `webhound config set NAME VALUE`.');
 }
 
 const fact = (label: string, text: string): void => print(`${label.padEnd(LABEL_WIDTH)}${text}`);

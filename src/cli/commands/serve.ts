@@ -1,6 +1,6 @@
 import type { App } from '../../app.ts';
 import { messageOf, WebhoundError } from '../../errors.ts';
-import { readSettings } from '../../settings.ts';
+import { readSettings, withoutShellKeys } from '../../settings.ts';
 import { trimLog } from '../server/log-file.ts';
 import type { StartReport } from '../server/start.ts';
 import { explain, tell } from '../terminal.ts';
@@ -9,7 +9,8 @@ const LOG_CHECK_MS = 10_000;
 /** Windows has no SIGTERM. It sends SIGHUP when the console is closed, and SIGBREAK for Ctrl-Break. */
 const STOP_SIGNALS = process.platform === 'win32' ? ['SIGINT', 'SIGHUP', 'SIGBREAK'] : ['SIGINT', 'SIGTERM'];
 
-export async function serve({ background }: { background?: boolean }): Promise<void> {
+export async function serve({ background = false }: { background?: boolean }): Promise<void> {
+  if (background) forgetShellKeys();
   const settings = background ? readSettings() : readSettings(process.env);
   // Listening first lets a signal that comes during the start end in a clean stop too.
   const signalled = firstSignal();
@@ -17,7 +18,7 @@ export async function serve({ background }: { background?: boolean }): Promise<v
   try {
     // Loaded only now, so that a bad setting is refused without the wait.
     const { startApp } = await import('../../app.ts');
-    app = await startApp(settings);
+    app = await startApp({ env: process.env, background });
   } catch (error) {
     const code = error instanceof WebhoundError ? error.code : 'SERVER_START_FAILED';
     reportStart({ ready: false, code, message: explain(error) });
@@ -29,6 +30,12 @@ export async function serve({ background }: { background?: boolean }): Promise<v
 
   await Promise.race([signalled, app.closed]);
   await app.close();
+}
+
+/** Providers' libraries look for keys in the environment themselves, and a login entry passes on whatever it has. */
+function forgetShellKeys(): void {
+  const kept = withoutShellKeys();
+  for (const name of Object.keys(process.env)) if (!(name in kept)) delete process.env[name];
 }
 
 /** A second signal has its usual effect, and ends the process at once. */

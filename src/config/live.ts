@@ -1,0 +1,87 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { backgroundEnvironment, type Environment, readSettings, type Settings, variableOf } from '../settings.ts';
+import { ALL_DEFINITIONS, DEFINITIONS, type Definition } from './definitions.ts';
+import { settingsPath } from './file.ts';
+
+const WATCH_MS = 1000;
+
+/** How a server was started, which decides whether its environment or the file wins. */
+export interface Launch {
+  env: Environment;
+  background: boolean;
+}
+
+export interface SettingsStatus {
+  background: boolean;
+  /** The names of the settings that the server takes from its own environment. */
+  fromEnvironment: string[];
+}
+
+export interface LiveSettings {
+  /** Always the same object, changed in place. A part that reads it at each use needs nothing more. */
+  current: Settings;
+  /** Builds a part now and after each change, and gives the latest. A build that throws refuses the change. */
+  rebuilt<Part>(build: (settings: Settings) => Part): () => Part;
+  onChange(listener: () => void): void;
+  /** Applies the file, wholly or not at all. What needs a restart stays as it is. */
+  reload(): void;
+  status(): SettingsStatus;
+  /** Applies edits by hand too, until the function that it gives is called. */
+  watch(onRefused: (error: unknown) => void): () => void;
+}
+
+const environmentOf = ({ env, background }: Launch): Environment => (background ? backgroundEnvironment(env) : env);
+
+export function createLiveSettings(launch: Launch): LiveSettings {
+  const current = readSettings(environmentOf(launch));
+  const definitions = new Map<string, Definition>(Object.entries(DEFINITIONS));
+  const fixed = Object.fromEntries(Object.entries(current).filter(([key]) => definitions.get(key)?.needsRestart));
+  /** Each builds its part, and gives the function that puts it to use. */
+  const builders: ((settings: Settings) => () => void)[] = [];
+  const listeners: (() => void)[] = [];
+
+  function reload(): void {
+    const next = { ...readSettings(environmentOf(launch)), ...fixed };
+    if (isDeepStrictEqual(next, current)) return;
+    for (const putToUse of builders.map((build) => build(next))) putToUse();
+    Object.assign(current, next);
+    for (const listener of listeners) listener();
+  }
+
+  return {
+    current,
+    reload,
+    onChange: (listener) => void listeners.push(listener),
+    rebuilt(build) {
+      let part = build({ ...current });
+      builders.push((settings) => {
+        const next = build(settings);
+        return () => {
+          part = next;
+        };
+      });
+      return () => part;
+    },
+    status() {
+      const env = environmentOf(launch);
+      const fromEnvironment = ALL_DEFINITIONS.filter((it) => variableOf(it, env)).map(({ name }) => name);
+      return { background: launch.background, fromEnvironment };
+    },
+    watch(onRefused) {
+      const path = settingsPath(current.home);
+      function onChange() {
+        try {
+          reload();
+        } catch (error) {
+          onRefused(error);
+        }
+      }
+      // Polling follows a file that is replaced or not there yet, on every system.
+      watchFile(path, { interval: WATCH_MS, persistent: false }, onChange);
+      // It may have changed while the server was starting.
+      onChange();
+      return () => unwatchFile(path, onChange);
+    },
+  };
+}

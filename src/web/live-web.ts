@@ -1,0 +1,51 @@
+import type { DocumentParser } from '../documents/document.ts';
+import type { Settings } from '../settings.ts';
+import { createFetcher } from './http/fetcher.ts';
+import { createLocalGate } from './http/gate.ts';
+import { createSearch } from './search/search.ts';
+import { DEFAULT_TUNING, type WebTuning } from './tuning.ts';
+import { createWeb, type Web } from './web.ts';
+
+interface LiveWebOptions {
+  rebuilt(build: (settings: Settings) => Web): () => Web;
+  parser: DocumentParser;
+  tuning?: Partial<WebTuning>;
+}
+
+/** Each request goes by the settings of the moment that it begins, and a change breaks none off. */
+export function createLiveWeb({ rebuilt, parser, tuning }: LiveWebOptions): Web {
+  // A site's pace and a backend's block outlast a change of settings.
+  const gate = createLocalGate({ ...DEFAULT_TUNING, ...tuning }.shortWaitMs);
+  const built: Web[] = [];
+  const latest = rebuilt((settings) => {
+    const web = createWeb({ settings, parser, tuning, gate });
+    built.push(web);
+    return web;
+  });
+  return {
+    search: {
+      get backends() {
+        return latest().search.backends;
+      },
+      search: (request) => latest().search.search(request),
+    },
+    reader: {
+      read: (url, signal) => latest().reader.read(url, signal),
+      sitemap: (origin, signal) => latest().reader.sitemap(origin, signal),
+    },
+    async close() {
+      await Promise.all(built.map((web) => web.close()));
+    },
+  };
+}
+
+/** Throws what a server would for these backends, hosts and proxies. It connects to nothing. */
+export async function checkWebSettings(settings: Settings): Promise<void> {
+  const gate = createLocalGate(DEFAULT_TUNING.shortWaitMs);
+  const fetcher = createFetcher(settings, gate, DEFAULT_TUNING);
+  try {
+    createSearch({ settings, fetcher, gate }, DEFAULT_TUNING.backends);
+  } finally {
+    await fetcher.close();
+  }
+}
