@@ -1,9 +1,10 @@
 import { createAccounts } from './accounts/accounts.ts';
 import { createOAuth } from './accounts/oauth/oauth.ts';
+import { stampOf } from './build-stamp.ts';
 import { createLiveSettings, type Launch } from './config/live.ts';
 import { createDocumentParser } from './documents/parser.ts';
 import { createLog } from './log.ts';
-import { version } from './package.ts';
+import { packageRoot, version } from './package.ts';
 import { extractiveEngine } from './research/engines/extractive/engine.ts';
 import { createHound, type Hound, startResearch } from './research/hound.ts';
 import { listen } from './rest/listener.ts';
@@ -18,6 +19,11 @@ import { pageRoutes } from './ui/pages.ts';
 import { createLiveWeb } from './web/live-web.ts';
 import type { WebTuning } from './web/tuning.ts';
 
+const DRAIN_MS = 30_000;
+
+/** A `trial` opens and migrates everything, but takes no request and runs no step. */
+type Start = Launch & { trial?: boolean };
+
 export interface App {
   /** Sessions that are at work go on at the next start. */
   close(): Promise<void>;
@@ -26,7 +32,9 @@ export interface App {
 }
 
 /** Wires the parts together and serves them. A start that fails leaves nothing open. */
-export async function startApp(launch: Launch, tuning?: Partial<WebTuning>): Promise<App> {
+export async function startApp({ trial, ...launch }: Start, tuning?: Partial<WebTuning>): Promise<App> {
+  // Read first, as a clone may be rebuilt during the start.
+  const stamp = stampOf(packageRoot);
   const live = createLiveSettings(launch);
   const settings = live.current;
   const log = createLog(settings.logLevel);
@@ -53,7 +61,7 @@ export async function startApp(launch: Launch, tuning?: Partial<WebTuning>): Pro
     const engine = live.rebuilt(() => extractiveEngine);
     const advance: Hound['advance'] = (...step) => createHound(engine()).advance(...step);
     const hound = { start: startResearch, advance };
-    const sessions = await createSessions({ store, hound, web, settings, onError });
+    const sessions = await createSessions({ store, hound, web, settings, onError, idle: trial });
     atClose(() => sessions.close());
     const files = createFiles({ db, parser });
     const inUse = {
@@ -68,13 +76,17 @@ export async function startApp(launch: Launch, tuning?: Partial<WebTuning>): Pro
     const services = { settings, log, sessions, files, inUse };
     const pages = pageRoutes({ settings, accounts, oauth, sessions, onError });
 
+    if (trial) return { close, closed };
+
     atClose(live.watch((error) => log.error({ err: error }, 'The settings file was not applied')));
 
     const { home, port, publicUrl: url } = settings;
-    writeServerFile(home, { pid: process.pid, port, url, version, token: accounts.localToken });
+    const started = { background: Boolean(launch.background), root: packageRoot, stamp, database: store.kind };
+    writeServerFile(home, { pid: process.pid, port, url, version, token: accounts.localToken, launch: started });
     // Clients take the file's removal to mean that the port and the data folder are free.
     atClose(() => removeServerFile(home, accounts.localToken), 'last');
-    listener.serve(createRouter({ services, live, accounts, oauth, pages, stop: close }));
+    const stop = (drain: boolean) => (drain ? sessions.drain(DRAIN_MS).catch(onError).then(close) : close());
+    listener.serve(createRouter({ services, live, accounts, oauth, pages, stop }));
     atClose(() => listener.pause());
     log.debug({ url, version, ...inUse }, 'Started');
     return { close, closed };

@@ -10,6 +10,8 @@ export interface ServerFile {
   url: string;
   version: string;
   token: string;
+  /** What an upgrade needs to know, to start this server again. */
+  launch?: { background: boolean; root: string; stamp?: string; database: string };
 }
 
 export const serverFilePath = (home: string): string => join(home, 'server.json');
@@ -26,9 +28,9 @@ export function writeServerFile(home: string, server: ServerFile): void {
 /** Undefined when there is no usable file. One that is there may have outlived a killed server. */
 export function readServerFile(home: string): ServerFile | undefined {
   try {
-    const { pid, port, url, version, token } = JSON.parse(readFileSync(serverFilePath(home), 'utf8'));
+    const { pid, port, url, version, token, launch } = JSON.parse(readFileSync(serverFilePath(home), 'utf8'));
     const isWhole = [pid, port].every(Number.isInteger) && [url, version, token].every((it) => typeof it === 'string');
-    return isWhole ? { pid, port, url, version, token } : undefined;
+    return isWhole ? { pid, port, url, version, token, launch } : undefined;
   } catch {
     return undefined;
   }

@@ -58,6 +58,7 @@ export function createProgram(): Command {
     .command('serve')
     .description('run the server in the foreground')
     .addOption(new Option('--background', 'keep the log in the data folder small').hideHelp())
+    .addOption(new Option('--trial', 'for an upgrade: migrate, check that everything opens, and end').hideHelp())
     .action(async (options) => (await import('./commands/serve.ts')).serve(options));
 
   program
@@ -89,6 +90,12 @@ export function createProgram(): Command {
     .description('remove a saved setting')
     .argument('<name>', 'from `webhound config list`')
     .action(async (name) => (await import('./commands/config.ts')).unsetSetting(name));
+
+  program
+    .command('upgrade')
+    .description('move the server to a newer build, and go back if that fails')
+    .argument('[folder]', 'a clone or plugin copy (default: the one that this command runs from)')
+    .action(async (folder) => (await import('./commands/upgrade.ts')).upgrade(folder));
 
   const keys = program.command('keys').description('create, list and revoke API keys');
   keys

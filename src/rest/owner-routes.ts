@@ -9,7 +9,7 @@ const NewKey = z.object({ name: z.string().optional() });
 const NewSignIn = z.object({ next: z.string().optional() });
 
 /** What the `webhound` command does for the owner. */
-export function ownerRoutes(accounts: Accounts, stop: () => void): Hono<Authenticated> {
+export function ownerRoutes(accounts: Accounts, stop: (drain: boolean) => void): Hono<Authenticated> {
   const localOnly = requireLocalToken(accounts);
   return new Hono<Authenticated>()
     .post('/keys', localOnly, limitJson, async (context) => {
@@ -38,7 +38,7 @@ export function ownerRoutes(accounts: Accounts, stop: () => void): Hono<Authenti
     })
     .post('/server/stop', localOnly, (context) => {
       // Stopping drops every connection, so this answer goes first.
-      context.env.outgoing.once('close', stop);
+      context.env.outgoing.once('close', () => stop(context.req.query('drain') === 'true'));
       return success({ stopping: true });
     });
 }

@@ -28,7 +28,8 @@ export interface RouterParts {
   oauth: OAuth;
   /** The pages check their own credential, a cookie. */
   pages: Hono;
-  stop(): void;
+  /** With `drain`, the steps under way first get a short while to finish. */
+  stop(drain: boolean): void;
 }
 
 /** Everything that the server answers over HTTP. */

@@ -129,6 +129,8 @@ export interface Sessions {
   usage(ownerId: string, id: string): Promise<Usage>;
   /** The stored copy behind a source, by its `snapshotId`. */
   snapshot(ownerId: string, snapshotId: string): Promise<Snapshot>;
+  /** Begins no more steps, and waits for those under way, or until the time is up. Only `close` may follow. */
+  drain(timeoutMs: number): Promise<void>;
   /** Aborts the steps under way, which go on at the next start, and ends every wait. Close the store after it. */
   close(): Promise<void>;
 }

@@ -22,6 +22,8 @@ export interface SessionsOptions<State> {
   /** Read at each use, so that a change applies to sessions that are running. */
   settings: Pick<Settings, 'patienceMs' | 'dailyCap'>;
   onError: OnError;
+  /** Run no step. */
+  idle?: boolean;
 }
 
 /** Starts working at once, beginning with the sessions that were at work when the server last ended. */
@@ -57,6 +59,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     findings: (ownerId, id) => readFindings(db, ownerId, id),
     usage: (ownerId, id) => readUsage(db, ownerId, id),
     snapshot: (ownerId, snapshotId) => loadSnapshot(db, ownerId, snapshotId),
+    drain: runner.drain,
     async close() {
       await Promise.all([waits.close(), runner.close()]);
     },

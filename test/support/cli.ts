@@ -33,7 +33,10 @@ export async function createCli(settings = {}) {
 
   /** `stdout` and `stderr` grow while it runs. `ended` gives them whole, with the exit code. */
   function start(args, options = {}) {
-    const child = spawn(process.execPath, [executable, ...args], { cwd: options.cwd, env: { ...env, ...options.env } });
+    const child = spawn(process.execPath, [options.executable ?? executable, ...args], {
+      cwd: options.cwd,
+      env: { ...env, ...options.env },
+    });
     const command = { child, stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {

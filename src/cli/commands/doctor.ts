@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { version } from '../../package.ts';
 import { readSettings } from '../../settings.ts';
+import { versionNotice } from '../install/upgrade-notice.ts';
 import { callTool, parseReply } from '../server/api.ts';
+import { muteVersionNotice } from '../server/find.ts';
 import { logPath } from '../server/log-file.ts';
 import { ensureServer } from '../server/start.ts';
 import { explain, print } from '../terminal.ts';
@@ -28,16 +30,18 @@ export async function doctor(): Promise<void> {
 async function examine(): Promise<void> {
   const settings = readSettings();
   fact('Data folder', settings.home);
+  muteVersionNotice();
   const server = await ensureServer(settings).finally(() => {
     if (existsSync(logPath(settings.home))) fact('Log', logPath(settings.home));
   });
   fact('Server', `${server.url} (process ${server.pid})`);
+  const notice = versionNotice(server);
+  if (notice) fact('Upgrade', notice);
   fact('For editors', `${server.url}/mcp`);
 
   const { in_use, suggestions } = parseReply(Health, await callTool(server, 'webhound_health'));
   for (const [part, value] of Object.entries(in_use))
     fact(part.charAt(0).toUpperCase() + part.slice(1), describe(value));
-  if (server.version !== version) suggestions.unshift(`Restart the server, which is version ${server.version}.`);
   if (suggestions.length === 0) return;
   print(`\nWhat would make results better:\n${suggestions.map((it) => `- ${it}`).join('\n')}`);
   print('\nTo change a setting, run `webhound config set NAME VALUE`.');

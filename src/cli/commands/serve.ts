@@ -1,29 +1,32 @@
 import type { App } from '../../app.ts';
 import { messageOf, WebhoundError } from '../../errors.ts';
 import { readSettings, withoutShellKeys } from '../../settings.ts';
+import { refuseHalfUpgrade, refuseStrayTrial } from '../install/upgrade-recovery.ts';
+import type { StartReport } from '../server/launch.ts';
 import { trimLog } from '../server/log-file.ts';
-import type { StartReport } from '../server/start.ts';
 import { explain, tell } from '../terminal.ts';
 
 const LOG_CHECK_MS = 10_000;
 /** Windows has no SIGTERM. It sends SIGHUP when the console is closed, and SIGBREAK for Ctrl-Break. */
 const STOP_SIGNALS = process.platform === 'win32' ? ['SIGINT', 'SIGHUP', 'SIGBREAK'] : ['SIGINT', 'SIGTERM'];
 
-export async function serve({ background = false }: { background?: boolean }): Promise<void> {
+export async function serve({ background = false, trial }: { background?: boolean; trial?: boolean }): Promise<void> {
   if (background) forgetShellKeys();
   const settings = background ? readSettings() : readSettings(process.env);
   // Listening first lets a signal that comes during the start end in a clean stop too.
   const signalled = firstSignal();
   let app: App;
   try {
+    await (trial ? refuseStrayTrial : refuseHalfUpgrade)(settings.home);
     // Loaded only now, so that a bad setting is refused without the wait.
     const { startApp } = await import('../../app.ts');
-    app = await startApp({ env: process.env, background });
+    app = await startApp({ env: process.env, background, trial });
   } catch (error) {
     const code = error instanceof WebhoundError ? error.code : 'SERVER_START_FAILED';
     reportStart({ ready: false, code, message: explain(error) });
     throw error;
   }
+  if (trial) return app.close();
   reportStart({ ready: true });
   if (background) keepLogSmall(settings.home);
   else tell(`Webhound is running at ${settings.publicUrl}, with its data in ${settings.home}. Ctrl-C stops it.`);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { WebhoundError } from '../../errors.ts';
 import type { ServerFile } from '../../server-file.ts';
-import { originOf } from './find.ts';
+import { originOf } from './locate.ts';
 
 /** Longer than the longest wait that the server offers. */
 const REPLY_TIMEOUT_MS = 300_000;
@@ -64,7 +64,7 @@ export function parseReply<Shape>(schema: z.ZodType<Shape>, reply: unknown): Sha
   const parsed = schema.safeParse(reply);
   if (parsed.success) return parsed.data;
   throw new WebhoundError('UNEXPECTED_REPLY', "The server's reply was not understood: it may be of another version.", {
-    nextAction: 'Run `webhound stop`, then try again.',
+    nextAction: 'Run `webhound upgrade`, then try again.',
     cause: parsed.error,
   });
 }

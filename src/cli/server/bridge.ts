@@ -12,7 +12,7 @@ import type { ServerFile } from '../../server-file.ts';
 import type { Settings } from '../../settings.ts';
 import { explain, tell } from '../terminal.ts';
 import { connectionLost } from './api.ts';
-import { originOf } from './find.ts';
+import { originOf } from './locate.ts';
 import { ensureServer } from './start.ts';
 
 export interface Bridge {

@@ -14,13 +14,14 @@ const GRACE_MS = 1000;
 /** A step that is begun this often without an outcome may be what ends the server, as by using up its memory. */
 const MAX_CRASHES = 10;
 
-type RunnerOptions<State> = World & Backing & { hound: Harness<State> };
+type RunnerOptions<State> = World & Backing & { hound: Harness<State>; idle?: boolean };
 
 /** Runs the steps that the queue hands out. */
 export async function startRunner<State>(options: RunnerOptions<State>) {
   const { db, queue, onError } = options;
   const running = new Map<AbortController, StepJob>();
   let closing = false;
+  let stopped: Promise<void> | undefined;
 
   async function runJob(job: StepJob, takenOver: AbortSignal, controller: AbortController): Promise<void> {
     const turn = await beginTurn(db, job);
@@ -38,7 +39,7 @@ export async function startRunner<State>(options: RunnerOptions<State>) {
     }
   }
 
-  await queue.work(SLOTS, async (job, takenOver) => {
+  await queue.work(options.idle ? 0 : SLOTS, async (job, takenOver) => {
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
     const abort = () => controller.abort();
@@ -60,9 +61,13 @@ export async function startRunner<State>(options: RunnerOptions<State>) {
     abortBefore({ sessionId, step }: StepJob): void {
       for (const [controller, job] of running) if (job.sessionId === sessionId && job.step < step) controller.abort();
     },
+    async drain(timeoutMs: number): Promise<void> {
+      stopped ??= queue.stop();
+      await Promise.race([stopped, sleep(timeoutMs, undefined, { ref: false })]);
+    },
     async close(): Promise<void> {
       closing = true;
-      const stopped = queue.stop();
+      stopped ??= queue.stop();
       for (const controller of running.keys()) controller.abort();
       await stopped;
     },

@@ -54,6 +54,9 @@ export function stampFolder(folder: string): void {
   renameWhenFree(draft, join(folder, STAMP));
 }
 
+/** The release that last opened the embedded database. */
+export const versionOfData = (home: string): string | undefined => readStamp(join(home, 'database'))?.version;
+
 function readStamp(folder: string): Stamp | undefined {
   const path = join(folder, STAMP);
   return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;

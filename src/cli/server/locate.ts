@@ -1,0 +1,111 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WebhoundError } from '../../errors.ts';
+import { proofOf, readServerFile, type ServerFile } from '../../server-file.ts';
+import type { Settings } from '../../settings.ts';
+
+const POLL_MS = 100;
+const HEALTH_TIMEOUT_MS = 5_000;
+/** How long a Webhound may take to start or stop. Creating the database is most of it. */
+export const CHANGE_TIMEOUT_MS = 120_000;
+
+type Sighting =
+  | { kind: 'ours'; server: ServerFile }
+  /** `busy`: a Webhound that is starting, stopping or stalled. `silent`: something unknown that gives no answer. */
+  | { kind: 'absent' | 'busy' | 'silent' | 'other_webhound' | 'stranger' };
+
+export const originOf = (port: number): string => `http://127.0.0.1:${port}`;
+
+/**
+ * The server that owns the data folder, or undefined when there is none and the port is free.
+ * Waits for one that is starting or stopping, and throws when the port is someone else's.
+ */
+export async function locateServer({ home, port }: Settings): Promise<ServerFile | undefined> {
+  const recordedPort = readServerFile(home)?.port ?? port;
+  if (recordedPort !== port) {
+    const sighting = await settled(home, recordedPort);
+    if (sighting.kind === 'ours') return sighting.server;
+  }
+  const sighting = await settled(home, port);
+  if (sighting.kind === 'ours') return sighting.server;
+  if (sighting.kind === 'absent') return undefined;
+  throw sighting.kind === 'other_webhound' ? otherWebhound(home, port) : stranger(port);
+}
+
+async function settled(home: string, port: number): Promise<Sighting> {
+  const since = Date.now();
+  let silentSince = since;
+  for (;;) {
+    const sighting = await probe(home, port);
+    if (sighting.kind === 'busy') {
+      if (Date.now() - since > CHANGE_TIMEOUT_MS) throw notAnswering(home, port);
+      silentSince = Date.now();
+    } else if (sighting.kind !== 'silent' || Date.now() - silentSince >= HEALTH_TIMEOUT_MS) {
+      return sighting;
+    }
+    await sleep(POLL_MS);
+  }
+}
+
+/** Anyone on this machine can listen on a port, so a server must show that it knows the token before it is sent. */
+async function probe(home: string, port: number): Promise<Sighting> {
+  const challenge = randomUUID();
+  const before = readServerFile(home);
+  let body: { code?: unknown; data?: { proof?: unknown } } | null;
+  try {
+    const response = await fetch(`${originOf(port)}/api/v2/health?challenge=${challenge}`, {
+      redirect: 'manual',
+      signal: AbortSignal.timeout(HEALTH_TIMEOUT_MS),
+    });
+    body = await response.json();
+  } catch (error) {
+    const kind = readFailure(error, port);
+    return { kind: kind === 'silent' && before?.port === port && isAlive(before.pid) ? 'busy' : kind };
+  }
+  if (body?.code === 'API_UNAVAILABLE') return { kind: 'busy' };
+  const proof = body?.data?.proof;
+  if (typeof proof !== 'string') return { kind: 'stranger' };
+  // A server that started or stopped during the request is in only one of the two readings.
+  const readings = [readServerFile(home), before];
+  // The port must match too, or a stranger could pass on the answer of the real server.
+  const server = readings.find((it) => it?.port === port && proofOf(it.token, challenge) === proof);
+  return server ? { kind: 'ours', server } : { kind: 'other_webhound' };
+}
+
+function readFailure(error: unknown, port: number): 'absent' | 'silent' | 'stranger' {
+  if (error instanceof SyntaxError) return 'stranger';
+  const cause: NodeJS.ErrnoException | undefined =
+    error instanceof Error && error.cause instanceof Error ? error.cause : undefined;
+  if (cause?.code === 'ECONNREFUSED') return 'absent';
+  if (cause?.name === 'HTTPParserError') return 'stranger';
+  if (cause?.message !== 'bad port') return 'silent';
+  throw new WebhoundError('INVALID_SETTING', `Browsers and editors refuse to connect to port ${port}.`, {
+    nextAction: 'Set WEBHOUND_PORT to another one.',
+  });
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    // Signal 0 only asks. Another user's process is refused, and cannot be our server.
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+const stranger = (port: number): WebhoundError =>
+  new WebhoundError('PORT_IN_USE', `Port ${port} is in use by another program.`, {
+    nextAction: 'Stop that program, or set WEBHOUND_PORT to a free port.',
+  });
+
+const otherWebhound = (home: string, port: number): WebhoundError =>
+  new WebhoundError('PORT_IN_USE', `Port ${port} is in use by a Webhound whose data folder is not ${home}.`, {
+    nextAction: "Set WEBHOUND_HOME to that server's folder, or WEBHOUND_PORT to a free port.",
+  });
+
+function notAnswering(home: string, port: number): WebhoundError {
+  const pid = readServerFile(home)?.pid;
+  return new WebhoundError('SERVER_NOT_ANSWERING', `The Webhound on port ${port} does not answer.`, {
+    nextAction: `End ${pid ? `process ${pid}` : 'its process'} and try again: its sessions go on at the next start.`,
+  });
+}
