@@ -7,12 +7,14 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const main = join(root, 'dist', 'main.js');
+const modules = join(root, 'node_modules');
 const compiler = join(root, 'scripts', 'prepare.ts');
 
 checkNode();
 // An installed package comes built, and without its source.
 if (existsSync(compiler)) {
-  if (!existsSync(join(root, 'node_modules'))) fail(`Webhound's dependencies are missing. Run "npm ci" in ${root}`);
+  if (['setup', 'upgrade'].includes(process.argv[2] ?? '') && needsDependencies()) installDependencies();
+  if (!existsSync(modules)) fail(`Webhound's dependencies are missing. Run "npm ci" in ${root}`);
   if (isStale()) build();
 } else if (!existsSync(main)) {
   fail(`The copy of Webhound in ${root} is incomplete. Install it again.`);
@@ -28,12 +30,39 @@ function fail(message) {
   process.exit(1);
 }
 
+/** @param {string} folder */
+function manifestIn(folder) {
+  const path = join(folder, 'package.json');
+  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
+}
+
 function checkNode() {
-  const needed = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).engines.node.replace('>=', '');
+  const needed = manifestIn(root).engines.node.replace('>=', '');
   const [major, minor] = needed.split('.').map(Number);
   const [ownMajor = 0, ownMinor = 0] = process.versions.node.split('.').map(Number);
   if (ownMajor < major || (ownMajor === major && ownMinor < minor)) {
     fail(`Webhound needs Node ${needed} or later, and this is ${process.versions.node}. Install a newer Node.`);
+  }
+}
+
+/** An editor may have installed all of a plugin's dependencies, some or none. A clone's may be older than its source. */
+function needsDependencies() {
+  // npm would empty a linked folder, which others use.
+  if (lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink()) return false;
+  // npm writes this file last.
+  if (!existsSync(join(modules, '.package-lock.json'))) return true;
+  const { dependencies, devDependencies } = manifestIn(root);
+  const pinned = Object.entries({ ...dependencies, ...devDependencies });
+  return pinned.some(([name, version]) => manifestIn(join(modules, name))?.version !== version);
+}
+
+function installDependencies() {
+  console.error("Downloading Webhound's dependencies with npm. This can take a minute.");
+  const command = 'npm ci --ignore-scripts --include=dev --prefer-offline --no-audit --no-fund';
+  // On Windows npm is a batch file, which only a shell can run.
+  const { status } = spawnSync(command, { shell: true, cwd: root, stdio: ['ignore', 2, 2] });
+  if (status !== 0) {
+    fail(`npm could not install into ${root}. Check that npm is on the PATH and reaches its registry, and try again.`);
   }
 }
 
@@ -59,8 +88,7 @@ function changedSince(path, time) {
 }
 
 function build() {
-  if (!existsSync(join(root, 'node_modules', 'tsx')))
-    fail(`Webhound's build tools are missing. Run "npm ci" in ${root}`);
+  if (!existsSync(join(modules, 'tsx'))) fail(`Webhound's build tools are missing. Run "npm ci" in ${root}`);
   console.error('Building Webhound...');
   // Standard output carries reports and MCP messages, so all that the build says goes to standard error.
   const { status } = spawnSync(process.execPath, ['--import', 'tsx', compiler], { cwd: root, stdio: ['ignore', 2, 2] });

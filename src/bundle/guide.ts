@@ -4,10 +4,13 @@ import { stringify } from 'yaml';
 import { packageRoot } from '../package.ts';
 import type { Server } from './server.ts';
 
-/** What an agent is taught, as Markdown under the given front matter. */
-export function renderGuide(frontMatter: object, server: Server): string {
+/** What an agent is taught, as Markdown under the given front matter. `toRoot` leads from its folder to the plugin's. */
+export function renderGuide(frontMatter: object, server: Server, toRoot: string): string {
   const parts = [readText('research.md'), readText(server.isLoopback ? 'local-server.md' : 'team-server.md')];
-  const body = parts.join('\n').replaceAll('{{origin}}', server.origin);
+  const body = parts
+    .join('\n')
+    .replaceAll('{{origin}}', server.origin)
+    .replaceAll('{{launcher}}', `${toRoot}/bin/webhound.js`);
   return `---\n${stringify(frontMatter, { lineWidth: 0 })}---\n\n${body}`;
 }
 

@@ -14,6 +14,20 @@ export function createProgram(): Command {
     });
 
   program
+    .command('setup')
+    .description('install Webhound for this user, start it, and say the next step for each editor')
+    .option('--start-at-login', 'start the server at each login, without asking')
+    .option('--no-start-at-login', 'do not start it at login')
+    .option('--no-browser', 'only print the sign-in link and code')
+    .action(async (options) => (await import('./commands/setup.ts')).setup(options));
+
+  program
+    .command('uninstall')
+    .description('stop sessions and the server, and remove what setup installed')
+    .option('--purge', 'delete your sessions, sign-ins and settings too')
+    .action(async (options) => (await import('./commands/uninstall.ts')).uninstall(options));
+
+  program
     .command('research')
     .description('research a prompt and print the report')
     .argument('<prompt>', 'what to find out, in quotes', parsePrompt)

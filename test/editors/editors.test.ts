@@ -7,7 +7,7 @@ import { approve } from '../support/oauth.ts';
 import { serve, startFakeWeb } from '../support/sites.ts';
 import * as claudeCode from './claude-code.ts';
 import * as copilot from './copilot.ts';
-import { newMachine } from './machine.ts';
+import { editorsFolder, newMachine } from './machine.ts';
 
 const FACT = 'The Marrowgate Lighthouse was designed by the engineer Ilse Varnhagen and first lit in 1874.';
 const lighthouse = {
@@ -25,6 +25,7 @@ const noModel = await serve((_, response) => response.writeHead(404).end());
 const cli = await createCli({ ...web.env, WEBHOUND_PORT: String(DEFAULT_PORT) });
 
 beforeAll(async () => {
+  editorsFolder();
   await cli.serve();
 });
 afterAll(() => Promise.all([cli.close(), web.close(), noModel.close()]));

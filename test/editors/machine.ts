@@ -16,13 +16,14 @@ export function editorsFolder() {
 export function newMachine() {
   const root = mkdtempSync(join(tmpdir(), 'webhound-editor-'));
   onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
-  const [home, clone] = [join(root, 'home'), join(root, 'webhound')];
+  const [home, clone] = [join(root, 'my home'), join(root, 'webhound')];
   mkdirSync(home);
   // An editor may run npm in a plugin's folder. It gets a copy, and no registry.
   copyTrackedFiles(clone);
   writeFileSync(join(home, '.npmrc'), 'offline=true\n');
 
-  const path = [join(editorsFolder(), 'node_modules', '.bin'), dirname(process.execPath), '/usr/bin', '/bin'];
+  const editors = process.env.EDITORS_FOLDER ? [join(editorsFolder(), 'node_modules', '.bin')] : [];
+  const path = [...editors, dirname(process.execPath), '/usr/bin', '/bin'];
   const env = {
     PATH: path.join(delimiter),
     HOME: home,
@@ -34,7 +35,7 @@ export function newMachine() {
     COPILOT_OFFLINE: 'true',
   };
   async function run(command, ...args) {
-    const running = promisify(execFile)(command, args, { cwd: home, env, timeout: 120_000 });
+    const running = promisify(execFile)(command, args, { cwd: home, env, timeout: 300_000 });
     running.child.stdin?.end();
     return (await running).stdout;
   }

@@ -16,6 +16,6 @@ export function agentPluginsFiles(server: Server): BundleFiles {
       $schema: `${SCHEMAS}/mcp.schema.json`,
       mcpServers: { [name]: { type: 'streamable-http', url: server.endpoint } },
     }),
-    [`skills/${skill.name}/SKILL.md`]: renderGuide({ ...skill, license }, server),
+    [`skills/${skill.name}/SKILL.md`]: renderGuide({ ...skill, license }, server, '../..'),
   };
 }

@@ -5,5 +5,5 @@ import type { Server } from '../server.ts';
 /** For versions of Kiro that predate Agent Plugins. They load no skill, so this file holds the whole guide. */
 export function kiroFiles(server: Server): BundleFiles {
   const { name, displayName, description, keywords, author } = plugin;
-  return { 'POWER.md': renderGuide({ name, displayName, description, keywords, author: author.name }, server) };
+  return { 'POWER.md': renderGuide({ name, displayName, description, keywords, author: author.name }, server, '.') };
 }

@@ -27,6 +27,9 @@ export function installFolder(): string {
 
 export const buildsFolder = (): string => join(installFolder(), 'builds');
 
+/** A copy of the plugin with no source in it, which editors install without running npm. */
+export const pluginFolder = (): string => join(installFolder(), 'plugin');
+
 /** The script that the `webhound` command and the login entry give to Node. Its path survives upgrades. */
 export const launcherPath = (): string => join(installFolder(), 'launcher.mjs');
 

@@ -1,0 +1,119 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { realpathSync } from 'node:fs';
+import { stampOf } from '../../build-stamp.ts';
+import { writeBundle } from '../../bundle/write.ts';
+import { packageRoot } from '../../package.ts';
+import type { ServerFile } from '../../server-file.ts';
+import { readSettings, type Settings } from '../../settings.ts';
+import { ask, hasTerminal } from '../config/prompts.ts';
+import { offerShellKeys } from '../config/shell-keys.ts';
+import { installCopy } from '../install/copy.ts';
+import { findEditors } from '../install/editors.ts';
+import { type Build, currentBuild, launcherPath, makeCurrent, pluginFolder } from '../install/layout.ts';
+import { disableLoginEntry, enableLoginEntry, loginEntryStatus } from '../install/login/entry.ts';
+import { shimFolder, shimIsOnPath, writeShims } from '../install/shim.ts';
+import { upgradeTo } from '../install/upgrade.ts';
+import { commandLine } from '../invocation.ts';
+import { findServer } from '../server/find.ts';
+import { ensureServer } from '../server/start.ts';
+import { stopServer } from '../server/stop.ts';
+import { explain, print, table, tell } from '../terminal.ts';
+import { open } from './open.ts';
+
+interface SetupOptions {
+  /** Undefined means ask. */
+  startAtLogin?: boolean;
+  browser: boolean;
+}
+
+export async function setup(options: SetupOptions): Promise<void> {
+  const installed = currentBuild();
+  if (installed && realpathSync(installed.folder) === realpathSync(packageRoot)) return finish(installed, options);
+
+  await install(installed);
+  // The installed copy does the rest, so that the server runs from it and this folder can go.
+  const rest = spawn(process.execPath, [launcherPath(), ...process.argv.slice(2)], { stdio: 'inherit' });
+  const [code] = await once(rest, 'exit');
+  process.exitCode = code ?? 1;
+}
+
+async function install(installed: Build | undefined): Promise<void> {
+  tell('Installing Webhound.');
+  const build = await installCopy(packageRoot);
+  if (installed && installed.id !== build.id) await upgradeTo(packageRoot);
+  else makeCurrent(build);
+}
+
+/** A background server that runs from a clone or a plugin gives way to the installed one. */
+async function startInstalledServer(settings: Settings): Promise<ServerFile> {
+  const running = await findServer(settings);
+  const launch = running?.launch;
+  if (running && launch?.background !== false && launch?.root !== packageRoot) {
+    if (launch?.stamp === stampOf(packageRoot)) await stopServer(settings, running, { drain: true });
+    else await upgradeTo(packageRoot);
+  }
+  return ensureServer(settings);
+}
+
+async function finish(build: Build, { startAtLogin, browser }: SetupOptions): Promise<void> {
+  const command = await orProblem(provideCommand);
+  await offerShellKeys();
+  const settings = readSettings();
+  const server = await startInstalledServer(settings);
+  const login = await orProblem(() => arrangeLogin(settings, startAtLogin));
+  const plugin = await orProblem(async () => (await writeBundle({ url: server.url, folder: pluginFolder() })).folder);
+  await open(undefined, { browser });
+
+  const facts = [
+    ['Installed', `Webhound ${build.version}, in ${build.folder}`],
+    ['Server', `${server.url}, with its data in ${settings.home}`],
+    ['Command', command],
+    ['At login', login],
+    ['Plugin', plugin],
+  ];
+  print(`\n${table(facts)}`);
+  const steps = findEditors(server.url).map(({ name, nextStep }) => [name, nextStep]);
+  if (steps.length > 0) print(`\nThe next step in each editor:\n${table(steps)}`);
+  else print(`\nNo editor was found. Any MCP client can connect to ${server.url}/mcp.`);
+  print(`\nOr try it here: ${commandLine('research "your question" --budget 1')}`);
+}
+
+/** Webhound is of use without these steps, so one that fails is reported and the others go on. */
+async function orProblem(step: () => string | Promise<string>): Promise<string> {
+  try {
+    return await step();
+  } catch (error) {
+    process.exitCode = 1;
+    return explain(error);
+  }
+}
+
+function provideCommand(): string {
+  writeShims();
+  if (shimIsOnPath()) return 'webhound';
+  const how =
+    process.platform === 'win32'
+      ? 'put that folder first in Path, under "Edit environment variables for your account"'
+      : `add this to your shell's profile: export PATH="$HOME/.local/bin:$PATH"`;
+  return `webhound, in ${shimFolder()}. To run it by name, ${how}`;
+}
+
+async function arrangeLogin(settings: Settings, choice: boolean | undefined): Promise<string> {
+  const { state } = await loginEntryStatus(settings);
+  if (state === 'unavailable' && choice !== false) {
+    return `Does not start, as no service manager answers here. After a reboot, run: ${commandLine('open')}`;
+  }
+  if (choice ?? (state !== 'disabled' || (await consents()))) {
+    const { kind, file } = await enableLoginEntry(settings);
+    return `Starts, through the ${kind} ${file}`;
+  }
+  await disableLoginEntry();
+  return `Does not start. To change that, run: ${commandLine('login-entry enable')}`;
+}
+
+async function consents(): Promise<boolean> {
+  if (!hasTerminal()) return false;
+  const answer = await ask('Start Webhound when you log in, so that your editors always find it? [Y/n] ');
+  return answer !== undefined && /^(y|yes)?$/i.test(answer.trim());
+}

@@ -1,0 +1,92 @@
+import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { messageOf, WebhoundError } from '../../errors.ts';
+import type { ServerFile } from '../../server-file.ts';
+import { readSettings } from '../../settings.ts';
+import { installFolder } from '../install/layout.ts';
+import { disableLoginEntry } from '../install/login/entry.ts';
+import { removeShims } from '../install/shim.ts';
+import { callTool, parseReply } from '../server/api.ts';
+import { findServer } from '../server/find.ts';
+import { stopServer } from '../server/stop.ts';
+import { count, print, tell } from '../terminal.ts';
+
+/** These folders may be shared with other things, so only what Webhound writes there is removed. */
+const DATA_ENTRY =
+  /^(database(\.new|\.lock)?|server\.(json(\.new)?|log(\.1)?)|settings\.(env(\.new)?|lock)|upgrade\.(json(\.new)?|lock))$/;
+const BACKUP_ENTRY = /^(\d{8}T\d{9}Z|draft|failed)$/;
+const PROGRAM_ENTRY = /^(builds|plugin|draft-\w+|(current|launcher\.mjs)(\.\d+\.new)?)$/;
+
+const Sessions = z.object({ sessions: z.array(z.object({ session_id: z.string() })) });
+
+export async function uninstall({ purge }: { purge?: boolean }): Promise<void> {
+  const settings = readSettings();
+  const { home } = settings;
+  const server = await findServer(settings).catch((error) => {
+    // Whatever has the port, it is not this data folder's server.
+    if (error instanceof WebhoundError && error.code === 'PORT_IN_USE') return undefined;
+    throw error;
+  });
+  // First, so that nothing starts the server again.
+  const entry = await disableLoginEntry();
+  if (server) {
+    const stopped = await stopSessions(server);
+    await stopServer(settings, server);
+    tell(`Stopped the server and ${count(stopped, 'session')}.`);
+  }
+  // The program goes last, so that it can be run again after a failure.
+  const data = purge ? [...removeFrom(join(home, 'backups'), BACKUP_ENTRY), ...removeFrom(home, DATA_ENTRY)] : [];
+  list('Removed', [
+    ...(entry ? [entry.file] : []),
+    ...data,
+    ...removeFrom(installFolder(), PROGRAM_ENTRY),
+    ...removeShims(),
+  ]);
+
+  const others = [installFolder(), ...(purge ? [home] : [])].flatMap(entriesOf);
+  list('Kept', [
+    ...(!purge && existsSync(home)
+      ? [`${home}: your sessions, sign-ins and settings. Delete it to be rid of them.`]
+      : []),
+    ...others.map((path) => `${path}: not Webhound's`),
+    ...(settings.databaseUrl ? ['The tables in the database that DATABASE_URL names'] : []),
+    'The plugin in each editor. In Claude Code: claude plugin marketplace remove webhound',
+  ]);
+}
+
+/** Left running, they would go on spending as soon as Webhound was installed again. */
+async function stopSessions(server: ServerFile): Promise<number> {
+  for (let stopped = 0; ; ) {
+    const { sessions } = parseReply(Sessions, await callTool(server, 'webhound_list_sessions', { status: 'active' }));
+    if (sessions.length === 0) return stopped;
+    for (const { session_id } of sessions) {
+      await callTool(server, 'webhound_stop', { session_id, user_requested_stop: true });
+    }
+    stopped += sessions.length;
+  }
+}
+
+/** Removes the folder too if that empties it. Gives what is gone. */
+function removeFrom(folder: string, ours: RegExp): string[] {
+  if (!existsSync(folder)) return [];
+  try {
+    const paths = readdirSync(folder).flatMap((name) => (ours.test(name) ? join(folder, name) : []));
+    for (const path of paths) rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+    if (readdirSync(folder).length > 0 || lstatSync(folder).isSymbolicLink()) return paths;
+    rmdirSync(folder);
+    return [folder];
+  } catch (cause) {
+    throw new WebhoundError('UNINSTALL_FAILED', `${folder} could not be removed: ${messageOf(cause)}.`, {
+      nextAction: 'Close the programs that use it, and delete it.',
+      cause,
+    });
+  }
+}
+
+const entriesOf = (folder: string): string[] =>
+  existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+
+function list(heading: string, items: string[]): void {
+  print(items.length > 0 ? `${heading}:\n${items.map((item) => `- ${item}`).join('\n')}` : `${heading}: nothing.`);
+}
