@@ -1,10 +1,11 @@
-import { closeSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { EOL } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
 import { WebhoundError } from '../errors.ts';
 import { prepareHome, unusableHome } from '../store/home.ts';
+import { renameWhenFree } from '../store/rename.ts';
 import { type Line, lineFor, readLines, settingsPath } from './file.ts';
 
 const LOCK_POLL_MS = 20;
@@ -44,5 +45,5 @@ function replaceFile(path: string, lines: Line[]): void {
   // A leftover draft would keep its old mode.
   rmSync(draft, { force: true });
   writeFileSync(draft, lines.map(({ text }) => text + EOL).join(''), { mode: 0o600, flag: 'wx', flush: true });
-  renameSync(draft, path);
+  renameWhenFree(draft, path);
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { readSettings } from '../../settings.ts';
+import { backgroundEnvironment, readSettings } from '../../settings.ts';
 import { disableLoginEntry, enableLoginEntry, loginEntryStatus } from '../install/login/entry.ts';
 import { superviseServer } from '../install/login/supervise.ts';
 import { commandLine } from '../invocation.ts';
@@ -28,7 +28,8 @@ export async function status(): Promise<void> {
 }
 
 export async function run(home: string, port: string): Promise<void> {
-  const settings = readSettings({ ...process.env, WEBHOUND_HOME: home, WEBHOUND_PORT: port });
+  // A port that was saved since the entry was written wins, as it does for the server.
+  const settings = readSettings(backgroundEnvironment({ ...process.env, WEBHOUND_HOME: home, WEBHOUND_PORT: port }));
   // The script as it was run, so that a restart through the launcher takes the current build.
   await superviseServer(settings, resolve(process.argv[1] ?? ''));
 }

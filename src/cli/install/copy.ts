@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, WebhoundError } from '../../errors.ts';
+import { renameWhenFree } from '../../store/rename.ts';
 import { type Dependency, dependenciesOf } from './copy-dependencies.ts';
 import { type Build, buildsFolder, installFolder } from './layout.ts';
 
@@ -67,7 +68,7 @@ async function appearWhole(folder: string, fill: (draft: string) => Promise<void
   const draft = await mkdtemp(join(installFolder(), 'draft-'));
   try {
     await fill(draft);
-    await rename(draft, folder);
+    renameWhenFree(draft, folder);
   } catch (error) {
     // Another run may have installed the same build meanwhile.
     if (!existsSync(folder)) throw error;

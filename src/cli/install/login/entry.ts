@@ -48,7 +48,7 @@ function lastingNode(): string {
 export async function enableLoginEntry(place: ServerPlace, manager = systemManager()): Promise<LoginEntry> {
   if (!(await manager.isAvailable())) {
     throw new WebhoundError('NO_SERVICE_MANAGER', `No service manager answers here to take a ${manager.kind}.`, {
-      nextAction: `Any command starts the server when it is down. To start it at login, put \`${commandLine('doctor')}\` in your shell's profile.`,
+      nextAction: `After a reboot, run \`${commandLine('doctor')}\`, which starts the server.`,
     });
   }
   if (!existsSync(launcherPath())) {
