@@ -2,7 +2,8 @@ import { sql } from 'kysely';
 import { afterAll, afterEach, beforeEach, expect, test } from 'vitest';
 import { createSessions } from '../../src/sessions/sessions.ts';
 import { openScratchStore } from '../support/database.ts';
-import { addUser, eventually, gate, pageCall, settled, step } from './fixtures.ts';
+import { eventually } from '../support/eventually.ts';
+import { addUser, gate, pageCall, settled, step } from './fixtures.ts';
 
 const store = await openScratchStore();
 const services = [];

@@ -18,8 +18,8 @@ import { print, table, tell } from '../terminal.ts';
 export async function listSettings(): Promise<void> {
   const saved = readSaved(homeOf());
   const rows = ALL_DEFINITIONS.map((definition) => {
-    const { name } = definition;
-    return [name, printedValue(definition, saved) || '-', name in saved ? 'file' : 'default'];
+    const { value, source } = lookUp(definition, saved);
+    return [definition.name, value || '-', source];
   });
   print(table([['Setting', 'Value', 'From'], ...rows]));
   tell(`The settings file is ${settingsPath(homeOf())}`);
@@ -29,9 +29,9 @@ export async function listSettings(): Promise<void> {
 export async function getSetting(name: string): Promise<void> {
   const definition = settingNamed(name);
   const saved = readSaved(homeOf());
-  const value = printedValue(definition, saved);
+  const { value } = lookUp(definition, saved);
   if (value) print(value);
-  else tell(`${definition.name} has no saved value and no default.`);
+  else tell(`${definition.name} is not set.`);
   await tellOfVariables([definition], saved);
 }
 
@@ -68,9 +68,13 @@ async function check({ name }: Definition, value: string): Promise<void> {
   }
 }
 
-function printedValue(definition: Definition, saved: Record<string, string>): string | undefined {
-  const text = saved[definition.name] ?? definition.default;
-  return text && shown(definition, text);
+/** What a background server that was started from this shell would go by, fit to print. */
+function lookUp(definition: Definition, saved: Record<string, string>): { value: string; source: string } {
+  const inFile = saved[definition.name];
+  if (inFile) return { value: shown(definition, inFile), source: 'file' };
+  const variable = needsConsent(definition) ? undefined : variableOf(definition, process.env);
+  if (variable) return { value: shown(definition, variable), source: 'shell' };
+  return { value: definition.default ?? '', source: 'default' };
 }
 
 /** Says where a variable, of this shell or of the running server, makes the value another than the one printed. */
@@ -81,8 +85,6 @@ async function tellOfVariables(definitions: Definition[], saved: Record<string, 
     if (saved[name]) tellIfHidden(definition, saved[name]);
     else if (variable && needsConsent(definition))
       tell(`${name} in this shell is for a foreground \`serve\` alone, unless you \`config set ${name} --from-env\`.`);
-    else if (variable)
-      tell(`${name} is ${shown(definition, variable)} in this shell, and for a server started from it.`);
   }
   const server = await runningServer(homeOf());
   if (!server) return;

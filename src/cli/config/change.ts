@@ -2,9 +2,10 @@ import { DEFAULT_PORT, DEFINITIONS, type Definition } from '../../config/definit
 import { readSaved } from '../../config/file.ts';
 import { saveSettings } from '../../config/save.ts';
 import { WebhoundError } from '../../errors.ts';
+import type { ServerFile } from '../../server-file.ts';
 import { homeOf, readSettings, variableOf } from '../../settings.ts';
-import { stop } from '../commands/stop.ts';
 import { ensureServer } from '../server/start.ts';
+import { stopServer } from '../server/stop.ts';
 import { explain, tell } from '../terminal.ts';
 import { reloadSettings, runningServer, settingsStatus } from './running.ts';
 
@@ -18,7 +19,8 @@ export async function changeSetting(definition: Definition, value: string | unde
 
   if (value !== before) await saveSettings(home, { [name]: value });
   const mustRestart = needsRestart && value !== before;
-  if (server && mustRestart && (await settingsStatus(server)).background) await restart(undo);
+  const earlier = server && mustRestart ? await settingsStatus(server) : undefined;
+  if (server && earlier?.background) await restart(server, undo);
   tell(`${name} is ${value === undefined ? 'not in the settings file now' : 'saved'}.`);
 
   const serverNow = server && (await runningServer(home));
@@ -28,6 +30,7 @@ export async function changeSetting(definition: Definition, value: string | unde
   else if (status && mustRestart && !status.background)
     tell('The server runs in the foreground, so it is yours to restart. Until then it keeps the old value.');
   else if (status) tell('The running server goes by the change.');
+  if (earlier && status) tellOfLost(earlier.fromEnvironment, status.fromEnvironment);
 
   if (value !== undefined) tellIfHidden(definition, value);
   if (definition === DEFINITIONS.port && value !== undefined && Number(value) !== DEFAULT_PORT)
@@ -42,11 +45,18 @@ export function tellIfHidden(definition: Definition, saved: string): void {
     tell(`${definition.name} in this shell hides the saved value from a foreground \`webhound serve\`.`);
 }
 
+function tellOfLost(inheritedBefore: string[], inheritedNow: string[]): void {
+  const saved = readSaved(homeOf());
+  const lost = inheritedBefore.filter((name) => !inheritedNow.includes(name) && !saved[name]);
+  if (lost.length > 0)
+    tell(`The server no longer has ${lost.join(', ')}, which came from another shell. \`config set\` keeps a value.`);
+}
+
 /** A change with which the server cannot start is taken back, so that a typing mistake leaves no editor without it. */
-async function restart(undo: () => Promise<void>): Promise<void> {
+async function restart(server: ServerFile, undo: () => Promise<void>): Promise<void> {
   tell('Restarting the server. Sessions that are running go on afterwards.');
   try {
-    await stop();
+    await stopServer(readSettings(), server, { drain: true });
     await ensureServer(readSettings());
   } catch (cause) {
     await undo();
