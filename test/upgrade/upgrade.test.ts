@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statfsSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { checkSpace } from '../../src/cli/install/upgrade-backup.ts';
 import { isOlder } from '../../src/cli/install/upgrade-versions.ts';
 import { ANSWER, PROMPT, sessionOf, startLighthouseWeb } from '../cli/lighthouse.ts';
+import { folderWith } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';
 import { createUser } from './builds.ts';
 
@@ -107,6 +109,22 @@ describe('upgrade', { timeout: 120_000 }, () => {
     const { stderr } = await build('1.0.0', onTrial('process.exit(1);')).run('upgrade');
     expect(stderr).toContain('cannot copy the database that DATABASE_URL names');
     expect(stderr).toContain('The Postgres database was not put back');
+  });
+
+  it('leaves a server in a terminal to its owner', async () => {
+    const { cli, build } = await createUser();
+    const { child } = await cli.serve();
+    expect((await build('99.0.0').run('upgrade')).stderr).toContain('was started with `webhound serve`');
+    expect(cli.server().pid).toBe(child.pid);
+  });
+
+  // On Windows the file would really take up the space.
+  it.skipIf(process.platform === 'win32')('refuses data that there is no room to copy', async () => {
+    const home = folderWith({ 'database/base/table': '' });
+    await checkSpace(home);
+    const { blocks, bsize } = statfsSync(home);
+    truncateSync(join(home, 'database/base/table'), blocks * bsize);
+    await expect(checkSpace(home)).rejects.toThrow(/needs \d+ MB, and \d+ MB are free/);
   });
 
   it('orders versions by number, with previews before their release', () => {
