@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, open, readdir, rename, rm, stat, statfs } from 'node:fs/promises';
+import { copyFile, mkdir, open, readdir, rm, stat, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { WebhoundError } from '../../errors.ts';
 import { OWNER_ONLY } from '../../store/home.ts';
+import { renameWhenFree } from '../../store/rename.ts';
 
 /** What a new build may change. Named one by one, as the data folder may also hold files that are not ours. */
 const DATA = ['database', 'settings.env'];
@@ -39,7 +40,7 @@ export async function backUp(home: string): Promise<Backup> {
   try {
     await remove(draft);
     await copyEntries(home, entries, draft);
-    await rename(draft, folder);
+    renameWhenFree(draft, folder);
     return { folder, entries };
   } finally {
     await remove(draft);
@@ -55,9 +56,9 @@ export async function restore(home: string, { folder, entries }: Backup): Promis
     if (entries.includes(name) && !isWaiting) continue;
     if (existsSync(join(home, name))) {
       await remove(join(failed, name));
-      await rename(join(home, name), join(failed, name));
+      renameWhenFree(join(home, name), join(failed, name));
     }
-    if (isWaiting) await rename(join(folder, name), join(home, name));
+    if (isWaiting) renameWhenFree(join(folder, name), join(home, name));
   }
   await remove(folder);
 }

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { renameWhenFree } from '../../store/rename.ts';
 import type { Build } from './layout.ts';
 import type { Backup } from './upgrade-backup.ts';
 
@@ -39,7 +40,7 @@ export function readJournal(home: string): Journal | undefined {
 export function writeJournal(home: string, journal: Journal): void {
   const draft = `${journalPath(home)}.new`;
   writeFileSync(draft, JSON.stringify(journal), { mode: 0o600, flush: true });
-  renameSync(draft, journalPath(home));
+  renameWhenFree(draft, journalPath(home));
 }
 
 export const removeJournal = (home: string): void => rmSync(journalPath(home), { force: true });

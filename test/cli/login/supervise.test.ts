@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { superviseServer } from '../../../src/cli/install/login/supervise.ts';
 import { readSettings } from '../../../src/settings.ts';
-import { createCli, eventually, folderWith } from '../../support/cli.ts';
+import { createCli, folderWith } from '../../support/cli.ts';
+import { eventually } from '../../support/eventually.ts';
 
 async function loggedIn() {
   const cli = await createCli();
