@@ -5,7 +5,7 @@ import { stampOf } from '../../build-stamp.ts';
 import { writeBundle } from '../../bundle/write.ts';
 import { packageRoot } from '../../package.ts';
 import type { ServerFile } from '../../server-file.ts';
-import { readSettings, type Settings } from '../../settings.ts';
+import { DEFAULT_PORT, readSettings, type Settings } from '../../settings.ts';
 import { ask, hasTerminal } from '../config/prompts.ts';
 import { offerShellKeys } from '../config/shell-keys.ts';
 import { installCopy } from '../install/copy.ts';
@@ -15,7 +15,8 @@ import { disableLoginEntry, enableLoginEntry, loginEntryStatus } from '../instal
 import { shimFolder, shimIsOnPath, writeShims } from '../install/shim.ts';
 import { upgradeTo } from '../install/upgrade.ts';
 import { commandLine } from '../invocation.ts';
-import { findServer } from '../server/find.ts';
+import { findServer, muteVersionNotice } from '../server/find.ts';
+import { originOf } from '../server/locate.ts';
 import { ensureServer } from '../server/start.ts';
 import { stopServer } from '../server/stop.ts';
 import { explain, print, table, tell } from '../terminal.ts';
@@ -28,6 +29,7 @@ interface SetupOptions {
 }
 
 export async function setup(options: SetupOptions): Promise<void> {
+  muteVersionNotice();
   const installed = currentBuild();
   if (installed && realpathSync(installed.folder) === realpathSync(packageRoot)) return finish(installed, options);
 
@@ -76,6 +78,9 @@ async function finish(build: Build, { startAtLogin, browser }: SetupOptions): Pr
   const steps = findEditors(server.url).map(({ name, nextStep }) => [name, nextStep]);
   if (steps.length > 0) print(`\nThe next step in each editor:\n${table(steps)}`);
   else print(`\nNo editor was found. Any MCP client can connect to ${server.url}/mcp.`);
+  if (server.url !== originOf(DEFAULT_PORT)) {
+    print(`\nThe repository's plugin names port ${DEFAULT_PORT}. For this address, install the plugin folder above.`);
+  }
   print(`\nOr try it here: ${commandLine('research "your question" --budget 1')}`);
 }
 

@@ -8,7 +8,7 @@ import { installFolder } from '../install/layout.ts';
 import { disableLoginEntry } from '../install/login/entry.ts';
 import { removeShims } from '../install/shim.ts';
 import { callTool, parseReply } from '../server/api.ts';
-import { findServer } from '../server/find.ts';
+import { findServer, muteVersionNotice } from '../server/find.ts';
 import { stopServer } from '../server/stop.ts';
 import { count, print, tell } from '../terminal.ts';
 
@@ -21,6 +21,7 @@ const PROGRAM_ENTRY = /^(builds|plugin|draft-\w+|(current|launcher\.mjs)(\.\d+\.
 const Sessions = z.object({ sessions: z.array(z.object({ session_id: z.string() })) });
 
 export async function uninstall({ purge }: { purge?: boolean }): Promise<void> {
+  muteVersionNotice();
   const settings = readSettings();
   const { home } = settings;
   const server = await findServer(settings).catch((error) => {

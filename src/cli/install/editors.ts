@@ -16,8 +16,10 @@ export function findEditors(serverUrl: string): Editor[] {
   const copilot = process.env.COPILOT_HOME || join(homedir(), '.copilot');
   const cursor = join(homedir(), '.cursor');
   const cursorPlugin = join(cursor, 'plugins', 'local', 'webhound');
+  // Windows PowerShell has no `&&`.
+  const then = process.platform === 'win32' ? 'and then:' : '&&';
   const installWith = (command: string) =>
-    `Run: ${command} plugin marketplace add ${shellWord(pluginFolder())} && ${command} plugin install webhound@webhound`;
+    `Run: ${command} plugin marketplace add ${shellWord(pluginFolder())} ${then} ${command} plugin install webhound@webhound`;
 
   const editors = [
     {
