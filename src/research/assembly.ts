@@ -47,7 +47,10 @@ export async function assemble(state: ResearchState, engine: Engine, desk: Desk)
   if (state.claims.length === 0) return { state, activity, findings: findingsOf(state), ...emptyEnding(state, done) };
 
   desk.ports.report(activity);
-  const { markdown, claims } = await renderReport(await engine.write(desk), engine.product, desk);
+  const draft = await engine.write(desk);
+  state.spent = (await desk.ports.ledger.balance()).spent;
+  const { markdown, claims } = await renderReport(draft, desk);
+  if (claims.length === 0) throw new Error(`The ${engine.name} engine wrote a report that cites nothing`);
   state.claims = claims;
   return {
     state,

@@ -1,7 +1,6 @@
-import type { Pointer } from './engine.ts';
 import type { Snapshots } from './ports.ts';
 import type { Evidence } from './results.ts';
-import type { SourceRecord } from './state.ts';
+import type { Pointer, SourceRecord } from './state.ts';
 
 /**
  * The only maker of evidence. It copies the quote from the stored source, so nothing that an engine says can

@@ -32,6 +32,7 @@ export function findingsOf(state: ResearchState): Findings {
     claims: state.claims,
     sources: sources.sort((a, b) => (a.number ?? sources.length + 1) - (b.number ?? sources.length + 1)),
     skipped: state.skipped,
+    rejections: state.rejections,
   };
 }
 
@@ -48,6 +49,11 @@ export function warningsOf(state: ResearchState): Alert[] {
       message,
       nextAction: 'Resume the session once the web can be reached.',
     });
+  }
+  const fallbacks = Object.entries(state.notices).filter(([topic]) => topic.startsWith('fallback:'));
+  if (fallbacks.length > 0) {
+    const message = `Some steps were done without their model: ${fallbacks.map(([topic]) => topic.slice('fallback:'.length)).join(', ')}.`;
+    warnings.push({ code: 'model_fallback', message, nextAction: "The report's limitations say why." });
   }
   const failed = state.searches.filter((search) => search.failure);
   if (failed[0]) {

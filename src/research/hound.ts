@@ -1,14 +1,13 @@
-import type { Micros } from '../money.ts';
 import { plural } from '../text/markdown.ts';
 import { assemble } from './assembly.ts';
-import { depthFor } from './depth.ts';
+import { openDesk } from './desk.ts';
 import type { Desk, Engine } from './engine.ts';
 import { execute } from './executor.ts';
 import { findingsOf, warningsOf } from './findings.ts';
 import { createIntake } from './intake.ts';
 import { ownSiteLeads } from './own-sites.ts';
 import { choosePlan, type Plan } from './planner.ts';
-import type { Ports, Snapshot, Snapshots } from './ports.ts';
+import type { Ports } from './ports.ts';
 import { workingDocument } from './report/working.ts';
 import type { Steering, Step } from './results.ts';
 import { awaitBlockedBackend, handleSetbacks, reopenPages, reopenSearches } from './setbacks.ts';
@@ -26,11 +25,10 @@ export function createHound(engine: Engine): Hound {
   return {
     async advance(before, steering, ports) {
       const state = structuredClone(before);
-      const { budget } = await ports.ledger.balance();
-      const desk = { state, depth: depthFor(budget), ports: { ...ports, snapshots: remembering(ports.snapshots) } };
+      const desk = await openDesk(state, ports);
       if (state.stage === 'ended' || (state.questions.length > 0 && steering.length > 0)) reopen(state);
       if (state.stage === 'assembling') return assemble(state, engine, desk);
-      return runCycle(state, engine, desk, { steering, budget });
+      return runCycle(state, engine, desk, steering);
     },
   };
 }
@@ -43,6 +41,7 @@ function reopen(state: ResearchState): void {
     outage: undefined,
     noWeb: undefined,
   });
+  state.notebook.unreadQuestions = [];
   reopenSearches(state);
   reopenPages(state);
 }
@@ -51,9 +50,9 @@ async function runCycle(
   state: ResearchState,
   engine: Engine,
   desk: Desk,
-  { steering, budget }: { steering: Steering[]; budget: Micros },
+  steering: Steering[],
 ): Promise<Step<ResearchState>> {
-  const { ports, depth } = desk;
+  const { ports, depth, budget } = desk;
   const intake = createIntake(state, engine, desk);
   const isLate = () => ports.deadline !== undefined && ports.now() >= ports.deadline;
 
@@ -63,7 +62,12 @@ async function runCycle(
   let plan: Plan = { leads: [], unaffordable: [] };
   if (!isLate()) {
     const ownPages = usesWeb(state) ? await ownSiteLeads(state, desk) : [];
-    plan = choosePlan(state, [...state.agenda, ...ownPages, ...(await engine.plan(desk))], depth, budget - state.spent);
+    // Waiting costs nothing, so in an outage only the leads that it held up are tried.
+    const isHeldUp = state.outage && state.agenda.length > 0;
+    const { questions, leads } = isHeldUp ? { questions: [], leads: [] } : await engine.plan(desk);
+    await intake.takeQuestions(questions);
+    const money = budget - state.spent - engine.holdBack(desk);
+    plan = choosePlan(state, [...state.agenda, ...ownPages, ...leads], depth, money);
     // A page that the user gave is not proposed again, so it waits here for more budget.
     state.agenda = state.agenda.filter((lead) => lead.kind === 'page' && plan.unaffordable.includes(lead));
   }
@@ -72,10 +76,11 @@ async function runCycle(
   await intake.takeHaul(haul);
   let waitUntil = await handleSetbacks(state, haul, ports);
   ports.report({ phase: 'verifying', detail: plural(state.passages.length, 'passage') });
-  const newClaims = await verify(state, engine, desk);
+  const gotAnswers = haul.searched.length + haul.read.length > 0 || steering.length > 0;
+  const rejectedBefore = state.rejections.length;
+  const newClaims = gotAnswers || !state.outage ? await verify(state, engine, desk) : [];
   state.spent = (await ports.ledger.balance()).spent;
 
-  const gotAnswers = haul.searched.length + haul.read.length > 0 || steering.length > 0;
   if (gotAnswers) state.cycle += 1;
   if (!state.outage) state.cyclesWithoutNews = newClaims.length > 0 ? 0 : state.cyclesWithoutNews + 1;
   const giveUpAt = Math.min((state.outage?.since ?? Infinity) + ports.patienceMs, ports.deadline ?? Infinity);
@@ -102,19 +107,6 @@ async function runCycle(
     activity: { phase: until ? 'waiting' : phase, detail, cycle: state.cycle },
     alerts: warningsOf(state),
     findings: findingsOf(state),
-    document: gotAnswers ? workingDocument(state, haul, newClaims) : undefined,
-  };
-}
-
-/** A step looks at a source several times. It is loaded once, and forgotten when the step ends. */
-function remembering(snapshots: Snapshots): Snapshots {
-  const seen = new Map<string, Snapshot>();
-  const remember = (snapshot: Snapshot) => {
-    seen.set(snapshot.id, snapshot);
-    return snapshot;
-  };
-  return {
-    savePage: async (url, document) => remember(await snapshots.savePage(url, document)),
-    load: async (id) => seen.get(id) ?? remember(await snapshots.load(id)),
+    document: gotAnswers ? workingDocument(state, haul, newClaims, state.rejections.slice(rejectedBefore)) : undefined,
   };
 }

@@ -3,7 +3,7 @@ import type { Desk, Engine } from './engine.ts';
 import type { Haul } from './executor.ts';
 import type { Steering } from './results.ts';
 import { addSource } from './sources.ts';
-import type { PageLead, ResearchState, SourceRecord } from './state.ts';
+import type { PageLead, Question, ResearchState, SourceRecord } from './state.ts';
 
 const MOST_QUESTIONS = 24;
 const LONGEST_BACKLOG = 300;
@@ -43,11 +43,14 @@ export function createIntake(state: ResearchState, engine: Engine, desk: Desk) {
       const left = fresh.slice(room).map((question) => question.text);
       state.notices.questions = `A session takes ${MOST_QUESTIONS} questions. These were left out: ${left.join('; ')}`;
     }
-    for (const question of fresh.slice(0, room)) {
-      const id = `q${state.questions.length + 1}`;
-      state.questions.push({ ...question, id });
-      for (const source of state.sources) await mine(source, { questionId: id });
-    }
+    await takeQuestions(
+      fresh.slice(0, room).map((question, at) => ({ ...question, id: `q${state.questions.length + at + 1}` })),
+    );
+  }
+
+  async function takeQuestions(questions: Question[]): Promise<void> {
+    state.questions.push(...questions);
+    for (const { id } of questions) for (const source of state.sources) await mine(source, { questionId: id });
   }
 
   function visit(urls: string[]): void {
@@ -60,6 +63,8 @@ export function createIntake(state: ResearchState, engine: Engine, desk: Desk) {
   }
 
   return {
+    takeQuestions,
+
     async takePrompt(): Promise<void> {
       await ask(state.brief.prompt);
       visit(addressesIn(state.brief.prompt));

@@ -71,6 +71,12 @@ export interface SkippedSource {
   message: string;
 }
 
+/** Something that a model said, and that failed its checks. */
+export interface Rejection {
+  statement: string;
+  reason: string;
+}
+
 export interface QuestionStatus {
   text: string;
   status: 'open' | 'answered' | 'disputed' | 'given_up';
@@ -84,6 +90,7 @@ export interface Findings {
   /** Cited sources first, by number. */
   sources: Source[];
   skipped: SkippedSource[];
+  rejections: Rejection[];
 }
 
 export interface Alert {

@@ -1,7 +1,8 @@
 import type { Micros } from '../money.ts';
 import { detectLanguage } from '../text/language.ts';
 import type { PassageSpan } from '../text/passages.ts';
-import type { Brief, Claim, SkippedSource, Source } from './results.ts';
+import type { Span } from '../text/words.ts';
+import type { Brief, Claim, Rejection, SkippedSource, Source } from './results.ts';
 
 export interface Question {
   id: string;
@@ -66,6 +67,34 @@ export interface Passage extends PassageSpan {
   code: { start: number; end: number }[];
 }
 
+/** A place in a source. Engines point at evidence; only the harness copies it. */
+export interface Pointer extends Span {
+  sourceId: string;
+}
+
+export interface Finding extends Pick<Claim, 'importance' | 'confidence'> {
+  questionId: string;
+  quote: Pointer;
+  /** What the quote says, in other words that have passed their checks. Without it, the claim is the quote itself. */
+  statement?: Pick<Claim, 'text' | 'method'>;
+  /** The quote that led to this one. */
+  via?: Pointer;
+  /** Independent sources that say the same. */
+  agreeing: Pointer[];
+  /** Sources that say otherwise. */
+  opposing: Pointer[];
+}
+
+/** What an engine has paid to learn, and so keeps from one cycle to the next. */
+export interface Notebook {
+  findings: Finding[];
+  passagesRead: string[];
+  /** The questions for which a model could not read all that it was given. */
+  unreadQuestions: string[];
+  /** The bytes of prompt that a model turned out to take, by its id, when that is less than was configured. */
+  rooms: Record<string, number>;
+}
+
 /** Why research ended. */
 export type Ending = 'budget' | 'deadline' | 'exhausted' | 'interrupted';
 
@@ -96,6 +125,8 @@ export interface ResearchState {
   /** Claim ids by the place of their quote, so that an id keeps its meaning. */
   claimIds: Record<string, string>;
   skipped: SkippedSource[];
+  rejections: Rejection[];
+  notebook: Notebook;
   /** What the reader must know about how the session went, by topic. */
   notices: Record<string, string>;
   cyclesWithoutNews: number;
@@ -125,6 +156,8 @@ export function startResearch(brief: Brief): ResearchState {
     claims: [],
     claimIds: {},
     skipped: [],
+    rejections: [],
+    notebook: { findings: [], passagesRead: [], unreadQuestions: [], rooms: {} },
     notices: {},
     cyclesWithoutNews: 0,
     retakes: 0,

@@ -10,7 +10,7 @@ export async function readFindings(db: Database, ownerId: string, id: string): P
     .leftJoin('session_states', 'session_id', 'sessions.id')
     .select('findings')
     .executeTakeFirstOrThrow(() => sessionNotFound(id));
-  return findings ? unpack(findings) : { questions: [], claims: [], sources: [], skipped: [] };
+  return findings ? unpack(findings) : { questions: [], claims: [], sources: [], skipped: [], rejections: [] };
 }
 
 /** The sources that the report numbers or that a claim quotes. */

@@ -5,7 +5,7 @@ import type { Span } from './words.ts';
 const ENDING =
   /(?<![.!?])[.!?]+["'”’)\]]*(?=\s)|(?<=\p{Ll}{3}|[)\]])\.+(?=\p{Lu}\p{Ll}+ \p{L})|[。！？।؟]+[」』”’）]*|\n/gu;
 const ABBREVIATION =
-  /(?:^|[^\p{L}\p{N}])(?:\p{L}|mrs?|ms|dr|prof|sr|jr|st|mt|ft|gen|col|lt|sgt|capt|rev|hon|sen|gov|inc|ltd|co|corp|bros|nos?|nr|vol|figs?|eq|ref|pp|vs|al|cf|ca|approx|ph|bzw|jan|feb|aug|sept?|oct|nov|dec)$/iu;
+  /(?:^|[^\p{L}\p{N}])(?:\p{L}|mrs?|ms|dr|prof|sr|jr|st|mt|ft|gen|col|lt|sgt|capt|rev|hon|sen|gov|inc|ltd|co|corp|bros|nos?|nr|vol|figs?|eq|ref|pp|vs|al|cf|ca|approx|ph|bzw|op|dept|jan|feb|aug|sept?|oct|nov|dec)$/iu;
 /** Text with no sentence marks, such as Thai, is cut at a space once it is this long. */
 const LONGEST_SENTENCE = 700;
 

@@ -22,12 +22,12 @@ const finding = (quote, more = {}) => ({
 async function lastStep(findings, entries) {
   const hound = createHound({
     name: 'wayward',
-    product: { label: 'Report', caveat: 'None.' },
+    holdBack: () => 0,
     outline: async (text) => [{ text, context: '' }],
-    plan: async () => [],
+    plan: async () => ({ questions: [], leads: [] }),
     extract: async () => [],
     judge: async () => ({ findings, keep: [] }),
-    write: async () => [{ heading: 'Findings', entries }],
+    write: async () => ({ label: 'Report', caveat: 'None.', sections: [{ heading: 'Findings', entries }] }),
   });
   const document = { title: 'Karn', text: TEXT, blocks: [], links: [] };
   const ports = {

@@ -39,6 +39,11 @@ export function limitations(state: ResearchState): string[] {
   const more = skipped.length - SKIPPED_SHOWN;
   return [
     effort(state),
+    ...(state.rejections.length > 0
+      ? [
+          `${plural(state.rejections.length, 'statement')} by a model failed the checks, and went no further than the evidence pack.`,
+        ]
+      : []),
     ...(state.brief.useWeb ? [] : ['The web was switched off for this session.']),
     ...warningsOf(state).map((warning) => warning.message),
     ...notices(state),

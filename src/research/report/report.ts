@@ -1,18 +1,23 @@
 import { autolink, codeBlock, escapeMarkdown } from '../../text/markdown.ts';
 import { splitPassages } from '../../text/passages.ts';
-import type { Desk, Engine, Entry, Section } from '../engine.ts';
+import type { Desk } from '../engine.ts';
 import { numberSources } from '../findings.ts';
 import type { Claim, Evidence } from '../results.ts';
 import { type SourceRecord, sourcesById, voiceOf } from '../state.ts';
 import { limitations, openThreads } from './caveats.ts';
+import { claimIdsOf, type Draft, type Entry } from './draft.ts';
+import { renderParagraph, renderTable } from './prose.ts';
 import { listSection } from './working.ts';
 
 const LONGEST_TITLE = 90;
 
-function claimIdsOf(entry: Entry): string[] {
-  if (entry.kind === 'remark') return [];
-  return entry.kind === 'quote' ? [entry.claimId] : entry.claimIds;
-}
+/** The items of one list stand line under line, and other blocks stand apart. */
+const joinBlocks = (blocks: string[]): string =>
+  blocks
+    .map((block, at) =>
+      at === 0 || (block.startsWith('- ') && blocks[at - 1]?.startsWith('- ')) ? block : `\n${block}`,
+    )
+    .join('\n');
 
 function nameOf(source: SourceRecord): string {
   const name = source.party === 'user' ? source.url.replace(/^file:/, '') : source.title;
@@ -38,9 +43,8 @@ function sourceLine(source: SourceRecord, number: number, all: SourceRecord[]): 
  * are dropped. Gives the claims too, in the order in which the report cites them.
  */
 export async function renderReport(
-  sections: Section[],
-  product: Engine['product'],
-  { state, ports }: Desk,
+  { sections, label, caveat }: Draft,
+  { state, ports }: Pick<Desk, 'state' | 'ports'>,
 ): Promise<{ markdown: string; claims: Claim[] }> {
   const sources = sourcesById(state);
   const byId = new Map(state.claims.map((claim) => [claim.id, claim]));
@@ -75,9 +79,18 @@ export async function renderReport(
     return code ? `${line}\n${codeBlock(code)}` : line;
   }
 
+  function marksFor(claimIds: string[]): string {
+    const cited = claimIds
+      .flatMap((id) => byId.get(id)?.evidence ?? [])
+      .map(({ sourceId }) => `[${numbers.get(sourceId)}]`);
+    return [...new Set(cited)].join(' ');
+  }
+
   const bullet = (item: string) => `- ${item.replaceAll('\n', '\n  ')}`;
   async function renderEntry(entry: Entry): Promise<string> {
     if (entry.kind === 'remark') return bullet(`*${escapeMarkdown(entry.text)}*`);
+    if (entry.kind === 'paragraph') return renderParagraph(entry, marksFor);
+    if (entry.kind === 'table') return renderTable(entry, marksFor);
     const items = (await Promise.all(claimsOf(entry).map(quoteItem))).map(bullet).join('\n');
     const caption = [entry.label, entry.kind === 'dispute' && 'Sources disagree:'].filter(Boolean).join(' — ');
     return caption && items ? bullet(`**${escapeMarkdown(caption)}**\n${items}`) : items;
@@ -86,16 +99,16 @@ export async function renderReport(
   const body: string[] = [];
   for (const { heading, entries } of sections) {
     const items = (await Promise.all(entries.map(renderEntry))).filter(Boolean);
-    if (items.length > 0) body.push(`## ${escapeMarkdown(heading)}`, items.join('\n'));
+    if (items.length > 0) body.push(`## ${escapeMarkdown(heading)}`, joinBlocks(items));
   }
   const cited = [...numbers].flatMap(([id, number]) => {
     const source = sources.get(id);
     return source ? sourceLine(source, number, state.sources) : [];
   });
   const parts = [
-    `# ${product.label}: ${escapeMarkdown(state.brief.title)}`,
+    `# ${label}: ${escapeMarkdown(state.brief.title)}`,
     ...body,
-    ...listSection('Limitations', [product.caveat, ...limitations(state)].map(escapeMarkdown)),
+    ...listSection('Limitations', [caveat, ...limitations(state)].map(escapeMarkdown)),
     ...listSection('Open threads', openThreads(state).map(escapeMarkdown)),
     '## Sources',
     cited.join('\n'),

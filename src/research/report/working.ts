@@ -1,7 +1,7 @@
 import { escapeMarkdown, plural } from '../../text/markdown.ts';
 import type { Haul } from '../executor.ts';
 import { findingsOf } from '../findings.ts';
-import type { Claim, Step } from '../results.ts';
+import type { Claim, Rejection, Step } from '../results.ts';
 import { type ResearchState, sourcesById, usesWeb } from '../state.ts';
 
 /** A Markdown section with one item a line, or nothing when there are no items. */
@@ -9,12 +9,17 @@ export const listSection = (heading: string, items: string[]): string[] =>
   items.length === 0 ? [] : [`## ${heading}`, items.map((item) => `- ${item}`).join('\n')];
 
 /** What one cycle did and found. */
-export function workingDocument(state: ResearchState, haul: Haul, newClaims: Claim[]): Step<unknown>['document'] {
+export function workingDocument(
+  state: ResearchState,
+  haul: Haul,
+  newClaims: Claim[],
+  rejections: Rejection[],
+): Step<unknown>['document'] {
   const sources = sourcesById(state);
   const name = `Cycle ${state.cycle}`;
   const section = (heading: string, items: string[]) => listSection(heading, [...new Set(items)].map(escapeMarkdown));
   const describe = ({ id, text, evidence }: Claim) =>
-    `${id}: “${text}” (${sources.get(evidence[0]?.sourceId ?? '')?.title})`;
+    `${id}: ${text} (${sources.get(evidence[0]?.sourceId ?? '')?.title})`;
   const parts = [
     `# ${name}`,
     ...section(
@@ -40,6 +45,10 @@ export function workingDocument(state: ResearchState, haul: Haul, newClaims: Cla
       haul.failedPages.map(({ lead, failure }) => `${lead.url}: ${failure.message}`),
     ),
     ...section('New claims', newClaims.map(describe)),
+    ...section(
+      'Rejected',
+      rejections.map(({ statement, reason }) => `${statement} (${reason})`),
+    ),
   ];
   return { kind: 'working', name, markdown: `${parts.join('\n\n')}\n` };
 }

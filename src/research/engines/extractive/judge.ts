@@ -1,6 +1,6 @@
 import type { Depth } from '../../depth.ts';
-import type { Engine, Finding, Pointer } from '../../engine.ts';
-import type { Passage } from '../../state.ts';
+import type { Engine } from '../../engine.ts';
+import type { Finding, Passage, Pointer } from '../../state.ts';
 import { analyse } from './ask.ts';
 import { gatherPool, type Pool } from './candidates.ts';
 import { quotesFrom } from './quotes.ts';

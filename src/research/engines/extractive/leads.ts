@@ -1,6 +1,6 @@
 import { holdsPhrase, phraseKey } from '../../../text/words.ts';
 import type { Desk, Engine } from '../../engine.ts';
-import type { Lead, SearchLead } from '../../state.ts';
+import { type Lead, type SearchLead, usesWeb } from '../../state.ts';
 import { type Ask, analyse, isRequestWord, type Matches, merge, namesOf } from './ask.ts';
 import { gatherPool, type Pool } from './candidates.ts';
 import { mostChoices } from './judge.ts';
@@ -62,7 +62,7 @@ function hopLeads(pool: Pool, chosen: Choice[], search: Search, { state }: Desk)
   return (
     hops
       // What a user's file says is private, and never goes into a web query.
-      .filter(({ choice }) => choice.candidate.source.party !== 'user' || !state.brief.useWeb)
+      .filter(({ choice }) => choice.candidate.source.party !== 'user' || !usesWeb(state))
       .filter(({ bridge }) => !followed.has(bridge.key) && followed.add(bridge.key))
       .sort((a, b) => b.worth - a.worth)
       .flatMap(({ choice, bridge }): Lead[] => {
@@ -149,8 +149,10 @@ function leadsFor(ask: Ask, desk: Desk): Lead[] {
 }
 
 /** Every question's best lead comes before any question's second. */
-export const plan: Engine['plan'] = async (desk) =>
-  desk.state.questions
+export const plan: Engine['plan'] = async (desk) => ({
+  questions: [],
+  leads: desk.state.questions
     .flatMap((question) => leadsFor(analyse(question, desk.state.language), desk).map((lead, rank) => ({ lead, rank })))
     .sort((a, b) => a.rank - b.rank)
-    .map(({ lead }) => lead);
+    .map(({ lead }) => lead),
+});

@@ -1,5 +1,5 @@
 import { overlap, type Span } from '../../../text/words.ts';
-import type { Pointer } from '../../engine.ts';
+import type { Pointer } from '../../state.ts';
 import { voiceOf } from '../../state.ts';
 import { coverage, merge, namesOf } from './ask.ts';
 import type { Candidate, Pool, Sentence } from './candidates.ts';

@@ -1,0 +1,53 @@
+import type { Micros } from '../money.ts';
+
+export const ROLES = ['plan', 'extract', 'judge', 'write'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Plain text in and out. No call has tools, so a page that gives orders has nothing to order. */
+export interface ModelRequest {
+  system: string;
+  prompt: string;
+  /** For the answer. A model that reasons first is given its own allowance on top. */
+  maxOutputTokens: number;
+}
+
+export interface Tokens {
+  /** All of the input, cached or not. */
+  input: number;
+  cached: number;
+  /** All of the output, reasoning or not. */
+  output: number;
+  reasoning: number;
+}
+
+export interface ModelFailure {
+  ok: false;
+  /** `too_large`: this request can never succeed, whether the limit is the context or the account's allowance. */
+  reason: 'auth' | 'too_large' | 'throttled' | 'unavailable' | 'rejected';
+  /** One sentence for the user, with no secret in it. */
+  message: string;
+  retryAfterMs?: number;
+}
+
+export interface Completion {
+  reply: { ok: true; text: string } | ModelFailure;
+  /** At most the request's worst case. A request that may have been served, but gave no usage, costs its worst case. */
+  cost: Micros;
+  billed: Micros;
+  tokens?: Tokens;
+}
+
+export interface Model {
+  /** Such as "openai:gpt-5.4". */
+  id: string;
+  /** The room for a request's input and its answer. */
+  contextTokens: number;
+  /** Whether its cost is real money, and not effort. */
+  isBilled: boolean;
+  /** An upper bound on the cost of one request. */
+  worstCase(request: ModelRequest): Micros;
+  /** Makes exactly one request, with no retry. Throws only when aborted. */
+  complete(request: ModelRequest, signal: AbortSignal): Promise<Completion>;
+}
+
+export type Models = Record<Role, Model>;

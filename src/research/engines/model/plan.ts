@@ -1,0 +1,148 @@
+import { z } from 'zod';
+import { formatDollars } from '../../../money.ts';
+import { analyzerFor } from '../../../text/terms.ts';
+import { overlap, squeeze } from '../../../text/words.ts';
+import type { Proposal } from '../../engine.ts';
+import { fitting } from '../../model-calls.ts';
+import { listOf } from '../../model-replies.ts';
+import type { Claim } from '../../results.ts';
+import { type Question, type SearchLead, sourcesById, voiceOf } from '../../state.ts';
+import { extractiveEngine } from '../extractive/engine.ts';
+import { PLAN_RULES } from './prompts/plan.ts';
+import { isPlainLabel } from './statements.ts';
+import type { Workshop } from './workshop.ts';
+
+/** More queries are asked for than are needed, so that the least alike can be chosen. */
+const SURPLUS = 3;
+const STALE_YEARS = 2;
+const SAME_QUESTION = 0.7;
+const CLAIMS_SHOWN = 40;
+const QUERIES_SHOWN = 20;
+
+const query = z.string().transform(squeeze).pipe(z.string().min(2).max(200));
+const REPLY = z
+  .object({
+    questions: listOf(z.object({ text: query, queries: listOf(query).catch([]) })).optional(),
+    queries: listOf(z.object({ question: z.string().catch(''), query })).optional(),
+  })
+  .refine(({ questions, queries }) => questions ?? queries);
+
+/** The planner writes web queries, so it never sees what the user's files say. */
+function publicClaims({ state }: Workshop): Claim[] {
+  const sources = sourcesById(state);
+  return state.claims.filter(({ evidence }) =>
+    evidence.every(({ sourceId }) => sources.get(sourceId)?.party !== 'user'),
+  );
+}
+
+function gapOf(question: Question, { state, today }: Workshop): string {
+  const byId = sourcesById(state);
+  const claims = state.claims.filter((claim) => claim.question === question.text);
+  const sources = claims.flatMap(({ evidence }) => evidence.flatMap(({ sourceId }) => byId.get(sourceId) ?? []));
+  const newest = Math.max(...sources.map(({ publishedAt = today }) => Number.parseInt(publishedAt, 10)));
+  if (claims.length === 0) return 'no evidence';
+  if (claims.some((claim) => claim.disputedBy.length > 0)) return 'sources disagree';
+  if (new Set(sources.map(voiceOf)).size === 1) return 'one source only';
+  return Number.parseInt(today, 10) - newest >= STALE_YEARS ? `nothing newer than ${newest}` : 'no gap';
+}
+
+/** Built afresh each cycle, from what changes least to what changes most. */
+function promptFor(workshop: Workshop, room: number): string {
+  const { state, depth, today, budget, keep } = workshop;
+  const head = [
+    `Task: ${state.brief.prompt.slice(0, room / 6)}`,
+    `Today is ${today}. Of a budget of ${formatDollars(budget)}, ${formatDollars(Math.max(0, budget - state.spent - keep))} is left for research.`,
+    `Give up to ${depth.searchesPerCycle * SURPLUS} queries, and up to ${questionRoom(workshop)} new questions.`,
+    'Outline:',
+    ...state.questions.map(
+      (question) => `${question.id} (${gapOf(question, workshop)}): ${question.text.slice(0, 160)}`,
+    ),
+  ].join('\n');
+  const lines = [
+    ...state.searches
+      .slice(-QUERIES_SHOWN)
+      .map(({ query: text, hits }) => `Searched (${hits} results): ${text.slice(0, 120)}`),
+    ...publicClaims(workshop)
+      .slice(0, CLAIMS_SHOWN)
+      .map(({ text }) => `Known: ${text.slice(0, 240)}`),
+  ];
+  return [head, ...fitting(room, head, lines, (line) => line)].join('\n');
+}
+
+const questionRoom = ({ state, depth }: Workshop): number =>
+  Math.max(0, depth.searchesPerCycle + 1 - state.questions.length);
+
+/** Orders queries so that each is as unlike those before it as can be, with a lean to the planner's own order. */
+function varied(leads: SearchLead[], { state }: Workshop): SearchLead[] {
+  const stemsOf = (text: string) => new Set(analyzerFor(state.language).stems(text));
+  const taken = state.searches.map((search) => stemsOf(search.query));
+  const left = leads.map((lead, at) => ({ lead, stems: stemsOf(lead.query), lateness: at / leads.length / 4 }));
+  const ordered: SearchLead[] = [];
+  const cost = ({ stems, lateness }: (typeof left)[number]) =>
+    lateness + Math.max(0, ...taken.map((other) => overlap(stems, other)));
+  for (
+    let next = left.sort((a, b) => cost(a) - cost(b)).shift();
+    next;
+    next = left.sort((a, b) => cost(a) - cost(b)).shift()
+  ) {
+    ordered.push(next.lead);
+    taken.push(next.stems);
+  }
+  return ordered;
+}
+
+export async function plan(workshop: Workshop): Promise<Proposal> {
+  const { state, depth, models, keep } = workshop;
+  const byRule = await extractiveEngine.plan(workshop);
+  // The first search comes before any outline, so that the outline fits what there is to find.
+  if (state.searches.length === 0) return byRule;
+
+  const answer = await workshop.ask({
+    model: models.plan,
+    phase: 'planning',
+    system: PLAN_RULES,
+    prompt: (room) => promptFor(workshop, room),
+    reply: REPLY,
+    maxOutputTokens: 300 + 30 * depth.searchesPerCycle * SURPLUS,
+    keep,
+  });
+  if (!answer.ok) {
+    workshop.fellBack('planning', answer.message);
+    return byRule;
+  }
+
+  const stemsOf = (text: string) => new Set(analyzerFor(state.language).stems(text));
+  const known = [state.brief.prompt, ...publicClaims(workshop).map((claim) => claim.text), workshop.today].join('\n');
+  const fresh = (answer.reply.questions ?? [])
+    .filter(
+      ({ text }) =>
+        isPlainLabel(text, known) &&
+        state.questions.every((old) => overlap(stemsOf(old.text), stemsOf(text)) < SAME_QUESTION),
+    )
+    .filter(({ text }, at, all) => all.findIndex((other) => other.text === text) === at)
+    .slice(0, questionRoom(workshop))
+    .map((question, at) => ({ ...question, id: `q${state.questions.length + at + 1}` }));
+  const search = (questionId: string, text: string): SearchLead => ({
+    kind: 'search',
+    questionId,
+    query: text,
+    about: text,
+    page: 1,
+    take: Math.ceil(depth.pagesPerSearch / 2),
+  });
+  const idOf = (id: string) => (state.questions.some((question) => question.id === id) ? id : 'q1');
+  const opening = fresh.map(({ id, text, queries }) => search(id, queries[0] ?? text));
+  const further = [
+    ...(answer.reply.queries ?? []).map((it) => search(idOf(it.question), it.query)),
+    ...fresh.flatMap(({ id, queries }) => queries.slice(1).map((text) => search(id, text))),
+  ];
+  // Guidance brings questions of its own, whose first search is not the planner's to skip.
+  const unsearched = byRule.leads.filter(
+    ({ questionId }) => !state.searches.some((tried) => tried.questionId === questionId),
+  );
+  const links = byRule.leads.filter((lead) => lead.kind === 'page');
+  return {
+    questions: fresh.map(({ id, text }) => ({ id, text, context: state.brief.prompt })),
+    leads: [...opening, ...unsearched.slice(0, 2), ...varied(further, workshop), ...(further.length > 0 ? links : [])],
+  };
+}

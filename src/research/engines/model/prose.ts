@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { squeeze } from '../../../text/words.ts';
+import { fitting } from '../../model-calls.ts';
+import { listOf } from '../../model-replies.ts';
+import type { Entry, Statement } from '../../report/draft.ts';
+import type { Claim } from '../../results.ts';
+import { sourcesById } from '../../state.ts';
+import { type Assertion, isPlainLabel, vet } from './statements.ts';
+import type { Workshop } from './workshop.ts';
+
+const MOST_CLAIMS = 40;
+
+const label = z.string().transform(squeeze).pipe(z.string().max(80));
+const sentence = z.object({
+  // Models add citation marks of their own, whatever they are told.
+  text: z
+    .string()
+    .transform((text) => squeeze(text.replace(/ ?[[(]c\d+(?:, ?c\d+)*[\])]| ?\[\d+\]/g, '')))
+    .pipe(z.string().min(1).max(700)),
+  claims: z.array(z.coerce.string()).catch([]),
+  inference: z.boolean().catch(false),
+});
+const table = z.object({
+  columns: z.array(label).min(2).max(10),
+  rows: listOf(z.object({ label, cells: z.array(sentence.nullable().catch(null)) })),
+});
+const REPLY = z.object({
+  heading: label.optional().catch(undefined),
+  paragraphs: listOf(
+    z.union([listOf(sentence), sentence.transform((one) => [one])]).transform((sentences) => ({ sentences })),
+  ),
+  table: table.optional().catch(undefined),
+});
+
+type Written = z.output<typeof sentence>;
+
+export interface Prose {
+  heading?: string;
+  entries: Entry[];
+}
+
+/** Has the model write from some claims, and keeps what passes the checks. Undefined when nothing does. */
+export async function writeProse(
+  rules: string,
+  subject: string,
+  claims: Claim[],
+  workshop: Workshop,
+): Promise<Prose | undefined> {
+  const { state, models, today } = workshop;
+  const sources = sourcesById(state);
+  const settingOf = ({ evidence }: Claim) =>
+    evidence
+      .flatMap(({ sourceId }) => [sources.get(sourceId)?.title, sources.get(sourceId)?.publishedAt])
+      .filter(Boolean)
+      .join('; ');
+  const show = (claim: Claim) =>
+    `${claim.id}: ${claim.text} (${squeeze(settingOf(claim)).slice(0, 160)})${claim.disputedBy.length > 0 ? ` Disputed by ${claim.disputedBy.join(', ')}.` : ''}`;
+
+  const answer = await workshop.ask({
+    model: models.write,
+    phase: 'assembling',
+    system: rules,
+    prompt(room) {
+      const { prompt, outputInstructions = 'None.' } = state.brief;
+      const head = `Task: ${prompt.slice(0, room / 10)}\nInstructions for the output: ${outputInstructions.slice(0, room / 10)}\nToday is ${today}.\n${subject.slice(0, room / 8)}\nClaims:`;
+      return [head, ...fitting(room, head, claims.slice(0, MOST_CLAIMS), show).map(show)].join('\n');
+    },
+    reply: REPLY,
+    maxOutputTokens: Math.min(2000, 400 + 80 * claims.length),
+  });
+  if (!answer.ok) {
+    workshop.fellBack('writing', answer.message);
+    return undefined;
+  }
+
+  const { heading, paragraphs, table: drawn } = answer.reply;
+  const citedBy = (written: Written) => claims.filter(({ id }) => written.claims.includes(id));
+  const assertions = new Map<Written, Assertion>();
+  function submit(written: Written, lead = ''): void {
+    const cited = citedBy(written);
+    const quotes = cited.flatMap(({ evidence }) => evidence.slice(0, 1).map(({ quote }) => quote));
+    // A claim has passed its checks, and may name what its quote only points back to.
+    const setting = cited
+      .map((claim) => `${settingOf(claim)}; ${claim.method === 'quote' ? '' : claim.text}`)
+      .join(' ');
+    assertions.set(written, { statement: lead + written.text, quotes, setting, isInference: written.inference });
+  }
+  for (const written of paragraphs.flatMap(({ sentences }) => sentences)) submit(written);
+  for (const row of drawn?.rows ?? []) {
+    for (const [at, cell] of row.cells.entries())
+      if (cell) submit(cell, `${row.label}, ${drawn?.columns[at + 1]?.toLowerCase()}: `);
+  }
+  const { passed } = await vet([...assertions.values()], workshop, { phase: 'assembling' });
+
+  function accepted(written: Written | null): Statement | undefined {
+    const assertion = written && assertions.get(written);
+    if (!assertion || !passed.has(assertion)) return undefined;
+    return { text: written.text, claimIds: citedBy(written).map(({ id }) => id), isInference: written.inference };
+  }
+  // A sentence that failed gives way to the checked claims that it cited, unless the text has them already.
+  const said = new Set([...assertions.keys()].flatMap((written) => accepted(written)?.claimIds ?? []));
+  const repaired = (written: Written): Statement[] =>
+    citedBy(written)
+      .filter(({ id, method }) => method !== 'quote' && !said.has(id) && said.add(id))
+      .map(({ id, text }) => ({ text, claimIds: [id] }));
+
+  const entries = paragraphs
+    .map(({ sentences }) => sentences.flatMap((written) => accepted(written) ?? repaired(written)))
+    .flatMap((statements): Entry[] => (statements.length > 0 ? [{ kind: 'paragraph', statements }] : []));
+  const known = [state.brief.prompt, ...claims.map((claim) => claim.text)].join('\n');
+  if (drawn?.columns.every((column) => isPlainLabel(column, known))) {
+    const rows = drawn.rows.map((row) => ({
+      label: row.label,
+      cells: drawn.columns.slice(1).map((_, at) => accepted(row.cells[at] ?? null)),
+    }));
+    const filled = rows.filter(({ cells }) => cells.some(Boolean));
+    if (filled.length > 0) entries.push({ kind: 'table', columns: drawn.columns, rows: filled });
+  }
+  if (entries.length === 0) workshop.fellBack('writing', 'Nothing that the model wrote passed its checks.');
+  return entries.length > 0
+    ? { heading: heading && isPlainLabel(heading, '') ? heading : undefined, entries }
+    : undefined;
+}

@@ -1,0 +1,64 @@
+import { checkAgainst, findFaults } from '../../checks/checks.ts';
+import { type Case, secondOpinion } from '../../checks/second-opinion.ts';
+import type { Phase } from '../../ports.ts';
+import type { Claim } from '../../results.ts';
+import type { Workshop } from './workshop.ts';
+
+/** A model's sentence, with the quotes that it says it rests on. */
+export interface Assertion extends Case {
+  /** What else it may draw a name or a date from: its sources' titles, dates and headings. */
+  setting: string;
+}
+
+/** A heading or a label asserts nothing, so it may bring no address, figure or quotation of its own. */
+export const isPlainLabel = (label: string, known: string): boolean =>
+  findFaults(label, known).every(({ kind }) => kind === 'name' || kind === 'negation' || kind === 'hedge');
+
+function faultOf({ statement, quotes, setting, isInference }: Assertion): string | undefined {
+  if (quotes.length === 0) return 'It cites no evidence.';
+  const faults = findFaults(statement, [...quotes, setting].join('\n'));
+  // A conclusion may deny or doubt what no single quote does.
+  return faults.find(({ kind }) => !isInference || (kind !== 'negation' && kind !== 'hedge'))?.message;
+}
+
+/**
+ * Keeps the assertions that their quotes bear out, each with how that was found, and records why the others fell.
+ * The checks in code come first and are final: no model can pass a figure, a name or an address that the quotes lack.
+ * `settled` are earlier assertions, shown to the model only so that it can see conflicts with them.
+ */
+export async function vet<Item extends Assertion>(
+  assertions: Item[],
+  workshop: Workshop,
+  { phase, keep, settled = [] }: { phase: Phase; keep?: number; settled?: Item[] },
+): Promise<{ passed: Map<Item, Claim['method']>; conflicts: [Item, Item][] }> {
+  const sound = assertions.filter((assertion) => {
+    const fault = faultOf(assertion);
+    if (fault) workshop.reject(assertion.statement, fault);
+    return !fault;
+  });
+  const passed = new Map<Item, Claim['method']>();
+  if (sound.length === 0) return { passed, conflicts: [] };
+
+  const cases = [...sound, ...settled].map((item) => ({
+    ...item,
+    item,
+    quotes: [...item.quotes, `(Source: ${item.setting})`],
+  }));
+  const { verdicts, conflicts, failure } = await secondOpinion(cases, {
+    ask: workshop.ask,
+    model: workshop.models.judge,
+    phase,
+    keep,
+  });
+  if (failure)
+    workshop.notice('fallback:checking', `Some statements were checked in code alone, without a model. ${failure}`);
+
+  for (const asked of cases.slice(0, sound.length)) {
+    const { item } = asked;
+    const ruling = verdicts.get(asked);
+    const verdict = ruling ?? checkAgainst(item.statement, [item.setting, ...item.quotes].join('\n')).verdict;
+    if (verdict === 'supported') passed.set(item, ruling ? 'model' : 'code');
+    else workshop.reject(item.statement, `${ruling ? 'A model' : 'A check in code'} gave it the verdict ${verdict}.`);
+  }
+  return { passed, conflicts: conflicts.map(([one, other]) => [one.item, other.item]) };
+}

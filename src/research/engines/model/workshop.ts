@@ -1,0 +1,55 @@
+import type { Models } from '../../../models/contract.ts';
+import type { Micros } from '../../../money.ts';
+import type { Desk } from '../../engine.ts';
+
+import { type Answer, type AskModel, modelCaller, type Task } from '../../model-calls.ts';
+
+/** A model that fails this often in a row is left alone for the rest of the step. */
+const MOST_FAILURES = 3;
+const WRITING_SHARE = 0.25;
+/** About the largest request for one section, with the check of what it wrote. */
+const SECTION_REQUEST = { system: '', prompt: ' '.repeat(16_000), maxOutputTokens: 2000 };
+
+/** What the model engine's steps share. */
+export interface Workshop extends Desk {
+  models: Models;
+
+  ask: AskModel;
+  /** What research must leave for writing. */
+  keep: Micros;
+  today: string;
+  /** Tells the report's reader that a step was done without its model, and why. */
+  fellBack(step: string, why: string): void;
+}
+
+function writingReserve({ write, judge }: Models, { state, budget }: Desk): Micros {
+  const sections = Math.max(3, state.questions.length) + 1;
+  const worstCase = sections * (write.worstCase(SECTION_REQUEST) + judge.worstCase(SECTION_REQUEST) / 2);
+  return Math.ceil(Math.min(worstCase, budget * WRITING_SHARE));
+}
+
+export function openWorkshop(models: Models, desk: Desk): Workshop {
+  const { ports, notebook } = desk;
+  const call = modelCaller(ports, notebook.rooms);
+  const failures = new Map<string, { count: number; last: Answer<never> }>();
+
+  async function ask<Reply>(task: Task<Reply>): Promise<Answer<Reply>> {
+    const earlier = failures.get(task.system);
+    if (earlier && earlier.count >= MOST_FAILURES) return earlier.last;
+    const answer = await call(task);
+    if (answer.ok) failures.delete(task.system);
+    else if (answer.reason === 'model')
+      failures.set(task.system, { count: (failures.get(task.system)?.count ?? 0) + 1, last: answer });
+    return answer;
+  }
+
+  return {
+    ...desk,
+    models,
+    ask,
+    keep: writingReserve(models, desk),
+    today: new Date(ports.now()).toISOString().slice(0, 10),
+    fellBack: (step, why) =>
+      desk.notice(`fallback:${step}`, `Some ${step} fell back to the extractive engine, without a model. ${why}`),
+  };
+}

@@ -1,0 +1,52 @@
+import { claimIdsOf, type Draft, type Entry, type Section } from '../../report/draft.ts';
+import type { Claim } from '../../results.ts';
+import { extractiveEngine } from '../extractive/engine.ts';
+import { quoteEntries } from '../extractive/write.ts';
+import { SECTION_RULES, SUMMARY_RULES } from './prompts/write.ts';
+import { writeProse } from './prose.ts';
+import type { Workshop } from './workshop.ts';
+
+const statementsOf = (entry: Entry): string[] =>
+  entry.kind === 'paragraph' ? entry.statements.map(({ text }) => text) : [];
+
+/** Writes one section at a time from its own claims, and then the opening from what the sections say. */
+export async function write(workshop: Workshop): Promise<Draft> {
+  const { state, models } = workshop;
+  const sections: Section[] = [];
+  let written = 0;
+
+  for (const { text } of state.questions) {
+    const claims = state.claims.filter((claim) => claim.question === text);
+    if (claims.length === 0) continue;
+    const prose = await writeProse(SECTION_RULES, `Section: ${text}`, claims, workshop);
+    if (prose) written += 1;
+    // Disagreements are shown in the sources' own words, whatever the writer made of them.
+    const quoted = prose ? claims.filter((claim) => claim.disputedBy.length > 0) : claims;
+    sections.push({ heading: text, entries: [...(prose?.entries ?? []), ...quoteEntries(quoted, new Set())] });
+  }
+  if (written === 0) return extractiveEngine.write(workshop);
+
+  const entries = sections.flatMap((section) => section.entries);
+  const used = new Set(entries.flatMap(claimIdsOf));
+  const byImportance = (a: Claim, b: Claim) => Number(b.importance === 'key') - Number(a.importance === 'key');
+  const claims = state.claims.filter(({ id }) => used.has(id)).sort(byImportance);
+  // A single short section is its own summary.
+  const needsSummary = sections.length > 1 || entries.flatMap(statementsOf).length > 5;
+  const summary = needsSummary
+    ? await writeProse(SUMMARY_RULES, `The sections say: ${entries.flatMap(statementsOf).join(' ')}`, claims, workshop)
+    : undefined;
+  const body = [...(summary ? [{ heading: summary.heading || 'Answer', entries: summary.entries }] : []), ...sections];
+
+  const quoted = new Set(
+    entries.flatMap((entry) => (entry.kind === 'quote' || entry.kind === 'dispute' ? claimIdsOf(entry) : [])),
+  );
+  const cited = new Set(body.flatMap((section) => section.entries.flatMap(claimIdsOf)));
+  const evidence = [...new Set([...cited, ...state.claims.map(({ id }) => id)])]
+    .filter((id) => !quoted.has(id))
+    .map((claimId): Entry => ({ kind: 'quote', claimId }));
+  return {
+    label: 'Report',
+    caveat: `Written by ${models.write.id} from the quotes under Evidence, and checked against them. They show what the sources say, not what is true. Sentences marked as inference are the model's own conclusions.`,
+    sections: [...body, { heading: 'Evidence', entries: evidence }],
+  };
+}

@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { z } from 'zod';
+import { WebhoundError } from '../errors.ts';
+import type { Completion, Model, ModelRequest } from '../models/contract.ts';
+import type { Micros } from '../money.ts';
+import { parseReply } from './model-replies.ts';
+import type { Ledger, Phase } from './ports.ts';
+import type { Notebook } from './state.ts';
+
+const MOST_REQUESTS = 4;
+const MOST_BAD_REPLIES = 2;
+const LONGEST_PAUSE_MS = 30_000;
+/** Few texts have fewer bytes a token. One that does is refused as too large, and is sent again smaller. */
+const BYTES_PER_TOKEN = 2.8;
+const SHRINK = 0.55;
+const SMALLEST_ROOM = 600;
+const REMINDER =
+  '\n\nYour last reply could not be used. Reply with one short JSON object of the form given, and nothing else.';
+
+export interface Task<Reply> {
+  model: Model;
+  phase: Phase;
+  system: string;
+  /** The prompt, in at most this many bytes. It is asked for again, with less room, if the model refuses its size. */
+  prompt(room: number): string;
+  reply: z.ZodType<Reply>;
+  maxOutputTokens: number;
+  /** Money that the call must leave in the budget. */
+  keep?: Micros;
+}
+
+export type Answer<Reply> = { ok: true; reply: Reply } | { ok: false; reason: 'money' | 'model'; message: string };
+
+export type AskModel = <Reply>(task: Task<Reply>) => Promise<Answer<Reply>>;
+
+/** Every request to a model goes through here, and so through the ledger: retries and bad replies are paid for too. */
+export function modelCaller(ports: { ledger: Ledger; signal: AbortSignal }, rooms: Notebook['rooms'] = {}): AskModel {
+  const { ledger, signal } = ports;
+  let aboutToReserve = 0;
+
+  async function pay(
+    task: Task<unknown>,
+    request: ModelRequest,
+    badReplies: number,
+  ): Promise<Completion['reply'] | undefined> {
+    const { model, phase, keep = 0 } = task;
+    const worstCase = model.worstCase(request);
+    const key = `model:${model.id}:${badReplies}:${request.system}:${request.prompt}`;
+    const { budget, spent } = await ledger.balance();
+    const fits = spent + aboutToReserve + worstCase + keep <= budget;
+    let held = fits ? worstCase : 0;
+    const release = () => {
+      aboutToReserve -= held;
+      held = 0;
+    };
+    aboutToReserve += held;
+    // A call that does not fit is offered at a price that the ledger must refuse, as the journal may have its answer.
+    const price = fits ? worstCase : budget + 1;
+    const call = { key, kind: 'model', phase, worstCase: price, billedWorstCase: model.isBilled ? price : 0 } as const;
+    return ledger
+      .spend(call, async () => {
+        release();
+        const { reply, ...bill } = await model.complete(request, signal);
+        return { ...bill, result: reply, provider: model.id, unfinished: !reply.ok && reply.reason !== 'too_large' };
+      })
+      .finally(release);
+  }
+
+  async function ask<Reply>(task: Task<Reply>): Promise<Answer<Reply>> {
+    const { model, system } = task;
+    const maxOutputTokens = Math.min(task.maxOutputTokens, Math.floor(model.contextTokens / 4));
+    const configured = (model.contextTokens - maxOutputTokens) * BYTES_PER_TOKEN - Buffer.byteLength(system + REMINDER);
+    let badReplies = 0;
+    let message = '';
+
+    for (let sent = 0; sent < MOST_REQUESTS && badReplies < MOST_BAD_REPLIES; sent += 1) {
+      const room = Math.floor(Math.min(configured, rooms[model.id] ?? Infinity));
+      const prompt = task.prompt(room);
+      if (Buffer.byteLength(prompt) > room)
+        return { ok: false, reason: 'model', message: `${model.id} has too little room for the request.` };
+      const reply = await pay(
+        task,
+        { system, prompt: prompt + (badReplies > 0 ? REMINDER : ''), maxOutputTokens },
+        badReplies,
+      );
+      if (!reply)
+        return { ok: false, reason: 'money', message: `The budget could not carry another call to ${model.id}.` };
+      if (reply.ok) {
+        const parsed = parseReply(reply.text, task.reply);
+        if (parsed !== undefined) return { ok: true, reply: parsed };
+        badReplies += 1;
+        message = `${model.id} did not reply in the form that was asked for.`;
+        continue;
+      }
+      message = reply.message;
+      if (reply.reason === 'auth') {
+        throw new WebhoundError('MODEL_KEY_REFUSED', message, {
+          nextAction: 'Correct the key with `webhound config`, then resume.',
+        });
+      }
+      const pause = reply.retryAfterMs ?? 250 * 3 ** sent;
+      if (reply.reason === 'too_large')
+        rooms[model.id] = Math.min(room, Math.max(SMALLEST_ROOM, Math.floor(Buffer.byteLength(prompt) * SHRINK)));
+      else if (reply.reason === 'rejected' || pause > LONGEST_PAUSE_MS) break;
+      else if (sent < MOST_REQUESTS - 1) await sleep(pause, undefined, { signal });
+      if (reply.reason === 'too_large' && Buffer.byteLength(prompt) <= SMALLEST_ROOM) break;
+    }
+    return { ok: false, reason: 'model', message };
+  }
+
+  return (task) =>
+    ask(task).catch((error) => {
+      if (error instanceof WebhoundError && error.code === 'DAILY_CAP_REACHED')
+        return { ok: false, reason: 'model', message: error.message };
+      throw error;
+    });
+}
+
+/** As many of the items, from the first, as fit in the room beside the fixed text. */
+export function fitting<Item>(room: number, fixed: string, items: Item[], show: (item: Item) => string): Item[] {
+  let left = room - Buffer.byteLength(fixed);
+  const over = items.findIndex((item) => {
+    left -= Buffer.byteLength(show(item)) + 2;
+    return left < 0;
+  });
+  return over < 0 ? items : items.slice(0, over);
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+
+const MOST_OPENINGS = 20;
+
+/** The JSON object in a model's reply, whatever stands around it: reasoning, a fence or a remark. */
+export function parseReply<Reply>(text: string, schema: z.ZodType<Reply>): Reply | undefined {
+  const answer = text.replace(/^[\s\S]*<\/think(?:ing)?>/, '');
+  const positions = (bracket: RegExp) => [...answer.matchAll(bracket)].map(({ index }) => index);
+  for (const start of positions(/\{/g).slice(0, MOST_OPENINGS)) {
+    for (const end of positions(/\}/g).reverse().slice(0, 3)) {
+      const parsed = schema.safeParse(parseJson(answer.slice(start, end + 1)));
+      if (parsed.success) return parsed.data;
+    }
+  }
+  return undefined;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A list in which one malformed item does not spoil the others. A list with none but malformed items is malformed. */
+export const listOf = <Item>(item: z.ZodType<Item>) =>
+  z
+    .array(z.unknown())
+    .refine((items) => items.length === 0 || items.some((each) => item.safeParse(each).success))
+    .transform((items) => items.flatMap((each) => item.safeParse(each).data ?? []));
