@@ -24,7 +24,7 @@ export function readMarkdown(source: string, url: string | undefined): ParsedDoc
   };
 }
 
-function splitFrontMatter(source: string): { field(name: string): string | undefined; body: string } {
+export function splitFrontMatter(source: string): { field(name: string): string | undefined; body: string } {
   const [whole, yaml = ''] = FRONT_MATTER.exec(source) ?? [];
   // Prose between two rules is not front matter.
   if (!whole || !/^(?:#.*\n|\n)*[\w-]+:/.test(yaml)) return { field: () => undefined, body: source };

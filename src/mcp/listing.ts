@@ -2,19 +2,31 @@ import type { Tool as ListedTool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Tool } from './tool.ts';
 
-/** The JSON Schema of one parameter. Parsing with it refuses a construct that some editor cannot take. */
-const Parameter = z.strictObject({
-  type: z.enum(['string', 'number', 'integer', 'boolean', 'array']),
+const Scalar = z.enum(['string', 'number', 'integer', 'boolean']);
+
+/** A value, or a list of values. */
+const Field = z.strictObject({
+  type: z.enum([...Scalar.options, 'array']),
   description: z.string(),
   enum: z.array(z.string()).optional(),
   default: z.union([z.string(), z.number(), z.boolean()]).optional(),
-  items: z.object({ type: z.string() }).optional(),
+  items: z.object({ type: Scalar }).optional(),
   minimum: z.number().optional(),
   exclusiveMinimum: z.number().optional(),
   maximum: z.number().optional(),
   minLength: z.number().optional(),
   maxLength: z.number().optional(),
+  maxItems: z.number().optional(),
 });
+
+const FlatObject = z.strictObject({
+  type: z.literal('object'),
+  properties: z.record(z.string(), Field),
+  required: z.array(z.string()).optional(),
+});
+
+/** The JSON Schema of one parameter. Parsing with it refuses a construct that some editor cannot take. */
+const Parameter = Field.extend({ items: z.union([z.object({ type: Scalar }), FlatObject]).optional() });
 export type Parameter = z.output<typeof Parameter>;
 
 const InputSchema = z.object({

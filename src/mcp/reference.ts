@@ -42,13 +42,20 @@ A page that others follow has \`next_cursor\`, \`truncated: true\` and \`complet
 export const renderToolReference = (): string => `${[INTRODUCTION, ...tools.map(renderTool)].join('\n\n')}\n`;
 
 function renderTool(tool: Tool): string {
-  const { properties, required = [] } = inputSchemaOf(tool);
-  const rows = Object.entries(properties).map(([name, parameter]) => {
-    const fallback = parameter.default === undefined ? '' : `\`${parameter.default}\``;
-    return `| \`${name}\` | ${valuesOf(parameter)} | ${required.includes(name) ? 'required' : fallback} | ${parameter.description} |`;
-  });
+  const rows = rowsOf(inputSchemaOf(tool));
   const table = ['| Parameter | Values | Default | Meaning |', '|---|---|---|---|', ...rows].join('\n');
   return [`## ${tool.name}`, tool.description, ...(rows.length > 0 ? [table] : [])].join('\n\n');
+}
+
+function rowsOf(schema: { properties: Record<string, Parameter>; required?: string[] }, prefix = ''): string[] {
+  return Object.entries(schema.properties).flatMap(([name, parameter]) => {
+    const { items, description } = parameter;
+    const fallback = parameter.default === undefined ? '' : `\`${parameter.default}\``;
+    return [
+      `| \`${prefix}${name}\` | ${valuesOf(parameter)} | ${schema.required?.includes(name) ? 'required' : fallback} | ${description} |`,
+      ...(items?.type === 'object' ? rowsOf(items, `${name}[].`) : []),
+    ];
+  });
 }
 
 function valuesOf(parameter: Parameter): string {

@@ -43,7 +43,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Arguments = objec
   /** What it does, when to use it, and what it spends. */
   description: string;
   annotations: Annotations;
-  /** Flat, with no unions, nullables or references: each of those breaks some editor. */
+  /** Values, and lists of values or of flat objects, with no unions, nullables or references: each of those breaks some editor. */
   input: Input;
   run(args: Arguments, call: Call): Promise<Reply>;
 }

@@ -1,4 +1,5 @@
 import type { Tool } from './tool.ts';
+import { checkCitations } from './tools/check-citations.ts';
 import { getClaims } from './tools/get-claims.ts';
 import { getEvidencePack } from './tools/get-evidence-pack.ts';
 import { getOutput } from './tools/get-output.ts';
@@ -21,6 +22,7 @@ export const tools: Tool[] = [
   getClaims,
   getSources,
   getEvidencePack,
+  checkCitations,
   listSessions,
   stop,
   resume,
