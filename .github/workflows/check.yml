@@ -40,3 +40,4 @@ jobs:
       - run: npm run typecheck
       - run: npm run check:generated
       - run: npm test
+      - run: npm run test:system

@@ -19,7 +19,8 @@ function hopeless(state: ResearchState, haul: Haul): ResearchState['noWeb'] {
     return {
       code: 'no_search',
       message: 'No search backend is in use, so the web was not searched.',
-      nextAction: 'Set SEARXNG_URL, or unset WEBHOUND_PUBLIC_WEB and WEBHOUND_SEARCH, or pass files to read.',
+      nextAction:
+        'Pass files to read, run `webhound config set SEARXNG_URL`, or `webhound config unset` WEBHOUND_PUBLIC_WEB and WEBHOUND_SEARCH.',
     };
   }
   if (problems.every(({ reason }) => reason === 'misconfigured')) {

@@ -51,12 +51,12 @@ function cannotListen(port: number, cause: NodeJS.ErrnoException): WebhoundError
   if (cause.code === 'EADDRINUSE') {
     return new WebhoundError('PORT_IN_USE', `Port ${port} is in use.`, {
       nextAction:
-        'If Webhound is already running, `webhound stop` ends it. Otherwise set WEBHOUND_PORT to a free port.',
+        'If Webhound is already running, `webhound stop` ends it. Otherwise choose a free port with `webhound config set WEBHOUND_PORT`.',
       cause,
     });
   }
   return new WebhoundError('PORT_UNUSABLE', `Port ${port} cannot be used: ${messageOf(cause)}.`, {
-    nextAction: 'Set WEBHOUND_PORT to a free port above 1023.',
+    nextAction: 'Choose a free port above 1023 with `webhound config set WEBHOUND_PORT`.',
     cause,
   });
 }

@@ -11,7 +11,7 @@ export function isOurHost(host: string | undefined, publicUrl: string): boolean 
 export const foreignHost = (): WebhoundError =>
   new WebhoundError('FORBIDDEN', 'The Host header does not name this server.', {
     status: 403,
-    nextAction: 'Use 127.0.0.1, or set WEBHOUND_PUBLIC_URL to the address that clients use.',
+    nextAction: 'Use 127.0.0.1, or give the address that clients use to `webhound config set WEBHOUND_PUBLIC_URL`.',
   });
 
 /** Only browsers send Origin. A page on another port of this machine is another site too. */

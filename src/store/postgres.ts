@@ -23,7 +23,8 @@ export async function connectToPostgres(url: string, onError: OnError): Promise<
     const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
     throw new WebhoundError('DATABASE_UNAVAILABLE', `The database in DATABASE_URL cannot be used: ${reason}.`, {
       status: 503,
-      nextAction: 'Start that server or correct the address, or unset DATABASE_URL to use the built-in database.',
+      nextAction:
+        'Start that server or correct the address, or run `webhound config unset DATABASE_URL` to use the built-in database.',
       cause,
     });
   }

@@ -194,3 +194,19 @@ test("a snapshot that is still in memory is not given to another owner's session
   expect(alerts).toMatchObject([{ code: 'source_not_found' }]);
   await eventually(() => expect(errors.splice(0)).toHaveLength(1));
 });
+
+test('a step that fails for good keeps the warnings of the steps before it', async () => {
+  const warning = {
+    severity: 'warning',
+    code: 'search_blocked',
+    message: 'A search was blocked.',
+    nextAction: 'Wait.',
+  };
+  let steps = 0;
+  const { run, errors } = await setUp(async () => {
+    if (steps++ === 0) return step({ next: goOn, alerts: [warning] });
+    throw new WebhoundError('KEY_REFUSED', 'The key was refused.');
+  });
+  expect((await run()).alerts).toMatchObject([{ severity: 'error', code: 'key_refused' }, warning]);
+  await eventually(() => expect(errors.splice(0)).toHaveLength(1));
+});

@@ -22,7 +22,12 @@ export function folderWith(files) {
 
 /** The real executable, with a data folder and a port of its own and nothing of the developer's environment. */
 export async function createCli(settings = {}) {
+  // Commands start the installed build if there is one, and the developer may have one.
+  const user = emptyHome();
   const env = {
+    HOME: user,
+    USERPROFILE: user,
+    LOCALAPPDATA: user,
     PATH: process.env.PATH,
     WEBHOUND_PUBLIC_WEB: 'off',
     WEBHOUND_HOME: settings.WEBHOUND_HOME ?? scratchHome(),

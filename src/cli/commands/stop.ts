@@ -1,11 +1,10 @@
-import { readSettings } from '../../settings.ts';
-import { findServer } from '../server/find.ts';
+import { settingsForLeaving } from '../server/leaving.ts';
 import { stopServer } from '../server/stop.ts';
 import { tell } from '../terminal.ts';
 
 export async function stop(): Promise<void> {
-  const settings = readSettings();
-  const server = await findServer(settings);
+  const { settings, find } = settingsForLeaving();
+  const server = await find();
   if (!server) return tell('No server is running.');
 
   await stopServer(settings, server);

@@ -1,20 +1,22 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { readSaved } from '../../config/file.ts';
 import { messageOf, WebhoundError } from '../../errors.ts';
 import type { ServerFile } from '../../server-file.ts';
-import { readSettings } from '../../settings.ts';
+import { versionOfData } from '../../store/embedded/folder.ts';
 import { installFolder } from '../install/layout.ts';
 import { disableLoginEntry } from '../install/login/entry.ts';
 import { removeShims } from '../install/shim.ts';
 import { callTool, parseReply } from '../server/api.ts';
-import { findServer, muteVersionNotice } from '../server/find.ts';
+import { muteVersionNotice } from '../server/find.ts';
+import { settingsForLeaving } from '../server/leaving.ts';
 import { stopServer } from '../server/stop.ts';
 import { count, print, tell } from '../terminal.ts';
 
 /** These folders may be shared with other things, so only what Webhound writes there is removed. */
 const DATA_ENTRY =
-  /^(database(\.new|\.lock)?|server\.(json(\.new)?|log(\.1)?)|settings\.(env(\.new)?|lock)|upgrade\.(json(\.new)?|lock))$/;
+  /^(database\.(new|lock)|server\.(json(\.new)?|log(\.1)?)|settings\.(env(\.new)?|lock)|upgrade\.(json(\.new)?|lock))$/;
 const BACKUP_ENTRY = /^(\d{8}T\d{9}Z|draft|failed)$/;
 const PROGRAM_ENTRY = /^(builds|plugin|draft-\w+|(current|launcher\.mjs)(\.\d+\.new)?)$/;
 
@@ -22,9 +24,9 @@ const Sessions = z.object({ sessions: z.array(z.object({ session_id: z.string() 
 
 export async function uninstall({ purge }: { purge?: boolean }): Promise<void> {
   muteVersionNotice();
-  const settings = readSettings();
+  const { settings, find } = settingsForLeaving();
   const { home } = settings;
-  const server = await findServer(settings).catch((error) => {
+  const server = await find().catch((error) => {
     // Whatever has the port, it is not this data folder's server.
     if (error instanceof WebhoundError && error.code === 'PORT_IN_USE') return undefined;
     throw error;
@@ -37,11 +39,11 @@ export async function uninstall({ purge }: { purge?: boolean }): Promise<void> {
     tell(`Stopped the server and ${count(stopped, 'session')}.`);
   }
   // The program goes last, so that it can be run again after a failure.
-  const data = purge ? [...removeFrom(join(home, 'backups'), BACKUP_ENTRY), ...removeFrom(home, DATA_ENTRY)] : [];
+  const data = purge ? removeData(home) : [];
   list('Removed', [
     ...(entry ? [entry.file] : []),
     ...data,
-    ...removeFrom(installFolder(), PROGRAM_ENTRY),
+    ...removeFrom(installFolder(), (name) => PROGRAM_ENTRY.test(name)),
     ...removeShims(),
   ]);
 
@@ -68,11 +70,30 @@ async function stopSessions(server: ServerFile): Promise<number> {
   }
 }
 
+/** Other programs have a `database` or a `settings.env` too, so a name alone does not make a thing ours. */
+function removeData(home: string): string[] {
+  const hasOurDatabase = versionOfData(home) !== undefined;
+  if (!hasOurDatabase && !holdsOurSettings(home)) return [];
+  return [
+    ...removeFrom(join(home, 'backups'), (name) => BACKUP_ENTRY.test(name)),
+    ...removeFrom(home, (name) => (name === 'database' ? hasOurDatabase : DATA_ENTRY.test(name))),
+  ];
+}
+
+function holdsOurSettings(home: string): boolean {
+  if (existsSync(join(home, 'settings.lock'))) return true;
+  try {
+    return Object.keys(readSaved(home)).length > 0;
+  } catch {
+    return false;
+  }
+}
+
 /** Removes the folder too if that empties it. Gives what is gone. */
-function removeFrom(folder: string, ours: RegExp): string[] {
+function removeFrom(folder: string, isOurs: (name: string) => boolean): string[] {
   if (!existsSync(folder)) return [];
   try {
-    const paths = readdirSync(folder).flatMap((name) => (ours.test(name) ? join(folder, name) : []));
+    const paths = readdirSync(folder).flatMap((name) => (isOurs(name) ? join(folder, name) : []));
     for (const path of paths) rmSync(path, { recursive: true, force: true, maxRetries: 5 });
     if (readdirSync(folder).length > 0 || lstatSync(folder).isSymbolicLink()) return paths;
     rmdirSync(folder);

@@ -64,7 +64,10 @@ export function refuseUnrepeatable({ launch, port }: ServerFile, settings: Setti
   if (launch && !launch.background)
     throw refusal('The server was started with `webhound serve`, so it is not ours to restart.', 'Stop it first.');
   if (port !== settings.port)
-    throw refusal(`The server is on port ${port}, not ${settings.port}.`, `Set WEBHOUND_PORT to ${port}.`);
+    throw refusal(
+      `The server is on port ${port}, not ${settings.port}.`,
+      `Run \`webhound config set WEBHOUND_PORT ${port}\`.`,
+    );
   if (launch && (launch.database === 'postgres') !== Boolean(settings.databaseUrl))
     throw refusal(
       'The server uses another database than this command would.',

@@ -80,7 +80,7 @@ function readFailure(error: unknown, port: number): 'absent' | 'silent' | 'stran
   if (cause?.name === 'HTTPParserError') return 'stranger';
   if (cause?.message !== 'bad port') return 'silent';
   throw new WebhoundError('INVALID_SETTING', `Browsers and editors refuse to connect to port ${port}.`, {
-    nextAction: 'Set WEBHOUND_PORT to another one.',
+    nextAction: 'Choose another with `webhound config set WEBHOUND_PORT`.',
   });
 }
 
@@ -95,12 +95,13 @@ function isAlive(pid: number): boolean {
 
 const stranger = (port: number): WebhoundError =>
   new WebhoundError('PORT_IN_USE', `Port ${port} is in use by another program.`, {
-    nextAction: 'Stop that program, or set WEBHOUND_PORT to a free port.',
+    nextAction: 'Stop that program, or choose a free port with `webhound config set WEBHOUND_PORT`.',
   });
 
 const otherWebhound = (home: string, port: number): WebhoundError =>
   new WebhoundError('PORT_IN_USE', `Port ${port} is in use by a Webhound whose data folder is not ${home}.`, {
-    nextAction: "Set WEBHOUND_HOME to that server's folder, or WEBHOUND_PORT to a free port.",
+    nextAction:
+      "Set WEBHOUND_HOME to that server's folder, or choose a free port with `webhound config set WEBHOUND_PORT`.",
   });
 
 function notAnswering(home: string, port: number): WebhoundError {

@@ -3,6 +3,7 @@ import { packageRoot } from '../../package.ts';
 import type { ServerFile } from '../../server-file.ts';
 import type { Settings } from '../../settings.ts';
 import { offerShellKeys } from '../config/shell-keys.ts';
+import { currentBuild } from '../install/layout.ts';
 import { tell } from '../terminal.ts';
 import { findServer } from './find.ts';
 import { launch } from './launch.ts';
@@ -20,7 +21,8 @@ export async function ensureServer(settings: Settings): Promise<ServerFile> {
     await offerShellKeys();
     const log = openLog(settings.home);
     if (launches === 0) tell('Starting the Webhound server in the background. A first start takes some seconds.');
-    const report = await launch(packageRoot, settings.home, log);
+    // Only `upgrade` changes which build serves the data, as only it takes a backup first.
+    const report = await launch(currentBuild()?.folder ?? packageRoot, settings.home, log);
     if (report.ready) continue;
     failure = new WebhoundError(report.code, report.message);
     // Of two servers that start at once, one loses the port, and both commands use the other.

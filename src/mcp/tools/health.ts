@@ -34,17 +34,21 @@ export const health = defineTool({
 function suggestionsFor({ settings, inUse }: Services): string[] {
   const suggestions: string[] = [];
   if (!settings.publicWeb) {
-    suggestions.push('WEBHOUND_PUBLIC_WEB is off, so only files and allowed hosts are read. Unset it to use the web.');
+    suggestions.push(
+      'WEBHOUND_PUBLIC_WEB is off, so only files and allowed hosts are read. To use the web, run `webhound config set WEBHOUND_PUBLIC_WEB on`.',
+    );
   }
   if (inUse.search.length === 0) {
     suggestions.push('No search backend is in use, so research needs files or pages to start from.');
   }
   if (inUse.search.includes('wikipedia') && !settings.contact) {
-    suggestions.push('Set WEBHOUND_CONTACT to an email address or URL, and Wikipedia allows many more searches.');
+    suggestions.push(
+      'Give `webhound config set WEBHOUND_CONTACT` an email address or URL, and Wikipedia allows many more searches.',
+    );
   }
   if (inUse.search.includes('searxng')) return suggestions;
   const fix = settings.searxngUrl
-    ? 'Add searxng to WEBHOUND_SEARCH'
-    : 'Set SEARXNG_URL to a SearXNG server of your own';
+    ? 'Add searxng with `webhound config set WEBHOUND_SEARCH`'
+    : 'Give `webhound config set SEARXNG_URL` a SearXNG server of your own';
   return [...suggestions, `${fix} for wider searches that are blocked less often.`];
 }

@@ -60,7 +60,12 @@ export function storeFailure(backing: Backing, turn: Turn, error: unknown): Prom
     message: known?.message ?? `A step failed ${turn.tries} times in a row: ${messageOf(error)}`,
     nextAction: known?.nextAction ?? "Resume the session to try again: its work is kept. The server's log has more.",
   };
-  return endTurn(backing, turn, { kind: 'failed' }, { detail: 'Failed', alerts: JSON.stringify([alert]) });
+  return endTurn(
+    backing,
+    turn,
+    { kind: 'failed' },
+    { detail: 'Failed', alerts: JSON.stringify([alert, ...turn.alerts]) },
+  );
 }
 
 /** Stores the outcome and sends the next job in one transaction. False, with nothing done, if the turn was over. */

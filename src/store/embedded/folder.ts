@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
 import { WebhoundError } from '../../errors.ts';
@@ -29,6 +29,16 @@ export function lockHome(home: string): () => void {
   throw new WebhoundError('DATA_FOLDER_LOCKED', `The data folder ${home} is in use by another Webhound server.`, {
     status: 409,
     nextAction: 'Stop that one with `webhound stop`, or set WEBHOUND_HOME to another folder.',
+  });
+}
+
+/** Postgres would move in among another program's files, and `uninstall --purge` would then take them for ours. */
+export function refuseForeignFolder(folder: string): void {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  if (names.length === 0 || names.includes(STAMP) || names.includes('PG_VERSION')) return;
+  throw new WebhoundError('DATA_FOLDER_UNUSABLE', `${folder} holds files that are not Webhound's.`, {
+    status: 409,
+    nextAction: 'Set WEBHOUND_HOME to a folder of its own. The files were not changed.',
   });
 }
 

@@ -3,7 +3,7 @@ import type { PostgresPoolClient } from 'kysely';
 import { WebhoundError } from '../../errors.ts';
 import { unusableHome } from '../home.ts';
 import type { OnError, Pool } from '../pool.ts';
-import { lockHome, refuseNewerFolder, stampFolder } from './folder.ts';
+import { lockHome, refuseForeignFolder, refuseNewerFolder, stampFolder } from './folder.ts';
 import { type DatabaseThread, startThread } from './thread.ts';
 import { scheduleUpkeep } from './upkeep.ts';
 
@@ -14,6 +14,7 @@ export async function openEmbedded(home: string, onError: OnError): Promise<Pool
   let thread: DatabaseThread | undefined;
   try {
     unlock = lockHome(home);
+    refuseForeignFolder(folder);
     refuseNewerFolder(folder);
     thread = await startThread(folder);
     stampFolder(folder);

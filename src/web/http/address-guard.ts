@@ -57,7 +57,10 @@ export function createAddressGuard(settings: Pick<Settings, 'allowHosts' | 'publ
 }
 
 export const privateHost = (hostname: string): FetchFailure =>
-  new FetchFailure('refused', `${hostname} is a private address; add it to WEBHOUND_ALLOW_HOSTS to read it.`);
+  new FetchFailure(
+    'refused',
+    `${hostname} is a private address; to read it, add it with \`webhound config set WEBHOUND_ALLOW_HOSTS\`.`,
+  );
 
 function parseEntry(entry: string): Range | string {
   if (ipaddr.isValidCIDR(entry) && isIP(entry.split('/')[0] ?? '')) return ipaddr.parseCIDR(entry);

@@ -34,7 +34,8 @@ export const duckduckgo: Backend = {
     async function rest(): Promise<never> {
       const retryAt = Date.now() + (tuning.restMs ?? HOUR_MS);
       await gate.pause(KEY, retryAt);
-      const message = 'DuckDuckGo has blocked this address for about an hour. Set SEARXNG_URL to depend on it less.';
+      const message =
+        'DuckDuckGo has blocked this address for about an hour. To depend on it less, run `webhound config set SEARXNG_URL`.';
       throw new SearchFailure('blocked', message, retryAt);
     }
 

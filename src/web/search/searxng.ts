@@ -79,7 +79,10 @@ function explain(error: unknown): never {
 }
 
 const wrongAddress = (what: string): SearchFailure =>
-  new SearchFailure('misconfigured', `The server at SEARXNG_URL ${what}. Set it to the address of SearXNG itself.`);
+  new SearchFailure(
+    'misconfigured',
+    `The server at SEARXNG_URL ${what}. Give \`webhound config set SEARXNG_URL\` the address of SearXNG itself.`,
+  );
 
 function basicAuth({ username, password }: URL): Record<string, string> {
   if (!username) return {};

@@ -47,7 +47,7 @@ export async function createUser(settings = {}) {
 
   /** Installs a copy as `setup` does, and gives the path of the launcher. */
   async function install({ root }) {
-    const script = join(packageRoot, 'test', 'upgrade', 'install.ts');
+    const script = join(packageRoot, 'test', 'system', 'install.ts');
     const options = { executable: script, cwd: packageRoot, env: { NODE_OPTIONS: '--import tsx' } };
     return (await cli.run([root], options)).stdout.trim();
   }

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { superviseServer } from '../../../src/cli/install/login/supervise.ts';
-import { readSettings } from '../../../src/settings.ts';
-import { createCli, folderWith } from '../../support/cli.ts';
-import { eventually } from '../../support/eventually.ts';
+import { superviseServer } from '../../src/cli/install/login/supervise.ts';
+import { readSettings } from '../../src/settings.ts';
+import { createCli, folderWith } from '../support/cli.ts';
+import { eventually } from '../support/eventually.ts';
 
 async function loggedIn() {
   const cli = await createCli();

@@ -102,6 +102,17 @@ describe('upgrade', { timeout: 120_000 }, () => {
     expect(cli.server()).toEqual(server);
   });
 
+  it('leaves the data to the installed build when a newer or an older copy finds no server', async () => {
+    const { cli, build, install } = await createUser();
+    await install(build('1.1.0'));
+    for (const version of ['1.2.0', '1.0.0']) {
+      const { code, stderr } = await build(version).run('keys', 'list');
+      expect([code, stderr]).toEqual([0, expect.stringContaining('The server is version 1.1.0')]);
+      expect(cli.server().version).toBe('1.1.0');
+      await cli.run(['stop']);
+    }
+  });
+
   it('says that it cannot copy a Postgres database', async () => {
     const { cli, build } = await createUser();
     const env = { DATABASE_URL: 'postgres://127.0.0.1/unused' };

@@ -2,10 +2,10 @@ import { appendFileSync, closeSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openLog, trimLog } from '../../src/cli/server/log-file.ts';
+import { ANSWER, PROMPT, sessionOf, startLighthouseWeb } from '../cli/lighthouse.ts';
 import { createCli } from '../support/cli.ts';
 import { emptyHome } from '../support/database.ts';
 import { eventually } from '../support/eventually.ts';
-import { ANSWER, PROMPT, sessionOf, startLighthouseWeb } from './lighthouse.ts';
 
 async function closingCli(settings) {
   const cli = await createCli(settings);
