@@ -1,0 +1,14 @@
+/** Something that a statement has and its evidence does not bear out. */
+export interface Fault {
+  kind: 'figure' | 'unit' | 'date' | 'name' | 'quotation' | 'address' | 'negation' | 'hedge';
+  /** One sentence for the user. */
+  message: string;
+}
+
+export interface Text {
+  text: string;
+  language: string;
+}
+
+/** A table written as text: rows between bars or line ends, and words between spaces. */
+export const rowsOf = (table: string): string[][] => table.split(/[|\n]/).map((row) => row.trim().split(' '));

@@ -1,0 +1,79 @@
+import { parse } from 'tldts';
+import { squeeze } from '../../text/words.ts';
+import type { Fault } from './fault.ts';
+
+const ADDRESS =
+  /(?<![a-z\d+.-])(?:[a-z][a-z\d+.-]{0,20}:\/\/|(?:mailto|data|javascript):(?=\S))[^\s<>"“”`]+|(?<![\p{L}\d_.@+-])(?:[\w.+-]{1,64}@)?(?:[\p{sc=Latin}\p{sc=Cyrillic}\d-]{1,63}\.){1,8}(?:[a-z][a-z\d-]{1,23}|рф|(?<=(?:\d\.)(?:\d+\.){2})\d{1,3})(?![a-z\d])(?::\d{1,5})?(?:[/?#][^\s<>"“”`]*)?/giu;
+const QUOTATION =
+  /"([^"\n]{1,2000})"|„([^„“”\n]+)[“”]|“([^“”\n]+)”|«([^«»\n]+)»|»([^«»\n]+)«|「([^「」\n]+)」|『([^『』\n]+)』|(?<![\p{L}\d])['‘](\p{L}(?:[^'‘’\n]|['’](?=\p{L})){0,500})['’](?![\p{L}\d])/gu;
+
+function isAddress(candidate: string): boolean {
+  if (/:\/\/|^(?:mailto|data|javascript):|@/i.test(candidate)) return true;
+  const { isIcann, isIp } = parse(candidate);
+  return Boolean(isIcann || isIp);
+}
+
+function findAddresses(text: string): string[] {
+  return (text.match(ADDRESS) ?? [])
+    .map((address) => address.replace(/[.,;:!?)\]}'’*。，、）/]{1,8}$/, ''))
+    .filter(isAddress);
+}
+
+/** A host is the same in any case, and a path is not. */
+const addressKey = (address: string): string =>
+  address.replace(/^(?:https?:\/\/)?(?:www\.)?([^/?#]*)/i, (_, host: string) => host.toLowerCase());
+
+export const withoutAddresses = (text: string): string =>
+  text.replace(ADDRESS, (candidate) => (findAddresses(candidate).length > 0 ? ';' : candidate));
+
+/** An address must be there whole. A bare domain may be the host of one that is. */
+export function addressFaults(statement: string, evidence: string): Fault[] {
+  const stated = findAddresses(statement);
+  if (stated.length === 0) return [];
+  const known = new Set(
+    findAddresses(evidence).flatMap((address) => {
+      const { hostname, domain } = parse(address);
+      return [address, hostname ?? '', domain ?? ''].map(addressKey);
+    }),
+  );
+  // The message leaves the address out, since messages are shown in reports.
+  return stated.every((address) => known.has(addressKey(address)))
+    ? []
+    : [{ kind: 'address', message: 'It gives an address that its evidence lacks.' }];
+}
+
+/** Typography is no part of the wording. */
+const lettersOf = (text: string): string =>
+  squeeze(
+    text
+      .normalize('NFKC')
+      .replace(/["'‘’“”„`]/g, "'")
+      .replace(/\p{Pd}/gu, '-')
+      .replace(/[\u00ad\u200b*]/g, ''),
+  );
+
+function holdsWhole(evidence: string, words: string): boolean {
+  const edge = '[\\p{sc=Latin}\\p{sc=Cyrillic}\\d]';
+  const inWord = new RegExp(`^${edge}{2}$`, 'u');
+  for (let at = evidence.indexOf(words); at >= 0; at = evidence.indexOf(words, at + 1)) {
+    const cuts = [at, at + words.length];
+    if (!cuts.some((cut) => inWord.test(evidence.charAt(cut - 1) + evidence.charAt(cut)))) return true;
+  }
+  return false;
+}
+
+/** Quoted words must stand in the evidence letter for letter, but for their first capital and closing mark. */
+export function quotationFaults(statement: string, evidence: string): Fault[] {
+  const quoted = [...statement.matchAll(QUOTATION)].map((match) =>
+    lettersOf(match.slice(1).join('')).replace(/[.,;:。]$/, ''),
+  );
+  if (quoted.length === 0) return [];
+  const letters = lettersOf(evidence);
+  const isThere = (words: string) =>
+    [words.charAt(0).toLowerCase(), words.charAt(0).toUpperCase()].some((first) =>
+      holdsWhole(letters, first + words.slice(1)),
+    );
+  return quoted.every((words) => words === '' || isThere(words))
+    ? []
+    : [{ kind: 'quotation', message: 'It quotes words that its evidence does not have, letter for letter.' }];
+}
