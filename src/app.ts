@@ -4,8 +4,10 @@ import { stampOf } from './build-stamp.ts';
 import { createLiveSettings, type Launch } from './config/live.ts';
 import { createDocumentParser } from './documents/parser.ts';
 import { createLog } from './log.ts';
+import { createLiveModels } from './models/service.ts';
 import { packageRoot, version } from './package.ts';
 import { extractiveEngine } from './research/engines/extractive/engine.ts';
+import { createModelEngine } from './research/engines/model/engine.ts';
 import { createHound, type Hound, startResearch } from './research/hound.ts';
 import { listen } from './rest/listener.ts';
 import { createRouter } from './rest/router.ts';
@@ -58,22 +60,23 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     const { db } = store;
     const accounts = await createAccounts({ db, settings });
     const oauth = await createOAuth({ db, settings, errorPage: oauthErrorPage, onError });
-    const engine = live.rebuilt(() => extractiveEngine);
+    const models = createLiveModels(live.rebuilt);
+    const engine = () => {
+      const current = models.current();
+      return current ? createModelEngine(current) : extractiveEngine;
+    };
     const advance: Hound['advance'] = (...step) => createHound(engine()).advance(...step);
     const hound = { start: startResearch, advance };
     const sessions = await createSessions({ store, hound, web, settings, onError, idle: trial });
     atClose(() => sessions.close());
     const files = createFiles({ db, parser });
     const inUse = {
-      get engine() {
-        return engine().name;
-      },
       database: store.kind,
       get search() {
         return web.search.backends;
       },
     };
-    const services = { settings, log, sessions, files, inUse };
+    const services = { settings, log, sessions, files, models, inUse };
     const pages = pageRoutes({ settings, accounts, oauth, sessions, onError });
 
     if (trial) return { close, closed };

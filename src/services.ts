@@ -1,4 +1,5 @@
 import type { Log } from './log.ts';
+import type { ModelService } from './models/contract.ts';
 import type { Sessions } from './sessions/contract.ts';
 import type { Files } from './sessions/files.ts';
 import type { Settings } from './settings.ts';
@@ -10,5 +11,6 @@ export interface Services {
   log: Log;
   sessions: Sessions;
   files: Files;
-  inUse: { engine: string; database: Store['kind']; search: string[] };
+  models: ModelService;
+  inUse: { database: Store['kind']; search: string[] };
 }

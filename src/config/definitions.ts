@@ -23,6 +23,12 @@ export interface Definition {
 const paidKey = (name: string, provider: string) =>
   ({ name, meaning: `A key for ${provider}`, parser: parsers.apiKey, secret: 'whole', spendsMoney: true }) as const;
 
+const providerAddress = (name: string, provider: string) =>
+  ({ name, meaning: `Another address for ${provider}`, parser: parsers.apiAddress }) as const;
+
+const roleModel = (name: string, work: string) =>
+  ({ name, meaning: `The model that ${work}, in place of \`WEBHOUND_MODEL\``, parser: parsers.modelName }) as const;
+
 const proxy = (name: string, meaning: string) =>
   ({ name, meaning, parser: parsers.anyText, secret: 'login', alsoLowerCase: true }) as const;
 
@@ -77,8 +83,8 @@ export const DEFINITIONS = {
     meaning: 'An email address or URL for the User-Agent, at which sites can reach you',
     parser: parsers.headerComment,
   },
-  httpProxy: proxy('HTTP_PROXY', 'The proxy for searching and reading over HTTP'),
-  httpsProxy: proxy('HTTPS_PROXY', 'The proxy for searching and reading over HTTPS'),
+  httpProxy: proxy('HTTP_PROXY', 'The proxy for searching, reading and models over HTTP'),
+  httpsProxy: proxy('HTTPS_PROXY', 'The proxy for searching, reading and models over HTTPS'),
   noProxy: proxy('NO_PROXY', 'Hosts that are reached without a proxy'),
   patienceMs: {
     name: 'WEBHOUND_PATIENCE_MINUTES',
@@ -102,6 +108,41 @@ export const DEFINITIONS = {
   openaiKey: paidKey('OPENAI_API_KEY', 'OpenAI'),
   anthropicKey: paidKey('ANTHROPIC_API_KEY', 'Anthropic'),
   googleKey: paidKey('GOOGLE_GENERATIVE_AI_API_KEY', "Google's Gemini API"),
+  model: {
+    name: 'WEBHOUND_MODEL',
+    meaning: 'The model for every role, such as `openai:gpt-5.4`, or `off` for none. Without it, the keys decide',
+    parser: parsers.modelName,
+  },
+  planModel: roleModel('WEBHOUND_MODEL_PLAN', 'plans'),
+  extractModel: roleModel('WEBHOUND_MODEL_EXTRACT', 'reads the sources'),
+  judgeModel: roleModel('WEBHOUND_MODEL_JUDGE', 'checks statements'),
+  writeModel: roleModel('WEBHOUND_MODEL_WRITE', 'writes'),
+  compatibleUrl: {
+    name: 'WEBHOUND_MODEL_URL',
+    meaning: 'An OpenAI-compatible address, such as `http://127.0.0.1:11434/v1`',
+    parser: parsers.apiAddress,
+  },
+  compatibleKey: paidKey('WEBHOUND_MODEL_KEY', 'that address'),
+  modelContext: {
+    name: 'WEBHOUND_MODEL_CONTEXT',
+    meaning: 'The most tokens in a request with its answer. Without it, 4096 for a local model and 32000 for others',
+    parser: parsers.contextSize,
+  },
+  modelPrices: {
+    name: 'WEBHOUND_MODEL_PRICES',
+    meaning: 'Dollars a million tokens, as a list of `MODEL=INPUT/OUTPUT` or `MODEL=INPUT/OUTPUT/CACHED`',
+    parser: parsers.modelPrices,
+  },
+  modelTimeoutMs: {
+    name: 'WEBHOUND_MODEL_TIMEOUT_MINUTES',
+    meaning: 'How long one request to a model may take',
+    parser: parsers.timeoutMinutesAsMs,
+    default: '3',
+  },
+  deepseekUrl: providerAddress('WEBHOUND_DEEPSEEK_URL', 'DeepSeek'),
+  openaiUrl: providerAddress('WEBHOUND_OPENAI_URL', 'OpenAI'),
+  anthropicUrl: providerAddress('WEBHOUND_ANTHROPIC_URL', 'Anthropic'),
+  googleUrl: providerAddress('WEBHOUND_GOOGLE_URL', "Google's Gemini API"),
   alreadyAsked: {
     name: 'WEBHOUND_ALREADY_ASKED',
     meaning: 'The variables of your shell that you have been asked about. Unset it to be asked again',

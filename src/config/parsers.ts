@@ -63,3 +63,52 @@ export const apiKey: Parser<string> = {
   expected: 'the key alone, with no spaces or quotes',
   parse: (text) => (/^[!-~]+$/.test(text) && !/["']/.test(text) ? text : undefined),
 };
+
+/** Paths are added to it, and it is shown in messages. */
+export const apiAddress: Parser<string> = {
+  expected: 'an address that starts with http:// or https://, with no password or query',
+  parse(text) {
+    if (!webAddress('href').parse(text)) return undefined;
+    const { origin, pathname, username, password, search } = new URL(text);
+    return username || password || search ? undefined : origin + pathname.replace(/(\/chat\/completions)?\/*$/, '');
+  },
+};
+
+export const modelName: Parser<string> = {
+  expected: 'the name of a model, such as openai:gpt-5.4',
+  parse: (text) => (/^[^\s"',=]*[^\s"',=:]$/.test(text) ? text : undefined),
+};
+
+export const contextSize: Parser<number> = {
+  expected: 'a number of tokens, from 1024',
+  parse: (text) => (/^\d{4,8}$/.test(text) && Number(text) >= 1024 ? Number(text) : undefined),
+};
+
+export const timeoutMinutesAsMs: Parser<number> = {
+  expected: 'a number above 0, and at most 60',
+  parse: (text) =>
+    DECIMAL.test(text) && Number(text) > 0 && Number(text) <= 60 ? Math.ceil(Number(text) * 60_000) : undefined,
+};
+
+/** Dollars a million tokens. */
+export interface Rates {
+  input: number;
+  output: number;
+  cached: number;
+}
+
+export const modelPrices: Parser<Map<string, Rates>> = {
+  expected: 'a list such as my-model=0.50/1.50, in dollars a million tokens of input and of output',
+  parse(text) {
+    const prices = new Map<string, Rates>();
+    for (const entry of text.split(/[\s,]+/).filter(Boolean)) {
+      const [, model, amounts = ''] = entry.match(/^([^=]+)=(.+)$/) ?? [];
+      const figures = amounts.replaceAll('$', '').split('/');
+      const [input, output, cached] = figures.map(Number);
+      const isSound = figures.length <= 3 && figures.every((figure) => DECIMAL.test(figure));
+      if (!model || !isSound || input === undefined || output === undefined) return undefined;
+      prices.set(model, { input, output, cached: cached ?? input });
+    }
+    return prices;
+  },
+};

@@ -1,3 +1,4 @@
+import type { WebhoundError } from '../errors.ts';
 import type { Micros } from '../money.ts';
 
 export const ROLES = ['plan', 'extract', 'judge', 'write'] as const;
@@ -35,6 +36,8 @@ export interface Completion {
   cost: Micros;
   billed: Micros;
   tokens?: Tokens;
+  /** It failed, but may have been served and charged, so its worst case stays held. */
+  uncertain?: boolean;
 }
 
 export interface Model {
@@ -51,3 +54,13 @@ export interface Model {
 }
 
 export type Models = Record<Role, Model>;
+
+/** The models that the settings name. */
+export interface ModelService {
+  /** Undefined when none is set up. Throws a WebhoundError for a set-up that cannot work, such as a missing price. */
+  current(): Models | undefined;
+  /** The same, after a free check of the keys, which throws for a wrong one. Call it before anything is spent. */
+  ready(): Promise<Models | undefined>;
+  /** What `ready` finds, without throwing: a `problem` stops a start, and a warning does not. */
+  status(): Promise<{ models?: Models; problem?: WebhoundError; warnings: string[] }>;
+}

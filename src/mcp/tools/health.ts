@@ -2,7 +2,11 @@ import { z } from 'zod';
 import { version } from '../../package.ts';
 import type { Services } from '../../services.ts';
 import { DEFAULT_BUDGET_USD } from '../../sessions/limits.ts';
+import { presentEngine } from '../present/engine.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
+
+const ADD_A_MODEL =
+  'For analysis as well as quotes, set a key such as OPENAI_API_KEY, or WEBHOUND_MODEL_URL and WEBHOUND_MODEL for a local model.';
 
 export const health = defineTool({
   name: 'webhound_health',
@@ -16,16 +20,25 @@ export const health = defineTool({
     const { sessions, caller, inUse, toolNames } = call;
     // A database that does not answer makes this an error result.
     const { total } = await sessions.list(caller.userId, { status: 'researching', page: 1, limit: 1 });
+    const { models, problem, warnings } = await call.models.status();
+    const errors = problem ? [`${problem.message} ${problem.nextAction}`] : warnings;
     return {
-      summary: `Webhound ${version} is ready.`,
+      summary: problem
+        ? `Webhound ${version} is running, but cannot start research. ${problem.message}`
+        : `Webhound ${version} is ready.`,
       mcp_ready: true,
       api_reachable: true,
       authenticated: true,
       services: { api_health: { ok: true, status: 200, data: { status: 'ok', running_sessions: total } } },
-      errors: [],
+      errors,
       defaults: { default_budget_usd: DEFAULT_BUDGET_USD, default_product: 'report' },
-      in_use: { ...inUse, browser: 'none', embeddings: 'none' },
-      suggestions: suggestionsFor(call),
+      in_use: {
+        ...(problem ? { engine: 'none' } : presentEngine(models)),
+        ...inUse,
+        browser: 'none',
+        embeddings: 'none',
+      },
+      suggestions: [...suggestionsFor(call), ...(models || problem ? [] : [ADD_A_MODEL])],
       mcp: { version, tools: toolNames },
     };
   },

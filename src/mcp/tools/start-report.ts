@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { formatDollars } from '../../money.ts';
+import { toDollars } from '../../money.ts';
 import { DEFAULT_BUDGET_USD, MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from '../../sessions/limits.ts';
 import { context_session_ids, file_ids } from '../parameters.ts';
+import { billedModels, describeEngine, modelAlert, presentEngine } from '../present/engine.ts';
 import { presentSnapshot } from '../present/session.ts';
 import { defineTool, STARTS_RESEARCH } from '../tool.ts';
 
@@ -47,7 +48,9 @@ export const startReport = defineTool({
     idempotency_key: z.string().optional().describe('A repeat with the same key gives the first session, at any time.'),
     enable_checkpoints: z.boolean().optional().describe('Has no effect: sessions do not pause to ask.'),
   }),
-  async run(args, { sessions, caller, settings, inUse }) {
+  async run(args, { sessions, caller, settings, models: modelService }) {
+    const { models, problem, warnings } = await modelService.status();
+    if (problem) throw problem;
     const { session, deduplicated } = await sessions.start(caller.userId, {
       prompt: args.prompt,
       budgetUsd: args.budget,
@@ -64,9 +67,11 @@ export const startReport = defineTool({
     return {
       summary: deduplicated
         ? 'This request had already started a session, so no other was started.'
-        : `Started, with the ${inUse.engine} engine and an effort budget of ${formatDollars(session.budget)}.`,
+        : `Started, with ${describeEngine(models, session.budget)}`,
       ...snapshot,
-      alerts: [...snapshot.alerts, ...(args.enable_checkpoints ? [NO_CHECKPOINTS] : [])],
+      ...presentEngine(models),
+      max_billed_usd: toDollars(billedModels(models).length > 0 ? session.budget : 0),
+      alerts: [...snapshot.alerts, ...warnings.map(modelAlert), ...(args.enable_checkpoints ? [NO_CHECKPOINTS] : [])],
       session_started: !deduplicated,
       deduplicated,
     };

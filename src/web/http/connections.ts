@@ -6,7 +6,7 @@ import type { WebTuning } from '../tuning.ts';
 import { type AddressGuard, bareHost, isPublicAddress, privateHost } from './address-guard.ts';
 
 /** Names that only make sense inside a network: those with no dot, and the reserved endings. */
-const INTERNAL_NAME = /^[^.]+$|\.(localhost|local|localdomain|internal|intranet|lan|corp|home|home\.arpa)$/;
+export const INTERNAL_NAME = /^[^.]+$|\.(localhost|local|localdomain|internal|intranet|lan|corp|home|home\.arpa)$/;
 
 export interface Connections {
   /** For an address that a page or a caller may have chosen. */
@@ -67,7 +67,7 @@ export function createConnections(settings: Settings, guard: AddressGuard, tunin
   };
 }
 
-function createRoutes(settings: Settings, connect: buildConnector.connector, timeout: number) {
+export function createRoutes(settings: Settings, connect: buildConnector.connector, timeout: number) {
   const { httpProxy, httpsProxy, noProxy, publicWeb } = settings;
   const direct = new Agent({ connect });
   if (!publicWeb || !(httpProxy || httpsProxy)) return { direct };
@@ -93,7 +93,7 @@ function proxyAddress(name: string, value: string | undefined): string {
 }
 
 /** To a proxy, these would mean its own machine or network. */
-function staysLocal(url: URL): boolean {
+export function staysLocal(url: URL): boolean {
   const host = bareHost(url.hostname);
   return isIP(host) ? !isPublicAddress(host) : /(^|\.)localhost$/.test(host);
 }
