@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { stampOf } from '../../build-stamp.ts';
 import { writeBundle } from '../../bundle/write.ts';
+import { saveSettings } from '../../config/save.ts';
 import { packageRoot } from '../../package.ts';
 import type { ServerFile } from '../../server-file.ts';
-import { DEFAULT_PORT, readSettings, type Settings } from '../../settings.ts';
+import { DEFAULT_PORT, homeOf, readSettings, type Settings } from '../../settings.ts';
+import { versionOfData } from '../../store/embedded/folder.ts';
 import { ask, hasTerminal } from '../config/prompts.ts';
 import { offerShellKeys } from '../config/shell-keys.ts';
 import { installCopy } from '../install/copy.ts';
@@ -43,8 +45,11 @@ export async function setup(options: SetupOptions): Promise<void> {
 async function install(installed: Build | undefined): Promise<void> {
   tell('Installing Webhound.');
   const build = await installCopy(packageRoot);
-  if (installed && installed.id !== build.id) await upgradeTo(packageRoot);
-  else makeCurrent(build);
+  if (installed && installed.id !== build.id) return upgradeTo(packageRoot);
+  // Data outlives an uninstall, and is backed up before another version opens it.
+  const dataVersion = versionOfData(homeOf());
+  if (!installed && dataVersion && dataVersion !== build.version) await upgradeTo(packageRoot);
+  makeCurrent(build);
 }
 
 /** A background server that runs from a clone or a plugin gives way to the installed one. */
@@ -63,6 +68,8 @@ async function finish(build: Build, { startAtLogin, browser }: SetupOptions): Pr
   await offerShellKeys();
   const settings = readSettings();
   const server = await startInstalledServer(settings);
+  // Editors are given this address, so a port that came from the shell has to outlast it.
+  if (settings.port !== DEFAULT_PORT) await saveSettings(settings.home, { WEBHOUND_PORT: String(settings.port) });
   const login = await orProblem(() => arrangeLogin(settings, startAtLogin));
   const plugin = await orProblem(async () => (await writeBundle({ url: server.url, folder: pluginFolder() })).folder);
   await open(undefined, { browser });
