@@ -7,6 +7,7 @@ import { getSources } from './tools/get-sources.ts';
 import { health } from './tools/health.ts';
 import { listSessions } from './tools/list-sessions.ts';
 import { resume } from './tools/resume.ts';
+import { saveReport } from './tools/save-report.ts';
 import { startReport } from './tools/start-report.ts';
 import { stop } from './tools/stop.ts';
 import { wait } from './tools/wait.ts';
@@ -23,6 +24,7 @@ export const tools: Tool[] = [
   getSources,
   getEvidencePack,
   checkCitations,
+  saveReport,
   listSessions,
   stop,
   resume,

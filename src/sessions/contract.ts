@@ -1,4 +1,5 @@
 import type { Micros } from '../money.ts';
+import type { Review } from '../research/analysis/review.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
 import type { Alert, Brief, Findings, Steering, Step } from '../research/results.ts';
 
@@ -29,6 +30,20 @@ export interface StartRequest extends Material {
 export interface ResumeRequest extends Material {
   additionalBudgetUsd?: number;
   guidance?: string;
+}
+
+export interface SaveRequest {
+  /** An analysis that cites the session's claims by id. */
+  markdown: string;
+  /** Who wrote it, in the caller's own words. */
+  author?: string;
+  dryRun: boolean;
+}
+
+export interface SavedReport {
+  reviews: Review[];
+  /** The version that holds the analysis. Absent when nothing was saved. */
+  version?: { id: string; isNew: boolean };
 }
 
 export type SessionKind = 'report' | 'dataset';
@@ -119,6 +134,8 @@ export interface Sessions {
   stop(ownerId: string, id: string): Promise<Session>;
   /** A session at work is left as it is, and refuses additions. */
   resume(ownerId: string, id: string, request?: ResumeRequest): Promise<Session>;
+  /** Checks an analysis of a completed session, and makes it the current report unless it leads to no claim. */
+  saveReport(ownerId: string, id: string, request: SaveRequest): Promise<SavedReport>;
   /** Newest first. */
   list(ownerId: string, request: ListRequest): Promise<{ sessions: Session[]; total: number }>;
   /** Oldest first. */

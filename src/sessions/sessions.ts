@@ -5,6 +5,7 @@ import type { Reader, Search } from '../web/contract.ts';
 import type { Harness, Sessions } from './contract.ts';
 import { listDocuments, readDocument, readFindings } from './evidence.ts';
 import { resumeSession, startSession, stopSession } from './lifecycle.ts';
+import { saveReport } from './save-report.ts';
 import { loadSnapshot } from './snapshots.ts';
 import { listSessions, readSession } from './status.ts';
 import { startRunner } from './steps/runner.ts';
@@ -53,6 +54,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     },
     status,
     wait: (ownerId, id, { timeoutMs, signal }) => waits.untilDone(id, () => status(ownerId, id), timeoutMs, signal),
+    saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),
     list: (ownerId, request) => listSessions(db, ownerId, request),
     documents: (ownerId, id) => listDocuments(db, ownerId, id),
     document: (ownerId, id, documentId) => readDocument(db, ownerId, id, documentId),

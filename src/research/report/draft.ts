@@ -5,6 +5,10 @@ export interface Statement {
   claimIds: string[];
   /** The writer's own conclusion, drawn from the claims. */
   isInference?: boolean;
+  /** Why it is not to be relied on. With one, it is shown even if it cites nothing. */
+  warning?: string;
+  /** It names a row or a column, and so needs no citation. */
+  isLabel?: boolean;
 }
 
 export type Entry =
@@ -12,6 +16,10 @@ export type Entry =
   | { kind: 'quote'; claimId: string; label?: string }
   | { kind: 'dispute'; claimIds: string[]; label?: string }
   | { kind: 'paragraph'; statements: Statement[] }
+  | { kind: 'list'; items: Statement[][] }
+  | { kind: 'subheading'; text: string }
+  /** A table in which any cell may cite. Its first row names the columns. */
+  | { kind: 'grid'; rows: Statement[][][] }
   /** The first column holds the rows' labels. */
   | { kind: 'table'; columns: string[]; rows: { label: string; cells: (Statement | undefined)[] }[] }
   /** A remark about the report itself. It states nothing about the subject. */
@@ -40,6 +48,11 @@ export function claimIdsOf(entry: Entry): string[] {
       return entry.statements.flatMap((statement) => statement.claimIds);
     case 'table':
       return entry.rows.flatMap((row) => row.cells.flatMap((cell) => cell?.claimIds ?? []));
+    case 'list':
+      return entry.items.flat().flatMap((statement) => statement.claimIds);
+    case 'grid':
+      return entry.rows.flat(2).flatMap((statement) => statement.claimIds);
+    case 'subheading':
     case 'remark':
       return [];
   }

@@ -4,25 +4,39 @@ import type { Entry, Statement } from './draft.ts';
 /** The citation marks of some claims. Empty when none of the ids names a claim. */
 type MarksFor = (claimIds: string[]) => string;
 
-/** A statement that leads to no quote is not shown. */
+/** A statement that leads to no quote is shown only with a warning. */
 function renderStatement(statement: Statement | undefined, marksFor: MarksFor): string {
-  const marks = statement && marksFor(statement.claimIds);
-  if (!marks) return '';
-  return `${statement.isInference ? '*Inference:* ' : ''}${escapeMarkdown(statement.text)} ${marks}`;
+  if (!statement) return '';
+  const { text, claimIds, isInference, warning, isLabel } = statement;
+  const marks = marksFor(claimIds);
+  if (!marks && !warning && !isLabel) return '';
+  return [isInference && '*Inference:*', escapeMarkdown(text), marks, warning && `**(${escapeMarkdown(warning)})**`]
+    .filter(Boolean)
+    .join(' ');
 }
 
-export const renderParagraph = ({ statements }: Extract<Entry, { kind: 'paragraph' }>, marksFor: MarksFor): string =>
+const renderStatements = (statements: Statement[], marksFor: MarksFor): string =>
   statements
     .map((statement) => renderStatement(statement, marksFor))
     .filter(Boolean)
     .join(' ');
+
+const tableOf = ([head = [], ...body]: string[][]): string =>
+  [head, head.map(() => '---'), ...body].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+
+export const renderParagraph = ({ statements }: Extract<Entry, { kind: 'paragraph' }>, marksFor: MarksFor): string =>
+  renderStatements(statements, marksFor);
+
+export const renderList = ({ items }: Extract<Entry, { kind: 'list' }>, marksFor: MarksFor): string =>
+  items.map((item) => `- ${renderStatements(item, marksFor)}`).join('\n');
+
+export const renderGrid = ({ rows }: Extract<Entry, { kind: 'grid' }>, marksFor: MarksFor): string =>
+  tableOf(rows.map((cells) => cells.map((cell) => renderStatements(cell, marksFor))));
 
 export function renderTable({ columns, rows }: Extract<Entry, { kind: 'table' }>, marksFor: MarksFor): string {
   const body = rows.map(({ label, cells }) => [
     escapeMarkdown(label),
     ...cells.map((cell) => renderStatement(cell, marksFor) || '—'),
   ]);
-  return [columns.map(escapeMarkdown), columns.map(() => '---'), ...body]
-    .map((cells) => `| ${cells.join(' | ')} |`)
-    .join('\n');
+  return tableOf([columns.map(escapeMarkdown), ...body]);
 }

@@ -1,12 +1,12 @@
 import { autolink, codeBlock, escapeMarkdown } from '../../text/markdown.ts';
 import { splitPassages } from '../../text/passages.ts';
-import type { Desk } from '../engine.ts';
 import { numberSources } from '../findings.ts';
+import type { Snapshots } from '../ports.ts';
 import type { Claim, Evidence } from '../results.ts';
-import { type SourceRecord, sourcesById, voiceOf } from '../state.ts';
+import { type ResearchState, type SourceRecord, sourcesById, voiceOf } from '../state.ts';
 import { limitations, openThreads } from './caveats.ts';
 import { claimIdsOf, type Draft, type Entry } from './draft.ts';
-import { renderParagraph, renderTable } from './prose.ts';
+import { renderGrid, renderList, renderParagraph, renderTable } from './prose.ts';
 import { listSection } from './working.ts';
 
 const LONGEST_TITLE = 90;
@@ -44,7 +44,7 @@ function sourceLine(source: SourceRecord, number: number, all: SourceRecord[]): 
  */
 export async function renderReport(
   { sections, label, caveat }: Draft,
-  { state, ports }: Pick<Desk, 'state' | 'ports'>,
+  { state, ports }: { state: ResearchState; ports: { snapshots: Pick<Snapshots, 'load'> } },
 ): Promise<{ markdown: string; claims: Claim[] }> {
   const sources = sourcesById(state);
   const byId = new Map(state.claims.map((claim) => [claim.id, claim]));
@@ -90,6 +90,9 @@ export async function renderReport(
   async function renderEntry(entry: Entry): Promise<string> {
     if (entry.kind === 'remark') return bullet(`*${escapeMarkdown(entry.text)}*`);
     if (entry.kind === 'paragraph') return renderParagraph(entry, marksFor);
+    if (entry.kind === 'subheading') return `### ${escapeMarkdown(entry.text)}`;
+    if (entry.kind === 'list') return renderList(entry, marksFor);
+    if (entry.kind === 'grid') return renderGrid(entry, marksFor);
     if (entry.kind === 'table') return renderTable(entry, marksFor);
     const items = (await Promise.all(claimsOf(entry).map(quoteItem))).map(bullet).join('\n');
     const caption = [entry.label, entry.kind === 'dispute' && 'Sources disagree:'].filter(Boolean).join(' — ');

@@ -111,7 +111,11 @@ async function linkSources(db: Database, { sessionId, ownerId }: Turn, findings:
     on conflict (session_id, snapshot_id) do update set cited = true`.execute(db);
 }
 
-async function addDocument(db: Database, turn: Turn, document: NonNullable<Step<unknown>['document']>): Promise<void> {
+export async function addDocument(
+  db: Database,
+  turn: Pick<Turn, 'sessionId' | 'ownerId' | 'step'>,
+  document: NonNullable<Step<unknown>['document']>,
+): Promise<void> {
   const { kind, name, markdown } = document;
   await db
     .insertInto('documents')

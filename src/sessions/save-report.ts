@@ -1,0 +1,57 @@
+import { WebhoundError } from '../errors.ts';
+import { draftAnalysis } from '../research/analysis/analysis.ts';
+import { findingsOf } from '../research/findings.ts';
+import { renderReport } from '../research/report/report.ts';
+import type { ResearchState } from '../research/state.ts';
+import { pack, unpack } from '../store/packed.ts';
+import type { Database } from '../store/store.ts';
+import type { SavedReport, SaveRequest, Session } from './contract.ts';
+import { readDocument } from './evidence.ts';
+import { loadSnapshot } from './snapshots.ts';
+import { ownSession, readSession } from './status.ts';
+import { addDocument } from './steps/outcomes.ts';
+import { leaveStep } from './transitions.ts';
+
+export function saveReport(db: Database, ownerId: string, id: string, request: SaveRequest): Promise<SavedReport> {
+  return db.transaction().execute(async (trx) => {
+    // Saves and resumes take turns, so that a report is never stored beside the claims of another.
+    await ownSession(trx, ownerId, id).select('id').forNoKeyUpdate().execute();
+    const currentId = finishedReportOf(await readSession(trx, ownerId, id));
+    const stored = await trx
+      .selectFrom('session_states')
+      .select('state')
+      .where('session_id', '=', id)
+      .executeTakeFirstOrThrow();
+    const state = await unpack<ResearchState>(stored.state);
+    const { draft, reviews } = draftAnalysis(request, id, state);
+    if (request.dryRun || !draft) return { reviews };
+
+    const snapshots = { load: (snapshotId: string) => loadSnapshot(trx, ownerId, snapshotId) };
+    const { markdown, claims } = await renderReport(draft, { state, ports: { snapshots } });
+    const current = await readDocument(trx, ownerId, id, currentId);
+    if (current.markdown === markdown) return { reviews, version: { id: currentId, isNew: false } };
+
+    const { step } = await trx
+      .updateTable('sessions')
+      .set(leaveStep())
+      .where('id', '=', id)
+      .returning('step')
+      .executeTakeFirstOrThrow();
+    await addDocument(trx, { sessionId: id, ownerId, step }, { kind: 'output', name: 'Report', markdown });
+    // The findings take the new order and numbers. The state stays as research left it, for a resume to go on from.
+    await trx
+      .updateTable('session_states')
+      .set({ findings: await pack(findingsOf({ ...state, claims })) })
+      .where('session_id', '=', id)
+      .execute();
+    return { reviews, version: { id: finishedReportOf(await readSession(trx, ownerId, id)), isNew: true } };
+  });
+}
+
+function finishedReportOf({ status, done, output }: Session): string {
+  if (status === 'completed' && output) return output.id;
+  const [why, nextAction] = done
+    ? ['has no finished report', 'Resume it, wait for its report, and save again.']
+    : ['is still at work, and its claims may change', 'Wait for it to end, and save again.'];
+  throw new WebhoundError('CONFLICT', `The session ${why}, so nothing was saved.`, { status: 409, nextAction });
+}
