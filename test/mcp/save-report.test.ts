@@ -112,6 +112,21 @@ It is at https://made-up.test/c and www.made-up.test \\[2\\] [${bridge}].\n\n<sc
     expect((await read()).available_documents).toHaveLength(before + 1);
   });
 
+  it('doubts a name that only the prompt has, and fails one that nothing has', async () => {
+    const { session_id } = await editor.research({
+      prompt: 'Who designed the Harwick Bridge in Norland?',
+      budget: 0.5,
+    });
+    const { claims } = await editor.call('get_claims', { session_id });
+    const id = claims.find(({ claim }) => claim === QUOTE).trace_id;
+    const markdown = `It opened in Sudland in 1931 [${id}]. It opened in Norland in 1931 [${id}].`;
+    const { problems } = await editor.call('save_report', { session_id, markdown, dry_run: true });
+    expect(problems).toMatchObject([
+      { outcome: 'failed', reason: expect.stringContaining('Sudland') },
+      { outcome: 'unconfirmed', reason: expect.stringContaining('Norland') },
+    ]);
+  });
+
   it('pages a long list of problems', async () => {
     const markdown = 'This sentence rests on nothing at all.\n\n'.repeat(300);
     const pages = await editor.pages('save_report', { ...shared.session, markdown, dry_run: true });

@@ -34,12 +34,13 @@ export function groundsOf({ evidence, method, text }: Claim, { sources, passages
   return [...parts, method !== 'quote' && text].filter(Boolean).join('\n');
 }
 
-/** A conclusion may deny or doubt what no single quote does, and name whatever the prompt names. */
-function faultsOfInference(text: string, grounds: string, prompt: string): Fault[] {
-  return [
-    ...findFaults(text, grounds).filter(({ kind }) => kind !== 'negation' && kind !== 'hedge' && kind !== 'name'),
-    ...findFaults(text, `${grounds}\n${prompt}`).filter(({ kind }) => kind === 'name'),
-  ];
+/**
+ * A page often leaves its own subject unnamed, so a name from the prompt is a doubt and not a hard fault.
+ * A conclusion may also deny or doubt what no single quote does.
+ */
+function isHard({ kind }: Fault, isInference: boolean, faultsGivenPrompt: Fault[]): boolean {
+  if (kind === 'name') return faultsGivenPrompt.some((other) => other.kind === 'name');
+  return !isInference || (kind !== 'negation' && kind !== 'hedge');
 }
 
 /** Checks a statement against the claims that it cites, in code alone. */
@@ -53,12 +54,14 @@ export function reviewStatement({ text, lead, claimIds, isInference }: Cited, st
     .filter(({ id }) => claimIds.includes(id))
     .map((claim) => groundsOf(claim, state))
     .join('\n');
-  const faults = isInference ? faultsOfInference(text, grounds, state.brief.prompt) : findFaults(text, grounds);
-  if (faults.length > 0) return review('failed', ...faults.map(({ message }) => message));
+  const faults = findFaults(text, grounds);
+  const faultsGivenPrompt = findFaults(text, `${grounds}\n${state.brief.prompt}`);
+  const hard = faults.filter((fault) => isHard(fault, isInference, faultsGivenPrompt));
+  if (hard.length > 0) return review('failed', ...hard.map(({ message }) => message));
   if (isInference) return review('inference');
 
   const check = checkAgainst(lead + text, grounds);
-  if (check.verdict === 'supported') return review('confirmed');
+  if (check.verdict === 'supported' && faults.length === 0) return review('confirmed');
   return review(
     'unconfirmed',
     'It could not be confirmed by its words. It may be a fair paraphrase: compare it with the quotes.',
