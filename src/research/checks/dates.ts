@@ -27,8 +27,8 @@ const calendars = new Map<string, { months: Map<string, number>; patterns: RegEx
 
 function createCalendar(language: string) {
   const months = new Map([['sept', 9]]);
+  // Some languages inflect a month that follows a day.
   for (const locale of [language, 'en'])
-    // Some languages inflect a month that follows a day.
     for (const style of ['long', 'short'] as const)
       for (const day of ['numeric', undefined] as const) {
         const format = new Intl.DateTimeFormat(locale, { month: style, day, calendar: 'gregory' });
@@ -42,7 +42,7 @@ function createCalendar(language: string) {
     `${DAY}\\.?[ -](?:of |de )?${month}(?:\\.?,?[ -](?:de )?${YEAR})?`,
     `${month}\\.? ${DAY}(?:,? ?${YEAR})?`,
     `${month}\\.?,? (?:of |de )?${YEAR}`,
-    `(?<=\\b(?:in|im|en|em|since|until|by|from|last|early|late) )${month}`,
+    `(?<=\\b(?:in|on|im|en|em|since|until|by|from|last|early|late) )${month}`,
   ].map((pattern) => new RegExp(pattern, 'giu'));
   return { months: new Map([...months].map(([name, number]) => [fold(name), number])), patterns };
 }

@@ -7,7 +7,11 @@ import { nameFaults } from './names.ts';
 import { withPlainDigits } from './numbers.ts';
 import { stanceFaults } from './stance.ts';
 
-const textOf = (text: string): Text => ({ text: withPlainDigits(text), language: detectLanguage(text) });
+// The "com" of an address would pass for Portuguese.
+const textOf = (text: string): Text => ({
+  text: withPlainDigits(text),
+  language: detectLanguage(withoutAddresses(text.slice(0, 2000))),
+});
 
 /** The hard faults of a statement against the text that it cites. A paraphrase or a translation has none. */
 export function findFaults(statement: string, evidence: string): Fault[] {

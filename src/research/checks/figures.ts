@@ -86,7 +86,10 @@ export function figureFaults(statement: Text, evidence: Text): Fault[] {
   const readsWords = statement.language === evidence.language || knowsNumberWords(evidence.language);
   const stated = findFigures(statement).filter((one) => isAsserted(one, statement.text) && (one.digits || readsWords));
   if (stated.length === 0) return [];
-  const known = findFigures(evidence);
+  // Evidence may mix languages, and one of them may be the statement's.
+  const spelled =
+    statement.language === evidence.language ? [] : findFigures({ ...evidence, language: statement.language });
+  const known = [...findFigures(evidence), ...spelled.filter(({ digits }) => !digits)];
   const shares = FRACTIONS.filter(([words]) => words.test(evidence.text)).map(([, share]) => share);
 
   return stated.flatMap((figure): Fault[] => {

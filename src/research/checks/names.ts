@@ -2,7 +2,7 @@ import { stopWordsOf } from '../../text/language.ts';
 import { findNames } from '../../text/names.ts';
 import { splitSentences } from '../../text/sentences.ts';
 import { analyzerFor } from '../../text/terms.ts';
-import { fold, foldedWords, holdsPhrase, isUnspaced, phraseKey, splitWords } from '../../text/words.ts';
+import { fold, holdsPhrase, isUnspaced, phraseKey, splitWords } from '../../text/words.ts';
 import { type Fault, rowsOf, type Text } from './fault.ts';
 
 /** Names of one place that no ending joins. */
@@ -53,24 +53,28 @@ function resembles(word: string, other: string): boolean {
 /** Every sentence opens with a capital. The word is a name when it stands where the evidence has another name. */
 function opensWithName(sentence: string, evidence: Text): boolean {
   const [first, next] = splitWords(sentence);
-  if (!first || !next || /(?:s|ly|ing|ed|tion|ment)$/.test(first.text)) return false;
+  if (!first || !next || /(?:s|ly|ing|ed|tion|ment|ic|al|ive)$/.test(first.text)) return false;
   if (stopWordsOf(evidence.language).has(next.text) && next.text !== 's') return false;
-  const words = splitWords(evidence.text);
-  return words.some(
-    ({ text }, at) =>
-      words[at + 1]?.text === next.text &&
-      /^\p{Lu}/u.test(text) &&
-      !sentence.includes(text) &&
-      (BRAND.test(text) ||
-        words.some(
-          (word) =>
-            word.text === text && /[\p{L},] $/u.test(evidence.text.slice(Math.max(0, word.start - 2), word.start)),
-        )),
+  const names = new Set(evidence.text.match(/(?<=[\p{L},] )\p{Lu}\p{L}+/gu));
+  return splitWords(evidence.text).some(
+    ({ text }, at, words) =>
+      words[at + 1]?.text === next.text && (names.has(text) || BRAND.test(text)) && !sentence.includes(text),
   );
 }
 
+/** In "Today Acme sells", the first capital tells nothing, unless the evidence has another name in that place. */
+function withoutOpening(name: string, evidence: string): string {
+  const [, rest = name, next] = /^\p{Lu}\p{Ll}+ (?:\p{Ll}+ )*((\p{L}+).*)/u.exec(name) ?? [];
+  return next && !new RegExp(`\\p{Lu}\\p{L}{1,30} ${next}`, 'u').test(evidence) ? rest : name;
+}
+
+/** "Reactive oxygen species (ROS)" only shortens the statement's own words. */
+const isDefined = (name: string, sentence: string): boolean =>
+  sentence.includes(`(${name})`) &&
+  initialsOf(sentence.slice(0, sentence.indexOf(`(${name})`))).endsWith(fold(name.replace(/s$/, '')));
+
 /** The names of a statement that its evidence lacks. */
-export function lackingNames(statement: Text, evidence: Text): string[] {
+function lackingNames(statement: Text, evidence: Text): string[] {
   const { language } = statement;
   const isTranslation = language !== evidence.language;
   const analyzer = analyzerFor(language);
@@ -128,17 +132,8 @@ export function lackingNames(statement: Text, evidence: Text): string[] {
     const sentence = statement.text.slice(start, end);
     const opening = sentence.search(/[\p{L}\p{N}]/u);
     return findNames(sentence, language, () => language !== 'de' && opensWithName(sentence, evidence))
-      .filter(({ text, start }) => {
-        // In "Today Acme sells", the capital of the first word tells nothing.
-        const rest = text.replace(/^\p{Lu}\p{Ll}+ /u, '');
-        const isPlainOpening =
-          start === opening &&
-          rest !== text &&
-          !new RegExp(`\\p{Lu}\\p{L}{1,30} ${foldedWords(rest)[0] ? splitWords(rest)[0]?.text : ''}`, 'u').test(
-            evidence.text,
-          );
-        return isLacking(isPlainOpening ? rest : text);
-      })
+      .filter(({ text }) => !isDefined(text, sentence))
+      .filter(({ text, start }) => isLacking(start === opening ? withoutOpening(text, evidence.text) : text))
       .map(({ text }) => text);
   });
 }

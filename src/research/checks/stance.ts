@@ -43,6 +43,7 @@ const CAUTIONS =
   anyOf(`can would should suggest\\p{L}* possib\\p{L}+ potential expect\\p{L}* plan\\p{L}* intend\\p{L}* aims? alleg\\p{L}+
   claim\\p{L}* report\\p{L}* sa(?:ys?|id) according estimat\\p{L}+ forecast\\p{L}* project(?:s|ed) predict\\p{L}* believ\\p{L}+ if
   kann können soll\\p{L}* peu(?:t|vent) pueden? может могут`);
+const EXCLUSIVES = anyOf('(?<!not_)only solely exclusively sole alone');
 const CLAUSE_END =
   /[,;:()，；、](?!\d)|\s(?:--|[-–—]|but|while|whereas|although|though|which|who|because|and|aber|sondern|mais|pero)\s/iu;
 /** Languages whose negation may follow what it denies. */
@@ -106,4 +107,11 @@ export function stanceFaults(statement: Text, evidence: Text): Fault[] {
       .map(({ text }) => clash(said, text, statement.language));
     return clashes.every(Boolean) ? (clashes[0] ?? []) : [];
   });
+}
+
+/** Whether a statement denies or excludes something, where its evidence does nothing of the kind. */
+export function overreaches({ text, language }: Text, evidence: string): boolean {
+  const negation = NEGATIONS[language];
+  if (negation?.test(text) && !negation.test(evidence) && !IMPLIED.test(evidence)) return true;
+  return EXCLUSIVES.test(text) && !EXCLUSIVES.test(evidence);
 }
