@@ -1,4 +1,5 @@
 import type { ParsedDocument } from '../documents/document.ts';
+import type { Tokens } from '../models/contract.ts';
 import type { Micros } from '../money.ts';
 import type { Reader, Search } from '../web/contract.ts';
 
@@ -24,6 +25,9 @@ export interface Settlement<Result> {
   provider: string;
   /** The call is not finished, as in an outage: its cost counts, but its key may run again. */
   unfinished?: boolean;
+  /** It failed, but may have been charged: it counts as possibly billed, and its key may run again. */
+  uncertain?: boolean;
+  tokens?: Tokens;
 }
 
 export interface Ledger {

@@ -1,3 +1,4 @@
+import type { Tokens } from '../models/contract.ts';
 import type { Micros } from '../money.ts';
 import type { Review } from '../research/analysis/review.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
@@ -71,6 +72,8 @@ export interface Session extends Brief {
   cost: Micros;
   /** The part of the cost that is real money. */
   billed: Micros;
+  /** The most that calls which were cut short may have been charged. It is in `cost`, and not in `billed`. */
+  possiblyBilled: Micros;
   activity: Activity;
   alerts: Alert[];
   /** The current report. A session that was resumed has one before it is done. */
@@ -116,6 +119,9 @@ export interface Spending {
   reserved: Micros;
   /** The part of the cost held for calls that were cut short, and may or may not have been charged. */
   uncertain: Micros;
+  /** The part of `uncertain` that would be real money. */
+  possiblyBilled: Micros;
+  tokens: Tokens;
 }
 
 /** The lines add up to the total, whose cost is the session's. */

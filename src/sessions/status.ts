@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { jsonObjectFrom } from 'kysely/helpers/postgres';
 import { WebhoundError } from '../errors.ts';
 import type { Database } from '../store/store.ts';
@@ -14,6 +15,9 @@ export const sessionNotFound = (id: string): WebhoundError =>
 
 export const ownSession = (db: Database, ownerId: string, id: string) =>
   db.selectFrom('sessions').where('sessions.owner_id', '=', ownerId).where('sessions.id', '=', id);
+
+/** Of a call. A reservation made under an earlier fence belongs to a worker that died or was replaced. */
+export const cutShort = sql<boolean>`(calls.state = 'uncertain' or calls.state = 'reserved' and calls.fence <> sessions.fence)`;
 
 export async function readSession(db: Database, ownerId: string, id: string): Promise<Session> {
   const row = await withDocuments(ownSession(db, ownerId, id)).executeTakeFirstOrThrow(() => sessionNotFound(id));
@@ -36,7 +40,9 @@ const withDocuments = (sessions: ReturnType<typeof ownSession>) =>
   sessions.selectAll().select(({ selectFrom, fn }) => {
     const documents = selectFrom('documents').whereRef('session_id', '=', 'sessions.id');
     const outputs = documents.where('documents.kind', '=', 'output').orderBy('documents.step', 'desc');
+    const calls = selectFrom('calls').whereRef('session_id', '=', 'sessions.id');
     return [
+      calls.where(cutShort).select(sql<number>`sum(counted)::bigint`.as('sum')).as('possibly_billed'),
       documents.select(fn.countAll<number>().as('count')).as('document_count'),
       jsonObjectFrom(outputs.select(['documents.id', 'word_count as wordCount']).limit(1)).as('output'),
     ];
@@ -57,6 +63,7 @@ function toSession(row: Row): Session {
     budget: row.budget,
     cost: row.spent,
     billed: row.billed,
+    possiblyBilled: row.possibly_billed ?? 0,
     activity: {
       phase: row.phase,
       detail: row.detail,

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startProduct } from '../support/product.ts';
 
-// Health makes no request, so the public web can be on.
+// With no model, health makes no request, so the public web can be on.
 test.each([
   [{ WEBHOUND_PUBLIC_WEB: 'on' }, true],
   [{ WEBHOUND_PUBLIC_WEB: 'on', WEBHOUND_CONTACT: 'ops@example.com' }, false],

@@ -13,6 +13,7 @@ const LABEL_WIDTH = 13;
 
 const Health = z.object({
   in_use: z.record(z.string(), z.unknown()),
+  errors: z.array(z.string()),
   suggestions: z.array(z.string()),
 });
 
@@ -39,9 +40,11 @@ async function examine(): Promise<void> {
   if (notice) fact('Upgrade', notice);
   fact('For editors', `${server.url}/mcp`);
 
-  const { in_use, suggestions } = parseReply(Health, await callTool(server, 'webhound_health'));
+  const { in_use, errors, suggestions } = parseReply(Health, await callTool(server, 'webhound_health'));
   for (const [part, value] of Object.entries(in_use))
     fact(part.charAt(0).toUpperCase() + part.slice(1), describe(value));
+  for (const error of errors) fact('Problem', error);
+  if (errors.length > 0) process.exitCode = 1;
   if (suggestions.length === 0) return;
   print(`\nWhat would make results better:\n${suggestions.map((it) => `- ${it}`).join('\n')}`);
   print('\nTo change a setting, run `webhound config set NAME VALUE`.');
@@ -49,4 +52,8 @@ async function examine(): Promise<void> {
 
 const fact = (label: string, text: string): void => print(`${label.padEnd(LABEL_WIDTH)}${text}`);
 
-const describe = (value: unknown): string => [value].flat().filter(Boolean).join(', ') || 'none';
+function describe(value: unknown): string {
+  const isByName = typeof value === 'object' && value !== null && !Array.isArray(value);
+  const parts = isByName ? Object.entries(value).map((entry) => entry.join(' ')) : [value].flat();
+  return parts.filter(Boolean).join(', ') || 'none';
+}

@@ -7,7 +7,6 @@ import { uploadFiles } from '../files/upload.ts';
 import { callTool, parseReply } from '../server/api.ts';
 import { ensureServer } from '../server/start.ts';
 import { followSession } from '../session/follow.ts';
-import { dollars } from '../session/progress.ts';
 import { tell } from '../terminal.ts';
 
 interface ResearchOptions {
@@ -18,7 +17,7 @@ interface ResearchOptions {
   maxMinutes?: number;
 }
 
-const Started = z.object({ session_id: z.string(), budget: z.number() });
+const Started = z.object({ session_id: z.string(), summary: z.string() });
 
 export async function research(prompt: string, options: ResearchOptions): Promise<void> {
   const settings = readSettings();
@@ -41,8 +40,8 @@ export async function research(prompt: string, options: ResearchOptions): Promis
       // Two runs of one command must not share a session: Ctrl-C in one would stop the other.
       idempotency_key: randomUUID(),
     });
-    const { session_id, budget } = parseReply(Started, reply);
-    tell(`Session ${session_id} has started, with an effort budget of ${dollars(budget)}.`);
+    const { session_id, summary } = parseReply(Started, reply);
+    tell(`Session ${session_id} has ${summary.replace(/^Started/, 'started')}`);
     return session_id;
   }
   await followSession({ settings, server, begin, onInterrupt: 'stop' });

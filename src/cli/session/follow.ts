@@ -6,7 +6,7 @@ import { commandLine } from '../invocation.ts';
 import { callTool, isConnectionLost, parseReply } from '../server/api.ts';
 import { reconnect } from '../server/reconnect.ts';
 import { print, tell } from '../terminal.ts';
-import { createProgress, dollars, effort, tally } from './progress.ts';
+import { createProgress, dollars, isFree, spending, tally } from './progress.ts';
 import { type Alert, nextSnapshot, type Snapshot } from './snapshot.ts';
 
 const EXIT_INTERRUPTED = 130;
@@ -99,8 +99,12 @@ async function takeLeave(server: ServerFile, sessionId: string, choice: Followin
   );
 }
 
-const account = (snapshot: Snapshot): string =>
-  `${tally(snapshot)}, ${effort(snapshot)}. Effort measures work, not money: ${dollars(snapshot.billed_usd)} was billed.`;
+function account(snapshot: Snapshot): string {
+  const { billed_usd, possibly_billed_usd } = snapshot;
+  const more = possibly_billed_usd > 0 ? `, and possibly ${dollars(possibly_billed_usd)} more` : '';
+  const meaning = isFree(snapshot) ? 'Effort measures work, not money:' : 'Of that,';
+  return `${tally(snapshot)}, ${spending(snapshot)}. ${meaning} ${dollars(billed_usd)} was billed${more}.`;
+}
 
 const describeAlert = ({ severity, message, next_action }: Alert): string =>
   `${severity === 'error' ? 'Error' : 'Warning'}: ${message} ${next_action ?? ''}`;

@@ -18,7 +18,11 @@ export const dollars = (amount: number): string => formatDollars(toMicros(amount
 export const tally = ({ activity }: Snapshot): string =>
   `${count(activity.sources_read, 'source')}, ${count(activity.claims, 'claim')}`;
 
-export const effort = ({ cost, budget }: Snapshot): string => `effort ${dollars(cost)} of ${dollars(budget)}`;
+export const isFree = ({ billed_usd, possibly_billed_usd }: Snapshot): boolean =>
+  billed_usd + possibly_billed_usd === 0;
+
+export const spending = (snapshot: Snapshot): string =>
+  `${isFree(snapshot) ? 'effort' : 'cost'} ${dollars(snapshot.cost)} of ${dollars(snapshot.budget)}`;
 
 export function createProgress(): Progress {
   const { isTTY, columns, rows } = process.stderr;
@@ -32,7 +36,7 @@ function liveProgress(): Progress {
     show(snapshot) {
       const filled = Math.min(BAR_WIDTH, Math.round((snapshot.cost / snapshot.budget) * BAR_WIDTH));
       const bar = '█'.repeat(filled).padEnd(BAR_WIDTH, '░');
-      draw(`${bar} ${effort(snapshot)} | ${tally(snapshot)}\n${doing(snapshot)}`);
+      draw(`${bar} ${spending(snapshot)} | ${tally(snapshot)}\n${doing(snapshot)}`);
     },
     clear: () => draw.clear(),
   };
@@ -43,7 +47,7 @@ function plainProgress(): Progress {
   let last = { line: '', phase: '', at: 0 };
   return {
     show(snapshot) {
-      const line = `[${tally(snapshot)}, ${effort(snapshot)}] ${doing(snapshot)}`;
+      const line = `[${tally(snapshot)}, ${spending(snapshot)}] ${doing(snapshot)}`;
       const { phase } = snapshot.activity;
       if (line === last.line || (phase === last.phase && Date.now() - last.at < PLAIN_INTERVAL_MS)) return;
       last = { line, phase, at: Date.now() };

@@ -18,6 +18,7 @@ const Snapshot = z.object({
   cost: z.number(),
   budget: z.number(),
   billed_usd: z.number(),
+  possibly_billed_usd: z.number().default(0),
   alerts: z.array(Alert).default([]),
   activity: z.object({
     phase: z.string(),

@@ -25,6 +25,7 @@ export function presentHeader(session: Session, publicUrl: string) {
     budget: toDollars(session.budget),
     cost: toDollars(session.cost),
     billed_usd: toDollars(session.billed),
+    ...(session.possiblyBilled > 0 && { possibly_billed_usd: toDollars(session.possiblyBilled) }),
   };
 }
 
@@ -76,7 +77,8 @@ export function presentSnapshot(session: Session, publicUrl: string) {
 export function summaryOf(session: Session): string {
   const { told } = COMPLETIONS[completionStateOf(session)];
   const [cost, budget, billed] = [session.cost, session.budget, session.billed].map(formatDollars);
-  return `The session ${told}. Effort used: ${cost} of ${budget}. Billed: ${billed}.`;
+  const more = session.possiblyBilled > 0 ? `, and possibly ${formatDollars(session.possiblyBilled)} more` : '';
+  return `The session ${told}. Budget used: ${cost} of ${budget}. Billed: ${billed}${more}.`;
 }
 
 /** The answer to a watch or a wait. It is an error when the session has ended badly. */

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { toDollars } from '../../money.ts';
-import type { SessionDocument, Usage } from '../../sessions/contract.ts';
+import type { SessionDocument } from '../../sessions/contract.ts';
 import { paginate, piecesOf, type Take } from '../paging.ts';
 import { allow_partial, cursor, kind, session_id } from '../parameters.ts';
 import { completionStateOf } from '../present/completion.ts';
 import { presentClaim, presentDocument, presentSkipped, presentSource, UNTRUSTED } from '../present/evidence.ts';
 import { deferredReply, isReadable, pageSummary, presentKinds } from '../present/reading.ts';
 import { presentAlerts, presentHeader } from '../present/session.ts';
+import { presentUsage } from '../present/usage.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
 
 const include = (part: string) => z.boolean().default(true).describe(`False leaves out ${part}.`);
@@ -105,21 +105,4 @@ const piecesIn = ({ pieces }: PagedText): string[] => pieces;
 function partOf({ fields, pieces }: PagedText, take: Take) {
   const content_markdown = take(pieces).join('');
   return content_markdown ? [{ ...fields, content_markdown }] : [];
-}
-
-function presentUsage({ calls, cost, billed, uncertain, lines }: Usage) {
-  return {
-    calls,
-    cost: toDollars(cost),
-    billed_usd: toDollars(billed),
-    uncertain_cost: toDollars(uncertain),
-    events: lines.map((line) => ({
-      phase: line.phase,
-      kind: line.kind,
-      provider: line.provider,
-      calls: line.calls,
-      cost: toDollars(line.cost),
-      billed_usd: toDollars(line.billed),
-    })),
-  };
 }

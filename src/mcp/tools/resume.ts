@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MAX_BUDGET_USD } from '../../sessions/limits.ts';
 import { context_session_ids, file_ids, session_id } from '../parameters.ts';
+import { presentEngine } from '../present/engine.ts';
 import { presentSnapshot, summaryOf } from '../present/session.ts';
 import { defineTool, STARTS_RESEARCH } from '../tool.ts';
 
@@ -19,7 +20,8 @@ export const resume = defineTool({
     file_ids,
     context_session_ids,
   }),
-  async run(args, { sessions, caller, settings }) {
+  async run(args, { sessions, caller, settings, models }) {
+    const willRun = await models.ready();
     const session = await sessions.resume(caller.userId, args.session_id, {
       additionalBudgetUsd: args.additional_budget,
       guidance: args.guidance,
@@ -29,6 +31,7 @@ export const resume = defineTool({
     return {
       summary: summaryOf(session),
       ...presentSnapshot(session, settings.publicUrl),
+      ...presentEngine(willRun),
       resumed: true,
       additional_budget: args.additional_budget,
       guidance_added: Boolean(args.guidance?.trim()),

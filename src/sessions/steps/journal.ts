@@ -1,5 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { sql } from 'kysely';
+import type { Tokens } from '../../models/contract.ts';
 import type { Micros } from '../../money.ts';
 import type { PaidCall } from '../../research/ports.ts';
 import type { Database } from '../../store/store.ts';
@@ -23,6 +24,7 @@ export interface Closing {
   cost: Micros;
   billed: Micros;
   provider?: string;
+  tokens?: Tokens;
   result?: string;
 }
 

@@ -62,12 +62,13 @@ export function createLedger(
       throw error;
     }
 
-    const { cost, billed, provider, unfinished } = settlement;
+    const { cost, billed, provider, tokens, unfinished, uncertain } = settlement;
     const sound = isAmount(cost) && isAmount(billed) && billed <= Math.min(cost, billedWorstCase) && cost <= worstCase;
     await journal.settle({
       ...call,
       provider,
-      ...(unfinished ? { state: 'unfinished' } : { state: 'settled', result }),
+      tokens,
+      ...(unfinished || uncertain ? { state: uncertain ? 'uncertain' : 'unfinished' } : { state: 'settled', result }),
       ...(sound ? { cost, billed } : { cost: worstCase, billed: billed > 0 ? worstCase : 0 }),
     });
     // That is a bug in a price, and must be seen. The result is kept, so the next try does not pay again.

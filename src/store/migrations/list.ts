@@ -3,6 +3,7 @@ import * as accounts from './001-accounts.ts';
 import * as sessions from './002-sessions.ts';
 import * as ledger from './003-ledger.ts';
 import * as dailyCap from './004-daily-cap.ts';
+import * as tokens from './005-tokens.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -10,4 +11,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '002-sessions': sessions,
   '003-ledger': ledger,
   '004-daily-cap': dailyCap,
+  '005-tokens': tokens,
 };

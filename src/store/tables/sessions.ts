@@ -1,4 +1,5 @@
 import type { ColumnType, Generated } from 'kysely';
+import type { Tokens } from '../../models/contract.ts';
 
 /** Written with `JSON.stringify`, and read parsed. */
 type Json<Value, Insert = string> = ColumnType<Value, Insert, string>;
@@ -97,6 +98,7 @@ export interface SessionTables {
     /** What counts against the daily cap: the most that can be billed, until the bill is known. */
     counted: number;
     provider: string | null;
+    tokens: Tokens | null;
     /** JSON. */
     result: string | null;
     created_at: Generated<Date>;
