@@ -17,7 +17,7 @@ export interface CodeCheck {
 }
 
 /** The share of a statement's terms that the deciding sentences must hold to speak of the same thing. */
-const SAME_MATTER = 0.6;
+const SAME_MATTER = 0.65;
 /** Below this share, a source only has some words in common with the statement. */
 const RELATED = 0.4;
 
