@@ -62,7 +62,9 @@ describe('open', () => {
     it('gives the browser a one-use link of its own, and no other secret', async () => {
       const folder = folderWith({ browser: '#!/bin/sh\necho "$@" > "$0.arguments"\n' });
       chmodSync(join(folder, 'browser'), 0o700);
-      const { stdout } = await cli.run(['open'], { env: { BROWSER: join(folder, 'browser') } });
+      // xdg-open splits BROWSER at spaces, and the folder's path has one.
+      const env = { BROWSER: 'browser', PATH: `${folder}:${process.env.PATH}` };
+      const { stdout } = await cli.run(['open'], { env });
       const given = () => readFileSync(join(folder, 'browser.arguments'), 'utf8').trim();
       await eventually(() => expect(given()).toMatch(/^http\S+$/));
       expect(given()).not.toContain(cli.server().token);
