@@ -12,6 +12,7 @@ import { createHound, type Hound, startResearch } from './research/hound.ts';
 import { listen } from './rest/listener.ts';
 import { createRouter } from './rest/router.ts';
 import { removeServerFile, writeServerFile } from './server-file.ts';
+import { createCitations } from './sessions/citations/citations.ts';
 import { createFiles } from './sessions/files.ts';
 import { createSessions } from './sessions/sessions.ts';
 import { createShutdown } from './shutdown.ts';
@@ -70,13 +71,15 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     const sessions = await createSessions({ store, hound, web, settings, onError, idle: trial });
     atClose(() => sessions.close());
     const files = createFiles({ db, parser });
+    const citations = createCitations({ db, reader: web.reader, models: models.current, settings });
+    atClose(() => citations.close());
     const inUse = {
       database: store.kind,
       get search() {
         return web.search.backends;
       },
     };
-    const services = { settings, log, sessions, files, models, inUse };
+    const services = { settings, log, sessions, files, citations, models, inUse };
     const pages = pageRoutes({ settings, accounts, oauth, sessions, onError });
 
     if (trial) return { close, closed };

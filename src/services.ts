@@ -1,5 +1,6 @@
 import type { Log } from './log.ts';
 import type { ModelService } from './models/contract.ts';
+import type { Citations } from './sessions/citations/citations.ts';
 import type { Sessions } from './sessions/contract.ts';
 import type { Files } from './sessions/files.ts';
 import type { Settings } from './settings.ts';
@@ -11,6 +12,7 @@ export interface Services {
   log: Log;
   sessions: Sessions;
   files: Files;
+  citations: Citations;
   models: ModelService;
   inUse: { database: Store['kind']; search: string[] };
 }

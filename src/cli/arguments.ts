@@ -15,11 +15,14 @@ export function parsePrompt(text: string): string {
   throw badInput('The prompt is empty.', 'Say what to find out: webhound research "How does SQLite lock a file?"');
 }
 
-export function parseBudget(text: string): number {
+export const parseBudget = (text: string): number => parseDollars(text, MIN_BUDGET_USD);
+export const parseCheckBudget = (text: string): number => parseDollars(text, 0);
+
+function parseDollars(text: string, least: number): number {
   const dollars = toNumber(text.trim().replace(/^\$/, ''));
-  if (dollars >= MIN_BUDGET_USD && dollars <= MAX_BUDGET_USD) return dollars;
+  if (dollars >= least && dollars <= MAX_BUDGET_USD) return dollars;
   throw badInput(
-    `The budget must be a number of dollars from ${MIN_BUDGET_USD} to ${MAX_BUDGET_USD}, not "${text}".`,
+    `The budget must be a number of dollars from ${least} to ${MAX_BUDGET_USD}, not "${text}".`,
     'Write it like this: --budget 1.50',
   );
 }

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { version } from '../package.ts';
-import { DEFAULT_BUDGET_USD } from '../sessions/limits.ts';
-import { parseBudget, parseId, parseMinutes, parsePrompt, parseUrl, repeated } from './arguments.ts';
+import { DEFAULT_BUDGET_USD, DEFAULT_CHECK_BUDGET_USD } from '../sessions/limits.ts';
+import { parseBudget, parseCheckBudget, parseId, parseMinutes, parsePrompt, parseUrl, repeated } from './arguments.ts';
 import { oneLine } from './terminal.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */
@@ -80,6 +80,7 @@ export function createProgram(): Command {
     .description('stop the server')
     .action(async () => (await import('./commands/stop.ts')).stop());
 
+  addCheckCommand(program);
   addLoginEntryCommands(program);
 
   const config = program.command('config').description('show and change settings and provider keys');
@@ -140,6 +141,21 @@ export function createProgram(): Command {
     .action(async (options) => (await import('./commands/bundle.ts')).bundle(options));
 
   return program;
+}
+
+function addCheckCommand(program: Command): void {
+  program
+    .command('check')
+    .description("check a Markdown file's statements against the pages that they cite")
+    .argument('<file>', 'a draft with links, footnotes or numbered sources')
+    .option(
+      '--budget <dollars>',
+      `the most that a model may cost; 0 uses none (default: ${DEFAULT_CHECK_BUDGET_USD})`,
+      parseCheckBudget,
+    )
+    .option('--json', 'print every result as JSON')
+    .option('--allow-unchecked', 'do not fail on statements that could not be checked')
+    .action(async (file, options) => (await import('./commands/check.ts')).check(file, options));
 }
 
 function addLoginEntryCommands(program: Command): void {

@@ -1,23 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { checkAgainst } from '../../research/checks/checks.ts';
-import { defineTool, READ_ONLY } from '../tool.ts';
+import { WebhoundError } from '../../errors.ts';
+import { toMicros } from '../../money.ts';
+import type { Check, CheckRequest, Outcome } from '../../sessions/citations/citations.ts';
+import { DEFAULT_CHECK_BUDGET_USD, MAX_BUDGET_USD, MAX_DRAFT_LENGTH } from '../../sessions/limits.ts';
+import { presentCheck } from '../present/citations.ts';
+import { defineTool } from '../tool.ts';
+
+/** Leaves time for the reply to arrive within the longest wait. */
+const MARGIN_SECONDS = 5;
+
+/** Models often send null for a field that they mean to leave out. */
+const orAbsent = <Value extends z.ZodType>(value: Value) =>
+  z.preprocess((given) => given ?? undefined, value.optional()).optional();
 
 const claim = z.object({
-  claim: z.string().describe('One statement.'),
-  source_text: z.string().describe('The text that it cites.'),
+  claim: z.string().trim().min(1).max(4000).describe('One statement.'),
+  source_urls: orAbsent(z.array(z.string())).describe('The pages that it cites.'),
+  source_text: orAbsent(z.string()).describe('Text that it cites.'),
+});
+
+const input = z.object({
+  claims: z.array(claim).optional().describe('Statements to check. Give this or draft.'),
+  draft: z
+    .string()
+    .max(MAX_DRAFT_LENGTH)
+    .optional()
+    .describe('Markdown text with links, footnotes or numbered sources.'),
+  budget: z
+    .number()
+    .min(0)
+    .max(MAX_BUDGET_USD)
+    .default(DEFAULT_CHECK_BUDGET_USD)
+    .describe('Dollars that a model may cost. 0 checks in code alone.'),
+  wait_seconds: z.number().min(0).optional().describe('Return sooner than the longest wait.'),
+  cursor: z.string().optional().describe('The next_cursor of the call before. It needs no claims or draft.'),
 });
 
 export const checkCitations = defineTool({
   name: 'webhound_check_citations',
   title: 'Check citations',
-  description: 'Says whether the text that each statement cites supports it, with the deciding quote. Spends nothing.',
-  annotations: READ_ONLY,
-  input: z.object({ claims: z.array(claim).describe('The statements to check.') }),
-  async run({ claims }) {
-    const results = claims.map(({ claim, source_text }) => {
-      const { verdict, faults, spans } = checkAgainst(claim, source_text);
-      return { verdict, faults, evidence: spans.map(({ start, end }) => ({ quote: source_text.slice(start, end) })) };
-    });
-    return { summary: `Statements checked: ${results.length}.`, results };
+  description:
+    'Reads the pages that claims or a Markdown draft cite. Gives, in order, a verdict and the deciding quote for each ' +
+    'statement, and names dead links. Use it before you hand over cited text. Follow next_cursor until there is none. ' +
+    'Spends at most budget, and only if a model is set up.',
+  annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
+  input,
+  async run(args, { citations, caller: { userId }, profile }) {
+    const [id, cursor] = args.cursor?.split(':') ?? [];
+    const check = id ? citations.find(userId, id) : citations.start(userId, requestOf(args));
+    if (!check) {
+      throw new WebhoundError('INVALID_CURSOR', 'cursor belongs to no check, or to one that is no longer kept.', {
+        nextAction: 'Run the check again without cursor. What a model has answered is not paid for again.',
+      });
+    }
+    const outcome = await within(
+      Math.min(args.wait_seconds ?? Infinity, profile.maxWaitSeconds - MARGIN_SECONDS),
+      check,
+    );
+    if (!outcome) {
+      const summary = 'The check is still running. Call again with next_cursor as cursor.';
+      return {
+        summary,
+        done: false,
+        complete_results: false,
+        results: [],
+        truncated: true,
+        next_cursor: `${check.id}:${cursor ?? ''}`,
+      };
+    }
+    const page = presentCheck(outcome, { subject: check.id, cursor, pageBytes: profile.pageBytes - check.id.length });
+    return { ...page, next_cursor: page.next_cursor && `${check.id}:${page.next_cursor}` };
   },
 });
+
+function requestOf({ claims = [], draft = '', budget }: z.output<typeof input>): CheckRequest {
+  if (claims.length > 0 === (draft.trim() !== '')) {
+    const message = claims.length > 0 ? 'Both claims and draft were given.' : 'There is nothing to check.';
+    throw new WebhoundError('VALIDATION_ERROR', message, { nextAction: 'Give either claims or draft.' });
+  }
+  if (claims.length === 0) return { budget: toMicros(budget), draft };
+  return {
+    budget: toMicros(budget),
+    claims: claims.map(({ claim, source_urls = [], source_text }) => ({
+      text: claim,
+      urls: source_urls,
+      sourceText: source_text?.trim() || undefined,
+    })),
+  };
+}
+
+function within(seconds: number, { outcome }: Check): Promise<Outcome | undefined> {
+  const timer = new AbortController();
+  return Promise.race([outcome, sleep(seconds * 1000, undefined, { signal: timer.signal })]).finally(() =>
+    timer.abort(),
+  );
+}

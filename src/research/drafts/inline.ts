@@ -17,7 +17,14 @@ export interface Inline {
 
 /** Anything else in angle brackets, such as List<String>, is the writer's text. */
 const TAG = /^<(?:!--|\/?(?:a|abbr|b|br|cite|code|del|em|i|img|ins|kbd|mark|q|s|small|span|strong|sub|sup|u)[\s/>])/i;
-const SAYS_NOTHING = /^\W*(?:\d{1,3}|sources?|link|ref|https?:\/\/\S+)?\W*$/i;
+
+/** Whether a link's words only name a source. In "lays [12](…) eggs" the number is part of the sentence. */
+function isLabel(before: string, words: string, after: string): boolean {
+  if (/^(?:\[\d{1,3}\]|https?:\/\/\S+|)$/i.test(words)) return true;
+  const goesOn = /^ *[\p{Ll}%]/u.test(after);
+  if (!/^\d{1,3}$/.test(words)) return !goesOn && /^(?:sources?|link|ref)$/i.test(words);
+  return !goesOn && !/(?:\b(?:is|are|was|were|of|to|at|by)|[:$€£]) ?$/.test(before);
+}
 
 export const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
 
@@ -25,20 +32,20 @@ export function readInline(tokens: Token[], firstLine: number): Inline {
   const inline: Inline = { text: '', anchors: [], code: [], lines: [{ start: 0, line: firstLine }] };
   let link: { url: string; start: number } | undefined;
 
-  function closeLink(): void {
+  function closeLink(index: number): void {
     if (link && isWebAddress(link.url)) {
-      const words = inline.text.slice(link.start);
-      if (SAYS_NOTHING.test(words) && !/[^\p{ASCII}\P{L}]|[$€£%]/u.test(words))
-        inline.text = inline.text.slice(0, link.start);
+      const before = inline.text.slice(0, link.start);
+      if (isLabel(before.slice(-8), inline.text.slice(link.start), tokens[index + 1]?.content ?? ''))
+        inline.text = before;
       inline.anchors.push({ ...link, end: inline.text.length });
     }
     link = undefined;
   }
 
-  function readTag(tag: string): void {
+  function readTag(tag: string, index: number): void {
     const url = /^<a\s(?:[^>]*\s)?href=["']?([^"'\s>]+)/i.exec(tag)?.[1]?.replaceAll('&amp;', '&');
     if (url) link = { url, start: inline.text.length };
-    else if (/^<\/a\s*>/i.test(tag)) closeLink();
+    else if (/^<\/a\s*>/i.test(tag)) closeLink(index);
     else if (/^<br\W/i.test(tag)) inline.text += ' ';
     else if (!TAG.test(tag)) inline.text += tag.replaceAll('\n', ' ');
   }
@@ -47,8 +54,8 @@ export function readInline(tokens: Token[], firstLine: number): Inline {
     const { type, content } = token;
     const start = inline.text.length;
     if (type === 'link_open') link = { url: String(token.attrGet('href')), start };
-    else if (type === 'link_close') closeLink();
-    else if (type === 'html_inline') readTag(content);
+    else if (type === 'link_close') closeLink(index);
+    else if (type === 'html_inline') readTag(content, index);
     else if (type === 'text' || type === 'code_inline' || (type === 'mark' && link && isWebAddress(link.url))) {
       inline.text += content;
       if (type === 'code_inline') inline.code.push({ start, end: inline.text.length });

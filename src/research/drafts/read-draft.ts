@@ -31,7 +31,10 @@ type Part = Prose | Table | Extract<DraftBlock, { text: string }>;
 export function readDraft(markdown: string): Draft {
   const { tokens, addressOf } = tokenize(markdown);
   const { parts, notes, links } = partsOf(tokens);
-  const { listed, addresses } = findSourceList(parts.filter((part) => 'inline' in part));
+  const { listed, addresses } = findSourceList(
+    parts.filter((part) => 'inline' in part),
+    (label) => addressOf(label) !== undefined,
+  );
   const resolve: Resolve = (label) => {
     const urls =
       notes.get(label.toLowerCase()) ?? addresses.get(label) ?? [addressOf(label) ?? ''].filter(isWebAddress);

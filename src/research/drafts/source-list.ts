@@ -15,9 +15,12 @@ export const isSourcesTitle = (text: string): boolean => TITLE.test(text);
 export const urlsIn = (anchors: Anchor[]): string[] => anchors.flatMap((anchor) => ('url' in anchor ? anchor.url : []));
 
 /** Lines such as "[1] Title, https://…", of which a paragraph may have many. */
-function labelledLines({ anchors, lines }: Inline): [string, string[]][] {
+function labelledLines({ text, anchors, lines }: Inline): [string, string[]][] {
   const starts = new Set(lines.map(({ start }) => start));
   const found: [string, string[]][] = [];
+  const before = text.slice(0, anchors[0]?.start);
+  // In wrapped prose, a mark can begin a line by chance.
+  if (before.trim() && !isSourcesTitle(before)) return found;
   for (const anchor of anchors) {
     if ('label' in anchor && starts.has(anchor.start)) found.push([anchor.label, []]);
     else if (found.length === 0) break;
@@ -27,7 +30,10 @@ function labelledLines({ anchors, lines }: Inline): [string, string[]][] {
 }
 
 /** Finds the entries that list sources, and the addresses that they give each label. */
-export function findSourceList(entries: Entry[]): { listed: Set<Entry>; addresses: Map<string, string[]> } {
+export function findSourceList(
+  entries: Entry[],
+  isDefined: (label: string) => boolean,
+): { listed: Set<Entry>; addresses: Map<string, string[]> } {
   const listed = new Set<Entry>();
   const addresses = new Map<string, string[]>();
   for (const entry of entries) {
@@ -43,9 +49,9 @@ export function findSourceList(entries: Entry[]): { listed: Set<Entry>; addresse
   }
   if (addresses.size > 0) return { listed, addresses };
 
-  // With no title that is known here, the last numbered list is the one, if it has links and the text has marks.
+  // With no title that is known here, the last numbered list is the one, if it has links and marks need it.
   const isMarked = ({ inline }: Entry) =>
-    inline.anchors.some((anchor) => 'label' in anchor && /^\d/.test(anchor.label));
+    inline.anchors.some((anchor) => 'label' in anchor && /^\d/.test(anchor.label) && !isDefined(anchor.label));
   const numbered = entries.filter(({ number }) => number !== undefined);
   const last = numbered.slice(
     Math.max(

@@ -65,14 +65,7 @@ function sentencesOf({ text, anchors, code }: Inline): Span[] {
   }));
   const within = new Uint8Array(text.length + 1);
   for (const { start, end } of [...anchors, ...code, ...quotations]) within.fill(1, start + 1, end);
-  // A mark after a full stop ends the sentence, also after "Inc." or before "iPhone".
-  const cuts = anchors.flatMap(({ start, end }) =>
-    start === end &&
-    /[.!?。]["”]? ?$/.test(text.slice(Math.max(0, start - 3), start)) &&
-    !/\bal\. ?$/.test(text.slice(Math.max(0, start - 5), start))
-      ? start
-      : [],
-  );
+  const cuts = sureEndings({ text, anchors, code });
   const sentences: Span[] = [];
   for (const [at, from] of [0, ...cuts].entries()) {
     for (const { start, end } of splitSentences(text.slice(from, cuts[at]))) {
@@ -82,6 +75,20 @@ function sentencesOf({ text, anchors, code }: Inline): Span[] {
     }
   }
   return sentences.length > 0 ? sentences : [{ start: 0, end: 0 }];
+}
+
+/** Where markup shows that a sentence has ended, although its words alone would not. */
+function sureEndings({ text, anchors, code }: Omit<Inline, 'lines'>): number[] {
+  const before = (at: number) => text.slice(Math.max(0, at - 6), at);
+  const after = (at: number) => text.slice(at, at + 3);
+  const atAnchors = anchors.flatMap(({ start, end }) => {
+    if (!/(?<!\bal)[.!?。]["”]? ?\(?$/.test(before(start))) return [];
+    // A mark after a full stop, also that of "Inc.", or a link's name between two sentences.
+    const isEnding = start === end || /^\)? \p{Lu}/u.test(after(end));
+    return isEnding ? end + Number(text[end] === ')') : [];
+  });
+  const atCode = code.flatMap(({ end }) => (/^\. \p{Lu}/u.test(after(end)) ? end + 1 : []));
+  return [...atAnchors, ...atCode].sort((one, other) => one - other);
 }
 
 /** Puts a sign in the place of each anchor's words. */

@@ -100,7 +100,7 @@ export function createLedger(
   };
 }
 
-const dailyCapReached = (cap: Micros, resetsOn: string): WebhoundError =>
+export const dailyCapReached = (cap: Micros, resetsOn: string): WebhoundError =>
   new WebhoundError(
     'DAILY_CAP_REACHED',
     `The daily cap of ${formatDollars(cap)} in real money leaves too little for this call. It resets on ${resetsOn} at 00:00 UTC.`,

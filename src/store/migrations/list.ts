@@ -4,6 +4,7 @@ import * as sessions from './002-sessions.ts';
 import * as ledger from './003-ledger.ts';
 import * as dailyCap from './004-daily-cap.ts';
 import * as tokens from './005-tokens.ts';
+import * as checkReplies from './006-check-replies.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -12,4 +13,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '003-ledger': ledger,
   '004-daily-cap': dailyCap,
   '005-tokens': tokens,
+  '006-check-replies': checkReplies,
 };

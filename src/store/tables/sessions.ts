@@ -84,6 +84,8 @@ export interface SessionTables {
   files: { id: string; owner_id: string; name: string; size_bytes: number; format: string; warnings: Json<string[]> };
   /** `cited` stays true once it is, as earlier documents still cite the snapshot. */
   session_sources: OfSession & { snapshot_id: string; cited: boolean };
+  /** A model's replies to citation checks, as JSON. */
+  check_replies: { owner_id: string; key_hash: string; result: string; created_at: Generated<Date> };
   /** Written only by the function `write_ledger`. */
   calls: OfSession & {
     id: Generated<number>;

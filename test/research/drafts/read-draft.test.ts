@@ -1,0 +1,160 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { subjectOfDraft } from '../../../src/research/citations/subject.ts';
+import { readDraft } from '../../../src/research/drafts/read-draft.ts';
+
+const A = 'https://a.example/';
+const B = 'https://b.example/';
+const cited = (markdown) =>
+  subjectOfDraft(markdown).statements.map(({ line, text, urls, unresolved }) => [line, text, ...urls, ...unresolved]);
+
+describe('a draft', () => {
+  it.each([
+    ['a link within a sentence', `Owls [hunt at night](${A}). Larks sing.`, [[1, 'Owls hunt at night.', A]]],
+    ['a link that is a figure', `Owls lay [12](${A}) eggs.`, [[1, 'Owls lay 12 eggs.', A]]],
+    [
+      'a numbered link',
+      `Owls hunt [1](${A}). Larks sing [[2]](${B}).`,
+      [
+        [1, 'Owls hunt.', A],
+        [1, 'Larks sing.', B],
+      ],
+    ],
+    ['a link in brackets', `Owls hunt (see [the guide](${A}#owls)).`, [[1, 'Owls hunt.', A]]],
+    [
+      'links after the sentence',
+      `Owls hunt. [Guide](${A}) Larks sing. [Atlas](${B})`,
+      [
+        [1, 'Owls hunt.', A],
+        [1, 'Larks sing.', B],
+      ],
+    ],
+    ['brackets after the sentence', `Owls hunt. ([Guide](${A})) Larks sing.`, [[1, 'Owls hunt.', A]]],
+    ['a link that begins a sentence', `Larks sing. [Owls](${A}) hunt.`, [[1, 'Owls hunt.', A]]],
+    ['a bare address', `Owls hunt (${A}).`, [[1, 'Owls hunt.', A]]],
+    ['an HTML link', `Owls <a href="${A}">hunt</a>.`, [[1, 'Owls hunt.', A]]],
+    ['a reference link', `Owls [hunt][Guide].\n\n[guide]: ${A}`, [[1, 'Owls hunt.', A]]],
+    ['marks side by side', `Owls hunt.[1][2]\n\n[1]: ${A}\n[2]: ${B}`, [[1, 'Owls hunt.', A, B]]],
+    [
+      'footnotes',
+      `Owls hunt.[^a] Larks sing[^b].\n\n[^a]: Guide,\n    ${A}\n[^b]: A book.`,
+      [
+        [1, 'Owls hunt.', A],
+        [1, 'Larks sing.', '^b'],
+      ],
+    ],
+    [
+      'a range of sources',
+      `Owls hunt [1-3].\n\n## Sources\n\n1. Guide <${A}>\n1. Atlas ${B}\n1. notes.md (your file)`,
+      [[1, 'Owls hunt.', A, B, '3']],
+    ],
+    ['a list of sources in any language', `Owls hunt [2].\n\n## Lähteet\n\n1. ${A}\n2. ${B}`, [[1, 'Owls hunt.', B]]],
+    ['sources line under line', `Owls hunt [2].\n\nSources:\n[1] Guide ${A}\n[2] Atlas ${B}`, [[1, 'Owls hunt.', B]]],
+    [
+      'a credited quotation',
+      `- “Owls hunt \\[7\\]. They fly.” — *Guide*, under “Owls”, 2020 [1]\n\n[1]: ${A}`,
+      [[1, '“Owls hunt [7]. They fly.”', A]],
+    ],
+    [
+      'a block quote',
+      `> Owls hunt.\n> They fly.\n>\n> — [Guide](${A})`,
+      [
+        [1, 'Owls hunt.', A],
+        [2, 'They fly.', A],
+      ],
+    ],
+    ['a lead-in', `The [guide](${A}) says:\n\n- Owls hunt.\n\nLarks sing.`, [[3, 'Owls hunt.', A]]],
+    [
+      'a table',
+      `| Bird | Eggs | Source |\n|-|-|-|\n| Owl | 4 | [Guide](${A}) |\n| Lark | 5 [1] | |\n\n[1]: ${B}`,
+      [
+        [3, 'Owl: 4', A],
+        [4, 'Lark: 5', B],
+      ],
+    ],
+    [
+      'code',
+      `\`\`\`\nOwls [hunt](${A}).\n\`\`\`\n\nUse \`a[1]\` or \`b\nc\`.\nOwls [hunt](${B}).`,
+      [[7, 'Owls hunt.', B]],
+    ],
+    [
+      'front matter and Windows line ends',
+      `\ufeff---\r\nurl: ${B}\r\n---\r\nOwls [hunt](${A}).`,
+      [[4, 'Owls hunt.', A]],
+    ],
+    ['pictures and local links', `![Owl](${A}) is [here](owls.md).`, []],
+  ])('is read with %s', (_, markdown, expected) => {
+    expect(cited(markdown)).toEqual(expected);
+  });
+
+  it('keeps bracketed ids, and labels inference', () => {
+    const [{ statements }] = readDraft('Owls hunt [c1, c2]. *Inference:* mice hide. [c3]').blocks;
+    expect(statements).toEqual([
+      { text: 'Owls hunt.', line: 1, citations: [{ label: 'c1' }, { label: 'c2' }], isInference: false },
+      { text: 'mice hide.', line: 1, citations: [{ label: 'c3' }], isInference: true },
+    ]);
+  });
+
+  it('says what it leaves out', () => {
+    expect(subjectOfDraft('Owls hunt.\n\n<div>Larks sing.</div>').warnings).toEqual([
+      'Statements that cite nothing, and were not checked: 1, on line 1.',
+      'Blocks of HTML, which were not read: 1, on line 3.',
+    ]);
+  });
+
+  const STYLES = [
+    (words, url) => [`${words} ([source](${url})).`, ''],
+    (words, url) => [`[${words}](${url}).`, ''],
+    (words, url, n) => [`${words}.[^n${n}]`, `[^n${n}]: A page, ${url}`],
+    (words, url, n) => [`${words} [${n}].`, `[${n}]: ${url}`],
+    (words, url, n) => [`**${words}.** [${n}]`, `[${n}] A page <${url}>`],
+    (words, url, n) => [`[${words}][ref ${n}].`, `[ref ${n}]: ${url}`],
+  ];
+  const words = fc.array(fc.constantFrom('owls', 'über', '3.5', 'hunt', 'ночь', '40%'), { minLength: 3, maxLength: 8 });
+  const sentence = fc.record({
+    words: words.map((all) => `The ${all.join(' ')} here`),
+    style: fc.constantFrom(...STYLES),
+  });
+  const block = fc.record({
+    prefixes: fc.constantFrom(['', ''], ['- ', '  '], ['> ', '> '], ['1. ', '   ']),
+    sentences: fc.array(sentence, { minLength: 1, maxLength: 4 }),
+    isWrapped: fc.boolean(),
+    after: fc.constantFrom([], ['```', `Code [1] ${B}`, '```', ''], ['## A heading', '']),
+  });
+
+  it('gives back every statement with its line and its source, however it is cited and laid out', () => {
+    const property = fc.property(fc.array(block, { maxLength: 6 }), fc.constantFrom('\n', '\r\n'), (blocks, ending) => {
+      const [lines, definitions, expected] = [[], [], []];
+      for (const { prefixes, sentences, isWrapped, after } of blocks) {
+        for (const [at, { words, style }] of sentences.entries()) {
+          const url = `${A}${expected.length + 1}`;
+          const [text, definition] = style(words, url, expected.length + 1);
+          lines.push(at === 0 || isWrapped ? prefixes[Math.min(at, 1)] + text : `${lines.pop()} ${text}`);
+          definitions.push(definition, '');
+          expected.push([lines.length, `${words}.`, url]);
+        }
+        lines.push('', ...after);
+      }
+      expect(cited([...lines, ...definitions].join(ending))).toEqual(expected);
+    });
+    fc.assert(property, { seed: 4680, numRuns: 300 });
+  });
+
+  it('reads any jumble of markup, and names only lines that exist', () => {
+    const piece = fc.constantFrom(
+      ...'[]()^:>|*`"“”\\\n\n .'.split(''),
+      '[1]',
+      '[^a]',
+      '[^a]: ',
+      '1. ',
+      '|-|',
+      'Owls',
+      A,
+    );
+    const property = fc.property(fc.array(piece, { maxLength: 60, size: 'max' }), (pieces) => {
+      const markdown = pieces.join('');
+      for (const [line] of cited(markdown)) expect(line).toBeLessThanOrEqual(markdown.split('\n').length);
+    });
+    fc.assert(property, { seed: 4680, numRuns: 500 });
+  });
+});
