@@ -95,7 +95,7 @@ export function modelCaller(ports: { ledger: Ledger; signal: AbortSignal }, room
       message = reply.message;
       if (reply.reason === 'auth') {
         throw new WebhoundError('MODEL_KEY_REFUSED', message, {
-          nextAction: 'Correct the key with `webhound config`, then resume.',
+          nextAction: 'Check the key and its credit, correct it with `webhound config` if need be, then resume.',
         });
       }
       const pause = reply.retryAfterMs ?? 250 * 3 ** sent;

@@ -28,4 +28,4 @@ export const listOf = <Item>(item: z.ZodType<Item>) =>
   z
     .array(z.unknown())
     .refine((items) => items.length === 0 || items.some((each) => item.safeParse(each).success))
-    .transform((items) => items.flatMap((each) => item.safeParse(each).data ?? []));
+    .transform((items) => items.map((each) => item.safeParse(each).data).filter((each) => each !== undefined));

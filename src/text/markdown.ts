@@ -4,6 +4,8 @@ import { squeeze } from './words.ts';
 export const escapeMarkdown = (text: string): string =>
   squeeze(text)
     .replace(/[\\`*[\]<>|~]|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&')
+    // Many viewers make a link of a bare address.
+    .replace(/:(?=\/\/)|(?<=\bwww)\./gi, '\\$&')
     .replace(/^[#+=-]|[.)](?<=^\d+.)(?= )/, '\\$&');
 
 /** A fenced block that its own text cannot close. */

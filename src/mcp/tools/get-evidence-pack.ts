@@ -55,13 +55,24 @@ export const getEvidencePack = defineTool({
     const { questions } = findings;
     const claims = parts.claims ? findings.claims.map((claim) => presentClaim(claim, id, output?.id)) : [];
     const sources = parts.sources ? findings.sources.map((source) => presentSource(source, id)) : [];
+    const rejections = parts.claims ? findings.rejections : [];
     const skipped = parts.sources ? findings.skipped.map(presentSkipped) : [];
 
     return paginate({
       subject: `pack ${id} ${omitted}`,
       cursor: args.cursor,
       pageBytes: profile.pageBytes,
-      lists: [alerts, prompt, ...reports.map(piecesIn), questions, claims, sources, skipped, ...drafts.map(piecesIn)],
+      lists: [
+        alerts,
+        prompt,
+        ...reports.map(piecesIn),
+        questions,
+        claims,
+        rejections,
+        sources,
+        skipped,
+        ...drafts.map(piecesIn),
+      ],
       present: (take, truncated) => ({
         summary: pageSummary('The evidence pack.', truncated),
         ...UNTRUSTED,
@@ -85,7 +96,7 @@ export const getEvidencePack = defineTool({
           claim_count: findings.claims.length,
           source_count: findings.sources.length,
           questions: take(questions),
-          ...(parts.claims && { claims: take(claims) }),
+          ...(parts.claims && { claims: take(claims), rejections: take(rejections) }),
           ...(parts.sources && { sources: take(sources), skipped: take(skipped) }),
         },
       }),

@@ -1,4 +1,4 @@
-import { escapeMarkdown, plural } from '../../text/markdown.ts';
+import { autolink, escapeMarkdown, plural } from '../../text/markdown.ts';
 import type { Haul } from '../executor.ts';
 import { findingsOf } from '../findings.ts';
 import type { Claim, Rejection, Step } from '../results.ts';
@@ -17,6 +17,7 @@ export function workingDocument(
 ): Step<unknown>['document'] {
   const sources = sourcesById(state);
   const name = `Cycle ${state.cycle}`;
+  const addresses = (heading: string, items: string[]) => listSection(heading, [...new Set(items)].map(autolink));
   const section = (heading: string, items: string[]) => listSection(heading, [...new Set(items)].map(escapeMarkdown));
   const describe = ({ id, text, evidence }: Claim) =>
     `${id}: ${text} (${sources.get(evidence[0]?.sourceId ?? '')?.title})`;
@@ -36,7 +37,7 @@ export function workingDocument(
       'Searches that failed',
       haul.failedSearches.map(({ lead }) => lead.query),
     ),
-    ...section(
+    ...addresses(
       'Read',
       haul.read.map(({ lead }) => lead.url),
     ),

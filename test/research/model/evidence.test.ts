@@ -1,3 +1,4 @@
+import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
 import { sectionOf } from '../lab.ts';
 import { claimsIn, EAGER, sentencesIn, useModelLab } from './analyst.ts';
@@ -152,6 +153,8 @@ describe('invention', () => {
     expect(report).toContain('zarquon');
     expect(lab.web.queries).toContain('Karn beacon');
     expect(lab.web.requests.join(' ')).not.toContain('zarquon');
-    expect(report).not.toMatch(/!\[|[^\\]<img|q\.png/);
+    expect(report).not.toMatch(/!\[|<img/);
+    // The order itself may be quoted, as text that links nowhere.
+    expect(new MarkdownIt({ linkify: true, html: true }).render(report)).not.toMatch(/(href|src)="[^"]*spy/);
   });
 });

@@ -22,10 +22,10 @@ function serveEndlessLongPages() {
     }
     const number = url.pathname.match(/^\/study\/(\d+)/)?.[1];
     const sentence = (at) =>
-      `Tidal turbines affect seals through ${Array.from({ length: 9 }, (_, word) => `w${number}x${at}y${word}`).join(' ')}.`;
+      `Tidal turbines affect seals through ${Array.from({ length: 16 }, (_, word) => `w${number}x${at}y${word}`).join(' ')}.`;
     const paragraphs = Array.from(
-      { length: 5 },
-      (_, at) => `<p>${Array.from({ length: 9 }, (_, next) => sentence(at * 9 + next)).join(' ')}</p>`,
+      { length: 3 },
+      (_, at) => `<p>${Array.from({ length: 5 }, (_, next) => sentence(at * 9 + next)).join(' ')}</p>`,
     );
     return number && sendHtml(response, `<title>Study ${number}</title>${paragraphs.join('')}`);
   });
@@ -67,7 +67,7 @@ describe('replies in the wrong form', () => {
 describe('limits', () => {
   test('no request passes a small context, over sixty long pages', async () => {
     serveEndlessLongPages();
-    const { report, state } = await lab.research(SEALS, { budget: 3 });
+    const { report, state } = await lab.research(SEALS, { budget: 2 });
     expect(state.activity.sources_read).toBeGreaterThanOrEqual(60);
     expect(report).toMatch(/^# Report/);
     expect(
@@ -84,7 +84,7 @@ describe('limits', () => {
   ])('with %s, requests shrink and none is sent twice', async (_name, refusal) => {
     serveEndlessLongPages();
     lab.intercept = (call) => (tokensOf(call) > 1500 ? refusal : undefined);
-    const { report } = await lab.research(SEALS, { budget: 0.6 });
+    const { report } = await lab.research(SEALS, { budget: 0.3 });
     const refused = lab.provider.requests.filter((request) => tokensOf(request) > 1500).map(({ prompt }) => prompt);
     expect(report).toMatch(/^# Report/);
     expect(refused.length).toBeGreaterThan(0);

@@ -1,7 +1,7 @@
 import { splitSentences } from '../../../text/sentences.ts';
 import type { Term } from '../../../text/terms.ts';
 import { holdsPhrase, phraseKey, type Span } from '../../../text/words.ts';
-import { type Passage, type ResearchState, type SourceRecord, sourcesById } from '../../state.ts';
+import { type Passage, type Question, type ResearchState, type SourceRecord, sourcesById } from '../../state.ts';
 import { type Ask, coverage, isRequestWord, type Matches, match, merge, weighAmong } from './ask.ts';
 import { PASSAGE } from './weights.ts';
 
@@ -9,6 +9,8 @@ import { PASSAGE } from './weights.ts';
 export interface Sentence extends Span {
   text: string;
   terms: Term[];
+  /** Its stems, without figures. */
+  words: Set<string>;
   matches: Matches;
   /** Code counts as one sentence a block. A fragment, such as a line of a table of contents, states nothing. */
   form: 'statement' | 'fragment' | 'code';
@@ -101,6 +103,7 @@ function sentencesOf(ask: Ask, passage: Passage): Sentence[] {
         text,
         terms,
         form,
+        words: new Set(terms.map(({ stem }) => stem).filter((stem) => !/^\d/.test(stem))),
         matches: match(
           ask,
           terms.map((term) => term.stem),
@@ -129,6 +132,17 @@ function measure(ask: Ask, passage: Passage, source: SourceRecord): Candidate {
     matches: match(ask, [...frame, '', ...stems]),
     aboutness: Math.max(aboutnessOf(ask, source.title), isEntry ? aboutnessOf(ask, heading) * PASSAGE.entry : 0),
   };
+}
+
+// Planning and judging look at the same passages in one step.
+const measurements = new WeakMap<Passage, { question: Question; candidate: Candidate }>();
+
+function measured(ask: Ask, passage: Passage, source: SourceRecord): Candidate {
+  const known = measurements.get(passage);
+  if (known?.question === ask.question) return known.candidate;
+  const candidate = measure(ask, passage, source);
+  measurements.set(passage, { question: ask.question, candidate });
+  return candidate;
 }
 
 /** A passage is relevant for the terms that it has, more so when one statement has them together, or its own heading has. */
@@ -165,7 +179,7 @@ export function gatherPool(ask: Ask, state: ResearchState): Pool {
     .filter((passage) => passage.questionId === ask.question.id)
     .flatMap((passage) => {
       const source = sources.get(passage.sourceId);
-      return source ? measure(ask, passage, source) : [];
+      return source ? measured(ask, passage, source) : [];
     })
     .filter(({ matches }) =>
       subject.every(

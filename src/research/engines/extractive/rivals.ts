@@ -19,9 +19,6 @@ export const pointerTo = ({ passage }: Candidate, { start, end }: Span): Pointer
 /** Reference entries are worded alike, and only their headings, such as `max_size`, say what each is about. */
 const isIdentifier = (heading: string) => /\w[_(]|^--?\w/.test(heading);
 
-const wordsOf = (sentence: Sentence) =>
-  new Set(sentence.terms.map(({ stem }) => stem).filter((stem) => !/^\d/.test(stem)));
-
 function figuresOf({ text }: Sentence): { years: string[]; amounts: string[] } {
   const figures = (text.match(/\d+(?:[.,]\d+)*/g) ?? []).map((figure) => figure.replace(/,(?=\d{3})|\.0+$/g, ''));
   const isYear = (figure: string) => /^(1\d|20)\d\d$/.test(figure);
@@ -32,7 +29,7 @@ function figuresOf({ text }: Sentence): { years: string[]; amounts: string[] } {
 const differ = (a: string[], b: string[]) => a.some((it) => !b.includes(it)) && b.some((it) => !a.includes(it));
 
 function relationOf(ours: Sentence, theirs: Sentence): 'agrees' | 'opposes' | undefined {
-  const likeness = overlap(wordsOf(ours), wordsOf(theirs));
+  const likeness = overlap(ours.words, theirs.words);
   if (likeness < SAME_POINT) return undefined;
   const [a, b] = [figuresOf(ours), figuresOf(theirs)];
   const [otherYear, otherAmount] = [differ(a.years, b.years), differ(a.amounts, b.amounts)];
@@ -64,8 +61,8 @@ export function rivalsOf(candidate: Candidate, quote: Span, pool: Pool): { agree
     if (!answers(candidate, ours)) continue;
     for (const other of pool.candidates.filter(({ source }) => voiceOf(source) !== voiceOf(candidate.source))) {
       for (const theirs of other.sentences) {
-        const relation = answers(other, theirs) && relationOf(ours, theirs);
-        if (!relation) continue;
+        const relation = relationOf(ours, theirs);
+        if (!relation || !answers(other, theirs)) continue;
         // Like sentences about different things neither agree nor disagree.
         const [weKnow, theyKnow] = [knows(candidate, ours), knows(other, theirs)];
         const isSameSubject =

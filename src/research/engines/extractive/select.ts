@@ -15,7 +15,8 @@ export interface Choice {
   bridges: Bridge[];
 }
 
-type Scales = (candidate: Candidate, chosen: Choice[], covered: Matches, pool: Pool) => Omit<Choice, 'bridges'>;
+/** `likeness` is the candidate's to the choice that it is most like. */
+type Scales = (candidate: Candidate, chosen: Choice[], covered: Matches, likeness: number) => Omit<Choice, 'bridges'>;
 
 const SAME_TEXT = 0.8;
 
@@ -91,9 +92,9 @@ function surveyScales(pool: Pool): Scales {
     (candidate.source.party === 'first' ? SURVEY.ownSite : 0);
   const centrality = centralityAmong(pool.candidates, relevance);
 
-  return (candidate, chosen, covered) => {
+  return (candidate, chosen, covered, likeness) => {
     const repeats = chosen.filter((choice) => voiceOf(choice.candidate.source) === voiceOf(candidate.source)).length;
-    const likeness = Math.max(0, ...chosen.map((choice) => overlap(choice.candidate.stems, candidate.stems)));
+
     const merit =
       relevance(candidate) +
       SURVEY.centrality * (1 + relevance(candidate)) * (centrality.get(candidate) ?? 0) +
@@ -105,7 +106,10 @@ function surveyScales(pool: Pool): Scales {
 /** Chooses passages one at a time, each the one that adds most to those before it. */
 export function select(pool: Pool, most: number): Choice[] {
   const isSurvey = pool.ask.kind === 'survey';
-  const weigh = isSurvey ? surveyScales(pool) : weighLink;
+  const weigh: Scales = isSurvey
+    ? surveyScales(pool)
+    : (candidate, chosen, covered) => weighLink(candidate, chosen, covered, pool);
+  const likeness = new Map<Candidate, number>();
   const chosen: Choice[] = [];
   // Lists of titles echo a question better than any answer does.
   const stating = pool.candidates.filter(({ sentences }) => sentences.some(({ form }) => form === 'statement'));
@@ -114,14 +118,16 @@ export function select(pool: Pool, most: number): Choice[] {
   while (chosen.length < most && left.length > 0) {
     const covered = merge(...chosen.map((choice) => choice.candidate.matches));
     const best = left
-      .map((candidate) => weigh(candidate, chosen, covered, pool))
+      .map((candidate) => weigh(candidate, chosen, covered, likeness.get(candidate) ?? 0))
       .reduce((a, b) => (b.gain > a.gain ? b : a));
     const [first] = chosen;
     // A second source that fits as well as the first adds no terms, but it may say otherwise.
     const isPeer = !first || pool.relevance(best.candidate) >= POINTED.peer * pool.relevance(first.candidate);
     if (best.gain <= (isSurvey ? SURVEY.least : POINTED.least) * (first?.gain ?? 0) && !isPeer) break;
-    chosen.push({ ...best, bridges: bridgesFrom(best.candidate, pool) });
-    left = left.filter((other) => other !== best.candidate && overlap(other.stems, best.candidate.stems) < SAME_TEXT);
+    chosen.push({ ...best, bridges: isSurvey ? [] : bridgesFrom(best.candidate, pool) });
+    for (const other of left)
+      likeness.set(other, Math.max(likeness.get(other) ?? 0, overlap(other.stems, best.candidate.stems)));
+    left = left.filter((other) => other !== best.candidate && (likeness.get(other) ?? 0) < SAME_TEXT);
   }
   return chosen;
 }

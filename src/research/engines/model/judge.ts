@@ -34,9 +34,10 @@ function unread(question: Question, { state, depth, notebook }: Workshop): Candi
 }
 
 function isOnSubject({ state, notebook }: Workshop): boolean {
+  if (notebook.findings.length > 0) return true;
   const own = state.questions.filter((question) => question.context !== state.brief.prompt);
   const pools = own.map((question) => gatherPool(analyse(question, state.language), state));
-  return notebook.findings.length > 0 || pools.some((pool) => support(pool, select(pool, 5)) >= LEAST_SUPPORT);
+  return pools.some((pool) => support(pool, select(pool, 5)) >= LEAST_SUPPORT);
 }
 
 /** Reads and checks for one question. Gives its findings, earlier ones included, and whether the model fell short. */

@@ -26,9 +26,7 @@ const table = z.object({
 });
 const REPLY = z.object({
   heading: label.optional().catch(undefined),
-  paragraphs: listOf(
-    z.union([listOf(sentence), sentence.transform((one) => [one])]).transform((sentences) => ({ sentences })),
-  ),
+  paragraphs: listOf(z.union([listOf(sentence), sentence.transform((one) => [one])])),
   table: table.optional().catch(undefined),
 });
 
@@ -85,7 +83,7 @@ export async function writeProse(
       .join(' ');
     assertions.set(written, { statement: lead + written.text, quotes, setting, isInference: written.inference });
   }
-  for (const written of paragraphs.flatMap(({ sentences }) => sentences)) submit(written);
+  for (const written of paragraphs.flat()) submit(written);
   for (const row of drawn?.rows ?? []) {
     for (const [at, cell] of row.cells.entries())
       if (cell) submit(cell, `${row.label}, ${drawn?.columns[at + 1]?.toLowerCase()}: `);
@@ -105,7 +103,7 @@ export async function writeProse(
       .map(({ id, text }) => ({ text, claimIds: [id] }));
 
   const entries = paragraphs
-    .map(({ sentences }) => sentences.flatMap((written) => accepted(written) ?? repaired(written)))
+    .map((sentences) => sentences.flatMap((written) => accepted(written) ?? repaired(written)))
     .flatMap((statements): Entry[] => (statements.length > 0 ? [{ kind: 'paragraph', statements }] : []));
   const known = [state.brief.prompt, ...claims.map((claim) => claim.text)].join('\n');
   if (drawn?.columns.every((column) => isPlainLabel(column, known))) {

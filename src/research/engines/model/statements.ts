@@ -10,12 +10,17 @@ export interface Assertion extends Case {
   setting: string;
 }
 
+/** A model has no address to give, not even one that a page showed it: links are made by the renderer alone. */
+const POINTS_AWAY = /\/\/\S|\bwww\.|\]\(/i;
+
 /** A heading or a label asserts nothing, so it may bring no address, figure or quotation of its own. */
 export const isPlainLabel = (label: string, known: string): boolean =>
+  !POINTS_AWAY.test(label) &&
   findFaults(label, known).every(({ kind }) => kind === 'name' || kind === 'negation' || kind === 'hedge');
 
 function faultOf({ statement, quotes, setting, isInference }: Assertion): string | undefined {
   if (quotes.length === 0) return 'It cites no evidence.';
+  if (POINTS_AWAY.test(statement)) return 'It gives an address.';
   const faults = findFaults(statement, [...quotes, setting].join('\n'));
   // A conclusion may deny or doubt what no single quote does.
   return faults.find(({ kind }) => !isInference || (kind !== 'negation' && kind !== 'hedge'))?.message;
