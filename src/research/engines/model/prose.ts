@@ -116,6 +116,6 @@ export async function writeProse(
   }
   if (entries.length === 0) workshop.fellBack('writing', 'Nothing that the model wrote passed its checks.');
   return entries.length > 0
-    ? { heading: heading && isPlainLabel(heading, '') ? heading : undefined, entries }
+    ? { heading: heading && isPlainLabel(heading, known) ? heading : undefined, entries }
     : undefined;
 }
