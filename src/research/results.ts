@@ -1,3 +1,4 @@
+import type { Table, TableRequest } from './datasets/table.ts';
 import type { Phase } from './ports.ts';
 
 /** What the user asked for. */
@@ -6,6 +7,8 @@ export interface Brief {
   title: string;
   outputInstructions?: string;
   useWeb: boolean;
+  /** Present for a dataset. */
+  table?: TableRequest;
 }
 
 /** Material for the next planning step: given at the start, or when a session is resumed. */
@@ -91,6 +94,8 @@ export interface Findings {
   sources: Source[];
   skipped: SkippedSource[];
   rejections: Rejection[];
+  /** Present for a dataset. */
+  table?: Table;
 }
 
 export interface Alert {

@@ -82,7 +82,7 @@ export const stopWordsOf = (language: string): ReadonlySet<string> => STOP_WORDS
 /** A two-letter code, from the script and the function words. English when there is nothing to go by. */
 export function detectLanguage(text: string): string {
   // The parts of an address look like words: "com" is Portuguese.
- const sample = text.slice(0, 2000).replace(/\S+\.\p{L}{2,}\S*/gu, (word) => (/^[ -~]+$/.test(word) ? ' ' : word));
+  const sample = text.slice(0, 2000).replace(/\S+\.\p{L}{2,}\S*/gu, (word) => (/^[ -~]+$/.test(word) ? ' ' : word));
   const words = foldedWords(sample);
   // Capitalised words are mostly names, and a foreign title says nothing of the sentence around it.
   const plainWords = foldedWords(sample.replace(/(?<=\S\s+)\p{Lu}\p{L}*/gu, ''));

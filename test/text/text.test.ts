@@ -59,7 +59,7 @@ describe('words and terms', () => {
 test.each([
   ['Who directed the film La Vie de la Rue?', 'en'],
   ['kubernetes autoscaling', 'en'],
- ['pricing https://example.com/de/la', 'en'],
+  ['pricing https://example.com/de/la', 'en'],
   ['Wann wurde der Leuchtturm gebaut?', 'de'],
   ['Quelle est la hauteur du phare ?', 'fr'],
   ['¿Cuándo se construyó el faro?', 'es'],
