@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { startSession } from '../../src/sessions/lifecycle.ts';
 import { createSessions } from '../../src/sessions/sessions.ts';
+import { readSession } from '../../src/sessions/status.ts';
+import { openPorts } from '../../src/sessions/steps/ports.ts';
+import { rememberRecentSnapshots } from '../../src/sessions/steps/snapshots.ts';
+import { beginTurn } from '../../src/sessions/steps/turn.ts';
+import { readUsage } from '../../src/sessions/usage.ts';
 import type { Store } from '../../src/store/store.ts';
 import { openScratchStore } from '../support/database.ts';
 
@@ -38,6 +44,29 @@ export async function addUser(store) {
   const id = randomUUID();
   await store.db.insertInto('users').values({ id, name: 'Test' }).execute();
   return id;
+}
+
+/** A session whose queue nobody works, so that the test decides when a worker begins and what it does. */
+export async function openUnworkedSession(store, budgetUsd) {
+  const { db } = store;
+  const owner = await addUser(store);
+  const queue = await store.openQueue('unworked');
+  const { id } = await startSession({ db, queue }, owner, { prompt: randomUUID(), budgetUsd });
+  const workerFor = (turn) => {
+    const controller = new AbortController();
+    return {
+      ...openPorts({ db, recent: rememberRecentSnapshots(), web: {}, settings: { dailyCap: 1e12 } }, turn, controller)
+        .ports,
+      turn,
+      controller,
+    };
+  };
+  return {
+    workerFor,
+    newWorker: async () => workerFor(await beginTurn(db, { sessionId: id, step: 0 })),
+    usage: () => readUsage(db, owner, id),
+    status: () => readSession(db, owner, id),
+  };
 }
 
 export const serviceWith = (store, advance, onError) =>

@@ -2,15 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { startSession } from '../../src/sessions/lifecycle.ts';
-import { readSession } from '../../src/sessions/status.ts';
-import { openPorts } from '../../src/sessions/steps/ports.ts';
-import { rememberRecentSnapshots } from '../../src/sessions/steps/snapshots.ts';
-import { beginTurn } from '../../src/sessions/steps/turn.ts';
-import { readUsage } from '../../src/sessions/usage.ts';
 import type { Store } from '../../src/store/store.ts';
 import { openScratchStore } from '../support/database.ts';
-import { addUser, documentOf, gate, pageCall, settled } from './fixtures.ts';
+import { documentOf, gate, openUnworkedSession, pageCall, settled } from './fixtures.ts';
 
 let store: Store;
 beforeAll(async () => {
@@ -18,28 +12,7 @@ beforeAll(async () => {
 });
 afterAll(() => store.close());
 
-/** A session whose queue nobody works, so that the test decides when a worker begins and what it does. */
-async function openSession(budgetUsd = 0.05) {
-  const { db } = store;
-  const owner = await addUser(store);
-  const queue = await store.openQueue('unworked');
-  const { id } = await startSession({ db, queue }, owner, { prompt: randomUUID(), budgetUsd });
-  const workerFor = (turn) => {
-    const controller = new AbortController();
-    return {
-      ...openPorts({ db, recent: rememberRecentSnapshots(), web: {}, settings: { dailyCap: 1e12 } }, turn, controller)
-        .ports,
-      turn,
-      controller,
-    };
-  };
-  return {
-    workerFor,
-    newWorker: async () => workerFor(await beginTurn(db, { sessionId: id, step: 0 })),
-    usage: () => readUsage(db, owner, id),
-    status: () => readSession(db, owner, id),
-  };
-}
+const openSession = (budgetUsd = 0.05) => openUnworkedSession(store, budgetUsd);
 
 const mustNotRun = () => expect.unreachable('the call was performed');
 
