@@ -20,7 +20,8 @@ const MEDIA_TYPES: [RegExp, Reading][] = [
   [/html/i, 'html'],
   [/markdown/i, 'markdown'],
   [/pdf/i, 'pdf'],
-  [/json|xml|yaml|csv|javascript/i, 'code'],
+  [/csv|tab-separated/i, 'csv'],
+  [/json|xml|yaml|javascript/i, 'code'],
 ];
 
 const HTML_DOCUMENT = /^\s*(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)*<(!doctype html|html|head|body)[\s>]/i;
@@ -32,6 +33,11 @@ export const startOf = (bytes: Uint8Array, length: number): string =>
 /** Servers put stray lines before the header, but a text that only mentions the header has no objects after it. */
 export const isPdf = (bytes: Uint8Array): boolean =>
   /^\W*%PDF-\d|%PDF-\d\.\d\s[\s\S]*\d 0 obj/.test(startOf(bytes, 1024));
+
+/** A ZIP archive lists its files at its end. */
+export const isWorkbook = (bytes: Uint8Array): boolean =>
+  startOf(bytes, 4) === 'PK\x03\x04' &&
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes('xl/workbook.xml');
 
 export function refuseBinary(bytes: Uint8Array): void {
   const start = startOf(bytes, 16);

@@ -13,6 +13,9 @@ export interface Block {
   page?: number;
   /** The line of a text or Markdown file that the block starts on, from 1. */
   line?: number;
+  /** The sheet of a workbook, and the row of a workbook or a CSV file, from 1. */
+  sheet?: string;
+  row?: number;
 }
 
 export interface Link {
@@ -23,14 +26,22 @@ export interface Link {
   offset?: number;
 }
 
+export interface Sheet {
+  name: string;
+  columns: string[];
+  rows: string[][];
+}
+
 /** A document as plain text. Quotes are spans of `text`, so it holds no markup and no escapes. */
 export interface ParsedDocument {
-  format: 'html' | 'pdf' | 'markdown' | 'text';
+  format: 'html' | 'pdf' | 'markdown' | 'text' | 'csv' | 'xlsx';
   title: string;
   /** The blocks, joined by line feeds. Only code has line feeds within a block. */
   text: string;
   blocks: Block[];
   links: Link[];
+  /** For a CSV file or a workbook, its tables with their values as they were saved. */
+  sheets?: Sheet[];
   /** ISO 8601, as precise as the document gives it: YYYY, YYYY-MM or YYYY-MM-DD. */
   publishedAt?: string;
   canonicalUrl?: string;

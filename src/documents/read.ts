@@ -1,5 +1,5 @@
 import { decode } from './charset.ts';
-import { fileNameOf, isPdf, readingOf, refuseBinary } from './detect.ts';
+import { fileNameOf, isPdf, isWorkbook, readingOf, refuseBinary } from './detect.ts';
 import type { ParsedDocument, RawDocument } from './document.ts';
 import { readHtml } from './html/html.ts';
 import { readMarkdown } from './markdown.ts';
@@ -16,6 +16,7 @@ export async function readDocument(raw: RawDocument): Promise<ParsedDocument> {
 async function readByFormat(raw: RawDocument): Promise<ParsedDocument> {
   if (raw.bytes.length === 0) throw new Refusal('empty_document', 'it is empty');
   if (isPdf(raw.bytes)) return readPdf(raw.bytes);
+  if (isWorkbook(raw.bytes)) return (await import('./sheets/sheets.ts')).readXlsx(raw.bytes);
   refuseBinary(raw.bytes);
   const source = decode(raw.bytes, raw.contentType);
   if (!source.trim()) throw new Refusal('empty_document', 'it is empty');
@@ -28,6 +29,10 @@ async function readByFormat(raw: RawDocument): Promise<ParsedDocument> {
       return readText(source);
     case 'code':
       return readCode(source);
+    case 'csv':
+      return (await import('./sheets/sheets.ts')).readCsv(source);
+    case 'xlsx':
+      throw new Refusal('corrupt_document', 'it is named as a workbook but is not one');
     case 'pdf':
       throw new Refusal('corrupt_document', 'it is labelled as a PDF but does not start like one');
   }

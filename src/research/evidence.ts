@@ -1,6 +1,13 @@
+import type { Block } from '../documents/document.ts';
 import type { Snapshots } from './ports.ts';
 import type { Evidence } from './results.ts';
 import type { Pointer, SourceRecord } from './state.ts';
+
+function locationOf({ page, sheet, row, line }: Block, source: SourceRecord): string | undefined {
+  if (page) return `page ${page}`;
+  if (row) return sheet ? `sheet ${sheet}, row ${row}` : `row ${row}`;
+  return source.party === 'user' && line ? `line ${line}` : undefined;
+}
 
 /**
  * The only maker of evidence. It copies the quote from the stored source, so nothing that an engine says can
@@ -18,6 +25,5 @@ export async function copyEvidence(
   if (!(start >= 0 && end <= text.length && start < end && quote.trim())) return undefined;
 
   const block = blocks.findLast((candidate) => candidate.start <= start);
-  const line = source.party === 'user' && block?.line ? `line ${block.line}` : undefined;
-  return { sourceId, url: source.url, quote, start, end, location: block?.page ? `page ${block.page}` : line };
+  return { sourceId, url: source.url, quote, start, end, location: block && locationOf(block, source) };
 }

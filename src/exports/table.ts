@@ -1,0 +1,132 @@
+import Papa from 'papaparse';
+import type { Cell, Row, Table, Value } from '../research/datasets/table.ts';
+import { autolink, escapeMarkdown } from '../text/markdown.ts';
+
+export const TABLE_FORMATS = ['csv', 'xlsx', 'json', 'jsonl', 'md'] as const;
+export type TableFormat = (typeof TABLE_FORMATS)[number];
+
+export interface Export {
+  /** Text, or the bytes of a binary format. */
+  content: string | Uint8Array;
+  mimeType: string;
+}
+
+/** The most that a spreadsheet's cell holds. */
+const LONGEST_CELL = 32_767;
+
+type Plain = string | number | boolean | null;
+
+const evidenceOf = (cell: Cell | undefined) => (cell && cell.value !== null ? cell.evidence : []);
+const urlsOf = (cell: Cell | undefined): string[] => [...new Set(evidenceOf(cell).map(({ url }) => url))];
+
+function plain(value: Value | null | undefined): Plain {
+  if (Array.isArray(value)) return value.map(plain).join('; ');
+  return value !== null && typeof value === 'object' ? JSON.stringify(value) : (value ?? null);
+}
+
+/** What a bare number would lose: "EUR, Team, month". */
+const termsOf = (cell: Cell | undefined): string =>
+  cell && cell.value !== null && cell.currency
+    ? [cell.currency, cell.plan, cell.period].filter(Boolean).join(', ')
+    : '';
+
+/** The values come first, in the schema's order. After them come the terms of each price, and each column's sources. */
+function gridOf({ schema, rows }: Table): Plain[][] {
+  const names = schema.columns.map(({ name }) => name);
+  const extra = (suffix: string, read: (cell: Cell | undefined) => string) =>
+    names
+      .filter((name) => rows.some((row) => read(row.cells[name])))
+      .map((name) => ({ heading: `${name} (${suffix})`, read: (row: Row): Plain => read(row.cells[name]) || null }));
+  const columns = [
+    ...names.map((name) => ({ heading: name, read: (row: Row) => plain(row.cells[name]?.value) })),
+    ...extra('terms', termsOf),
+    ...extra('sources', (cell) => urlsOf(cell).join(' ')),
+  ];
+  return [columns.map(({ heading }) => heading), ...rows.map((row) => columns.map(({ read }) => read(row)))];
+}
+
+function quotesOf({ schema, rows }: Table): Plain[][] {
+  const lines = rows.flatMap((row, at) =>
+    schema.columns.flatMap(({ name }): Plain[][] => {
+      const cell = row.cells[name];
+      if (!cell || cell.value === null) return [[at + 2, name, null, null, null, cell?.reason ?? null]];
+      return [cell, ...cell.rivals].flatMap((reading) =>
+        reading.evidence.map(({ quote, url }) => [
+          at + 2,
+          name,
+          plain(reading.value),
+          quote,
+          url,
+          reading === cell ? null : 'A rival value',
+        ]),
+      );
+    }),
+  );
+  return [['Row', 'Column', 'Value', 'Quote', 'Source', 'Note'], ...lines];
+}
+
+async function toXlsx(table: Table): Promise<Uint8Array> {
+  const { default: writeXlsxFile } = await import('write-excel-file/node');
+  const fit = (grid: Plain[][]) =>
+    grid.map((row) => row.map((cell) => (typeof cell === 'string' ? cell.slice(0, LONGEST_CELL) : cell)));
+  return writeXlsxFile([
+    { sheet: 'Data', data: fit(gridOf(table)), stickyRowsCount: 1 },
+    { sheet: 'Evidence', data: fit(quotesOf(table)), stickyRowsCount: 1 },
+  ]).toBuffer();
+}
+
+function recordOf({ id, cells }: Row) {
+  const quotes = (evidence: Row['evidence']) => evidence.map(({ url, quote, location }) => ({ url, quote, location }));
+  const present = (cell: Cell) => {
+    if (cell.value === null) return cell;
+    const { asOf, evidence, rivals, ...fields } = cell;
+    const others = rivals.map((rival) => ({ value: rival.value, raw: rival.raw, evidence: quotes(rival.evidence) }));
+    return { ...fields, as_of: asOf, source_urls: urlsOf(cell), evidence: quotes(evidence), rivals: others };
+  };
+  return { id, data: Object.fromEntries(Object.entries(cells).map(([name, cell]) => [name, present(cell)])) };
+}
+
+function toMarkdown({ schema, rows }: Table): string {
+  const numbers = new Map<string, number>();
+  const mark = (url: string) => `[${numbers.get(url) ?? numbers.set(url, numbers.size + 1).size}]`;
+  function show(cell: Cell | undefined): string {
+    if (!cell || cell.value === null) return '—';
+    const text = escapeMarkdown(`${plain(cell.value)}${termsOf(cell) && ` (${termsOf(cell)})`}`);
+    return [text, ...urlsOf(cell).map(mark), ...(cell.rivals.length > 0 ? ['*(disputed)*'] : [])].join(' ');
+  }
+  const names = schema.columns.map(({ name }) => name);
+  const grid = [
+    names.map(escapeMarkdown),
+    names.map(() => '---'),
+    ...rows.map((row) => names.map((name) => show(row.cells[name]))),
+  ];
+  const sources = [...numbers].map(
+    ([url, number]) => `${number}. ${url.startsWith('file:') ? escapeMarkdown(url.slice(5)) : autolink(url)}`,
+  );
+  return `${grid.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n\n## Sources\n\n${sources.join('\n')}\n`;
+}
+
+/** A dataset as a file, with its sources. In every format, text that looks like a formula stays text. */
+export async function exportTable(table: Table, format: TableFormat): Promise<Export> {
+  switch (format) {
+    case 'csv': {
+      // Papa's own pattern misses a formula that has a line break in it. A plain negative number is no formula.
+      const escapeFormulae = /^(?!-[\d.,]+$)\s*[=+\-@]|^[\t\r]/;
+      return { content: `${Papa.unparse(gridOf(table), { escapeFormulae })}\r\n`, mimeType: 'text/csv' };
+    }
+    case 'xlsx':
+      return {
+        content: await toXlsx(table),
+        mimeType: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
+      };
+    case 'json':
+      return { content: `${JSON.stringify(table.rows.map(recordOf), null, 2)}\n`, mimeType: 'application/json' };
+    case 'jsonl':
+      return {
+        content: table.rows.map((row) => `${JSON.stringify(recordOf(row))}\n`).join(''),
+        mimeType: 'application/x-ndjson',
+      };
+    case 'md':
+      return { content: toMarkdown(table), mimeType: 'text/markdown' };
+  }
+}
