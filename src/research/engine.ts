@@ -1,4 +1,5 @@
 import type { Micros } from '../money.ts';
+import type { Column, Reading, Subject } from './datasets/table.ts';
 import type { Depth } from './depth.ts';
 import type { Ports, Snapshot } from './ports.ts';
 import type { Draft } from './report/draft.ts';
@@ -25,6 +26,13 @@ export interface Proposal {
   leads: Lead[];
 }
 
+/** The cells of one row that the rules left empty, and a source that may fill them. */
+export interface Blanks {
+  snapshot: Snapshot;
+  subject: Subject;
+  columns: Column[];
+}
+
 /** The judgement in research. The harness owns the loop, the budget, the quotes and the citations. */
 export interface Engine {
   readonly name: string;
@@ -43,4 +51,6 @@ export interface Engine {
   judge(desk: Desk): Promise<{ findings: Finding[]; keep: Passage[] }>;
   /** Arranges the session's claims into the body of a report. */
   write(desk: Desk): Promise<Draft>;
+  /** For each of the blanks, in order, the values found in its source, by column name. Each is asked only once. */
+  readCells?(blanks: Blanks[], desk: Desk): Promise<Record<string, Reading>[]>;
 }
