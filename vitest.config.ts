@@ -3,8 +3,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    // These are slow, or need a browser, an editor's CLI or npm's registry. They have scripts of their own.
-    exclude: ['test/browser/**', 'test/editors/**', 'test/install/**', 'test/system/**'],
+    // These are slow, or need a browser, an editor's CLI, a model or npm's registry. They have scripts of their own.
+    exclude: ['test/browser/**', 'test/editors/**', 'test/install/**', 'test/local-model/**', 'test/system/**'],
     globalSetup: ['test/support/global-setup.ts'],
     env: { WEBHOUND_PUBLIC_WEB: 'off' },
     testTimeout: 60_000,
