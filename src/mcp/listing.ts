@@ -26,7 +26,16 @@ const FlatObject = z.strictObject({
 });
 
 /** The JSON Schema of one parameter. Parsing with it refuses a construct that some editor cannot take. */
-const Parameter = Field.extend({ items: z.union([z.object({ type: Scalar }), FlatObject]).optional() });
+const Parameter = Field.extend({
+  type: z.enum([...Field.shape.type.options, 'object']),
+  items: z.union([z.object({ type: Scalar }), FlatObject]).optional(),
+  // An object whose fields are the caller's to choose.
+  properties: z.strictObject({}).optional(),
+  additionalProperties: z
+    .strictObject({})
+    .transform(() => true)
+    .optional(),
+});
 export type Parameter = z.output<typeof Parameter>;
 
 const InputSchema = z.object({

@@ -8,6 +8,7 @@ import { health } from './tools/health.ts';
 import { listSessions } from './tools/list-sessions.ts';
 import { resume } from './tools/resume.ts';
 import { saveReport } from './tools/save-report.ts';
+import { startDataset } from './tools/start-dataset.ts';
 import { startReport } from './tools/start-report.ts';
 import { stop } from './tools/stop.ts';
 import { wait } from './tools/wait.ts';
@@ -17,6 +18,7 @@ import { watch } from './tools/watch.ts';
 export const tools: Tool[] = [
   health,
   startReport,
+  startDataset,
   watch,
   wait,
   getOutput,

@@ -1,8 +1,10 @@
 import type { Tokens } from '../models/contract.ts';
 import type { Micros } from '../money.ts';
 import type { Review } from '../research/analysis/review.ts';
+import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
 import type { Alert, Brief, Findings, Steering, Step } from '../research/results.ts';
+import type { DatasetPlan } from './datasets.ts';
 
 /** What runs a session. Its state must survive JSON. */
 export interface Harness<State> {
@@ -26,6 +28,17 @@ export interface StartRequest extends Material {
   maxMinutes?: number;
   startUrls?: string[];
   idempotencyKey?: string;
+  /** Makes it a dataset. It comes from `planDataset`. */
+  table?: TableRequest;
+}
+
+export interface DatasetRequest {
+  prompt: string;
+  /** As the caller wrote it. */
+  schema?: object;
+  rows?: number;
+  fillFileId?: string;
+  searchColumns?: string[];
 }
 
 export interface ResumeRequest extends Material {
@@ -79,6 +92,8 @@ export interface Session extends Brief {
   /** The current report. A session that was resumed has one before it is done. */
   output?: { id: string; wordCount: number };
   documentCount: number;
+  /** The rows of a dataset so far. */
+  rowCount: number;
   /** Time spent working, so not waiting or stopped. */
   workedMs: number;
   /** How long the rest of the budget lasts at the pace so far. It may end sooner. Absent until there is a pace. */
@@ -132,6 +147,8 @@ export interface Usage extends Spending {
 
 /** Another owner's session is not found, exactly like one that does not exist. */
 export interface Sessions {
+  /** Settles the columns and rows of a dataset, or refuses them. It starts nothing. */
+  planDataset(ownerId: string, request: DatasetRequest): Promise<DatasetPlan>;
   start(ownerId: string, request: StartRequest): Promise<{ session: Session; deduplicated: boolean }>;
   status(ownerId: string, id: string): Promise<Session>;
   /** Gives the session as soon as it is done, or as it stands when the time is up, the signal aborts or we close. */

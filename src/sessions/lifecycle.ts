@@ -33,7 +33,7 @@ export async function startSession({ db, queue }: Backing, ownerId: string, requ
       .values({
         id,
         owner_id: ownerId,
-        kind: 'report',
+        kind: order.brief.table ? 'dataset' : 'report',
         brief: JSON.stringify(order.brief),
         idempotency_key: key,
         request_hash: requestHash,

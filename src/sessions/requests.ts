@@ -18,7 +18,7 @@ export interface Order extends Required<Material> {
 }
 
 export function checkStart(request: StartRequest): Order {
-  const { budgetUsd = DEFAULT_BUDGET_USD, useWeb = true, maxMinutes } = request;
+  const { budgetUsd = DEFAULT_BUDGET_USD, useWeb = true, maxMinutes, table } = request;
   const { fileIds = [], contextSessionIds = [], startUrls = [] } = request;
   const prompt = request.prompt.trim();
   if (!prompt) throw invalid('The prompt is empty.', 'Say what to find out.');
@@ -30,7 +30,7 @@ export function checkStart(request: StartRequest): Order {
   }
   const title = oneLine(request.title ?? '') || titleOf(prompt);
   return {
-    brief: { prompt, title, outputInstructions: request.outputInstructions?.trim() || undefined, useWeb },
+    brief: { prompt, title, outputInstructions: request.outputInstructions?.trim() || undefined, useWeb, table },
     budget: checkBudget('budget', budgetUsd, MIN_BUDGET_USD),
     maxMinutes,
     urls: [...new Set(startUrls.map(checkUrl))],

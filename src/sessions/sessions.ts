@@ -3,6 +3,7 @@ import type { OnError } from '../store/pool.ts';
 import type { Store } from '../store/store.ts';
 import type { Reader, Search } from '../web/contract.ts';
 import type { Harness, Sessions } from './contract.ts';
+import { planDataset } from './datasets.ts';
 import { listDocuments, readDocument, readFindings } from './evidence.ts';
 import { resumeSession, startSession, stopSession } from './lifecycle.ts';
 import { saveReport } from './save-report.ts';
@@ -53,6 +54,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
       return status(ownerId, id);
     },
     status,
+    planDataset: async (_ownerId, request) => planDataset(request),
     wait: (ownerId, id, { timeoutMs, signal }) => waits.untilDone(id, () => status(ownerId, id), timeoutMs, signal),
     saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),
     list: (ownerId, request) => listSessions(db, ownerId, request),

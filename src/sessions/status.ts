@@ -75,6 +75,7 @@ function toSession(row: Row): Session {
     alerts: row.alerts,
     output: row.output ?? undefined,
     documentCount: row.document_count ?? 0,
+    rowCount: row.row_count,
     workedMs,
     remainingMs: done ? 0 : estimateRemainingMs(row, workedMs),
     deadline: row.deadline ?? undefined,

@@ -7,6 +7,7 @@ import { completionStateOf } from '../present/completion.ts';
 import { presentDocument, UNTRUSTED } from '../present/evidence.ts';
 import { deferredReply, isReadable, pageSummary, presentKinds } from '../present/reading.ts';
 import { presentAlerts, presentHeader } from '../present/session.ts';
+import { readDataset } from '../read-dataset.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
 
 const input = z.object({
@@ -29,7 +30,13 @@ export const getOutput = defineTool({
     'that it gives only the status. For the quotes behind the report, use webhound_get_claims. Spends nothing.',
   annotations: READ_ONLY,
   input,
-  async run(args, { sessions, caller: { userId }, settings, profile }) {
+  async run(args, call) {
+    const {
+      sessions,
+      caller: { userId },
+      settings,
+      profile,
+    } = call;
     const session = await sessions.status(userId, args.session_id);
     if (!isReadable(session, args)) {
       return {
@@ -37,6 +44,10 @@ export const getOutput = defineTool({
         output_deferred_until_done: true,
         complete_output: false,
       };
+    }
+    if (session.table && args.select === 'output' && !args.doc_name) {
+      const { table = { schema: session.table.schema, rows: [] } } = await sessions.findings(userId, session.id);
+      return readDataset(session, table, args, call);
     }
     const documents = await sessions.documents(userId, session.id);
     const document = await sessions.document(userId, session.id, choose(documents, args).id);

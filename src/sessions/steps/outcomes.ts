@@ -30,6 +30,7 @@ export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown
     tries: 0,
     sources_read: findings?.sources.length,
     claim_count: findings?.claims.length,
+    row_count: findings?.table?.rows.length,
   };
   await endTurn(backing, turn, next, changes, async (trx) => {
     await trx

@@ -5,6 +5,7 @@ import * as ledger from './003-ledger.ts';
 import * as dailyCap from './004-daily-cap.ts';
 import * as tokens from './005-tokens.ts';
 import * as checkReplies from './006-check-replies.ts';
+import * as rowCount from './007-row-count.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -14,4 +15,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '004-daily-cap': dailyCap,
   '005-tokens': tokens,
   '006-check-replies': checkReplies,
+  '007-row-count': rowCount,
 };

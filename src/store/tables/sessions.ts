@@ -45,6 +45,7 @@ export interface SessionTables {
     waiting_until: Date | null;
     sources_read: Generated<number>;
     claim_count: Generated<number>;
+    row_count: Generated<number>;
     /** Time spent in steps that have ended, so not in waits. */
     worked_ms: Generated<number>;
     step_started_at: Date | null;

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { toDollars } from '../money.ts';
+import type { StartRequest } from '../sessions/contract.ts';
+import { DEFAULT_BUDGET_USD, MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from '../sessions/limits.ts';
+import { context_session_ids, file_ids } from './parameters.ts';
+import { billedModels, describeEngine, modelAlert, presentEngine } from './present/engine.ts';
+import { presentSnapshot } from './present/session.ts';
+import type { Call } from './tool.ts';
+
+const NO_CHECKPOINTS = {
+  severity: 'warning',
+  code: 'checkpoints_unavailable',
+  message: 'enable_checkpoints has no effect: this session will not pause to ask questions.',
+  next_action: 'To change its course, stop it and resume it with guidance.',
+};
+
+/** What the start of a report and of a dataset both take. */
+export const startParameters = {
+  prompt: z.string().trim().min(1).max(12_000).describe('What to find out, in full: the session sees nothing else.'),
+  budget: z
+    .number()
+    .min(MIN_BUDGET_USD)
+    .max(MAX_BUDGET_USD)
+    .optional()
+    .describe(`The cap on cost, in dollars. More digs deeper. $${DEFAULT_BUDGET_USD} if left out.`),
+  title: z.string().optional().describe('A name for the session. The start of the prompt if left out.'),
+  start_urls: z.array(z.string()).optional().describe('Web pages to read first, such as those your own search found.'),
+  file_ids,
+  context_session_ids,
+  use_web: z.boolean().default(true).describe('False keeps the research to the material given.'),
+  max_minutes: z
+    .number()
+    .positive()
+    .max(MAX_MINUTES)
+    .optional()
+    .describe('A deadline. When it comes, the result is made from what was found.'),
+  idempotency_key: z.string().optional().describe('A repeat with the same key gives the first session, at any time.'),
+  enable_checkpoints: z.boolean().optional().describe('Has no effect: sessions do not pause to ask.'),
+};
+
+export async function start(
+  args: z.output<z.ZodObject<typeof startParameters>>,
+  own: Pick<StartRequest, 'outputInstructions' | 'table'>,
+  { sessions, caller, settings, models: modelService }: Call,
+) {
+  const { models, problem, warnings } = await modelService.status();
+  if (problem) throw problem;
+  const { session, deduplicated } = await sessions.start(caller.userId, {
+    prompt: args.prompt,
+    budgetUsd: args.budget,
+    title: args.title,
+    ...own,
+    startUrls: args.start_urls,
+    fileIds: args.file_ids,
+    contextSessionIds: args.context_session_ids,
+    useWeb: args.use_web,
+    maxMinutes: args.max_minutes,
+    idempotencyKey: args.idempotency_key,
+  });
+  const snapshot = presentSnapshot(session, settings.publicUrl);
+  const reply = {
+    summary: deduplicated
+      ? 'This request had already started a session, so no other was started.'
+      : `Started, with ${describeEngine(models, session.budget)}`,
+    ...snapshot,
+    ...presentEngine(models),
+    max_billed_usd: toDollars(billedModels(models).length > 0 ? session.budget : 0),
+    alerts: [...snapshot.alerts, ...warnings.map(modelAlert), ...(args.enable_checkpoints ? [NO_CHECKPOINTS] : [])],
+    session_started: !deduplicated,
+    deduplicated,
+  };
+  return { session, reply };
+}
