@@ -1,0 +1,110 @@
+import type { ParsedDocument } from '../../../documents/document.ts';
+import { readProse } from '../prose/prose.ts';
+import type { Column, Reading, Subject } from '../table.ts';
+import { yearsIn } from '../values/dates.ts';
+import { currencyIn, periodIn } from '../values/money.ts';
+import { parseValue } from '../values/values.ts';
+import { spelledOut, wantedBy } from '../values/wanted.ts';
+import { catalogueOf, nameKey } from './catalogue.ts';
+import type { Fact } from './facts.ts';
+import { matcherFor, type Wording } from './match.ts';
+import { meaningsOf } from './vocabulary.ts';
+
+/** How far above a value its subject's name may stand, as one quote must hold both. */
+const LONGEST_QUOTE = 1200;
+const ASIDE = /\([^()]*\)|\[[^[\]]*\]|, in .*/g;
+const DATED = /\b(?:as of |FY ?)?(?:1\d|20)\d\d\b/gi;
+const CHEAPEST = /\b(?:starting|cheapest|lowest|entry|minimum)\b/i;
+
+const wordings = new WeakMap<Fact, Wording & { language: string; key: string[] }>();
+
+function wordingOf(fact: Fact, language: string) {
+  const known = wordings.get(fact);
+  if (known?.language === language) return known;
+  const bare = (text = '') => meaningsOf(text.replace(ASIDE, ' ').replace(DATED, ' '), language);
+  const wording = {
+    language,
+    label: bare(fact.label),
+    group: bare(fact.group),
+    key: bare(fact.key?.text),
+    aside: meaningsOf(fact.label.match(ASIDE)?.join(' ') ?? '', language),
+    context: [...bare(fact.headings.at(-1)?.text), ...bare(fact.plan)],
+  };
+  wordings.set(fact, wording);
+  return wording;
+}
+
+/** The year that a source gives for a value: in a note after it, or in its labels. */
+function yearOf({ value, label, group, key }: Fact): string | undefined {
+  const note = /(?:\(|\bas of |\bin )[^()]*/.exec(value)?.[0];
+  return [note, label, key?.text, group].flatMap((text) => yearsIn(text ?? ''))[0];
+}
+
+/** The facts that may be about the subject. Where the document is not its own, their spans reach up to its name. */
+function factsAbout(document: ParsedDocument, { names, ownsDocument }: Subject): Fact[] {
+  const { facts, byName } = catalogueOf(document);
+  if (ownsDocument) return facts;
+  return [...new Set(names.map(nameKey))]
+    .flatMap((key) => (key && byName.get(key)) || [])
+    .filter(({ fact, namedAt }) => fact.end - namedAt <= LONGEST_QUOTE || namedAt === fact.key?.start)
+    .map(({ fact, namedAt }) => (namedAt < fact.start ? { ...fact, start: namedAt } : fact));
+}
+
+function readFacts(document: ParsedDocument, subject: Subject, column: Column, language: string): Reading[] {
+  const match = matcherFor(column, language);
+  const { isPrice } = wantedBy(column);
+  const subjectWords = new Set(subject.names.flatMap((name) => meaningsOf(name, language)));
+  const subjectKeys = subject.names.map(nameKey);
+  const askedYear = yearsIn(`${spelledOut(column.name)} ${column.description}`)[0];
+
+  return factsAbout(document, subject).flatMap((fact): Reading | [] => {
+    const { key, ...wording } = wordingOf(fact, language);
+    const keyText = fact.key?.text ?? '';
+    let { plan } = fact;
+    let score = match(wording, subjectWords);
+    // A table's other axis is the subject, a plan, or a part of the label. Anything else is another entity's row.
+    if (key.length > 0 && !(score > 0 && subjectKeys.includes(nameKey(keyText)))) {
+      score = match({ ...wording, label: [...wording.label, ...key] }, subjectWords);
+      if (
+        isPrice &&
+        fact.method === 'table' &&
+        (currencyIn(`${fact.value} ${fact.label}`) || /^free$/i.test(fact.value))
+      ) {
+        const label = periodIn(fact.label) ? [...wording.label, '#price'] : wording.label;
+        const asPlan = match({ ...wording, label, context: [...wording.context, ...key] }, subjectWords);
+        if (asPlan > 0) [score, plan] = [asPlan, keyText];
+      }
+    }
+    if (score === 0) return [];
+    const written = fact.method === 'structured_data' ? 'en' : catalogueOf(document).language;
+    const typed = parseValue(fact.value, column, written, `${fact.group ?? ''} ${fact.label}`);
+    const asOf = yearOf(fact);
+    if (!typed || (askedYear && asOf !== askedYear)) return [];
+    return { ...typed, plan, asOf, method: fact.method, score, start: fact.start, end: fact.end };
+  });
+}
+
+function bestFirst(readings: Reading[], column: Column): Reading[] {
+  const asked = `${spelledOut(column.name)} ${column.description}`;
+  const sums = { ...column, type: 'number', isArray: false } as const;
+  const sumOf = ({ raw, value }: Reading) => {
+    const sum = typeof value === 'number' ? value : Number(parseValue(raw, sums, 'en')?.value);
+    return Number.isNaN(sum) || (sum === 0 && /\bpaid\b/i.test(asked)) ? Number.MAX_VALUE : sum;
+  };
+  const byPrice = (a: Reading, b: Reading) => (a.plan && b.plan && CHEAPEST.test(asked) ? sumOf(a) - sumOf(b) : 0);
+  return readings.sort((a, b) => byPrice(a, b) || b.score - a.score || (b.asOf ?? '').localeCompare(a.asOf ?? ''));
+}
+
+/**
+ * What a document gives as one column's value for a subject, best first. `language` is that of the column's name.
+ * Prose is read only where no table, structured data or label answers.
+ */
+export function readCell(document: ParsedDocument, subject: Subject, column: Column, language: string): Reading[] {
+  const readings = bestFirst(readFacts(document, subject, column, language), column);
+  const [best] = readings;
+  if (!best) return readProse(document, subject, column, language);
+  // A looser label, another year or another plan is another fact, and no rival to the best one.
+  const isSameFact = ({ score, asOf, plan }: Reading) =>
+    score > best.score - 0.12 && (!asOf || !best.asOf || asOf === best.asOf) && (!plan || plan === best.plan);
+  return readings.filter(isSameFact);
+}
