@@ -73,7 +73,7 @@ export function outageOf({ id, address }: Choice, error: unknown): Mishap {
   const isLate = error instanceof Error && error.name === 'TimeoutError';
   const message = isLate
     ? `${id} did not answer in time.`
-    : `${id} could not be reached at ${address} (${code ?? messageOf(error)}).`;
+    : `${id} could not be reached at ${new URL(address).host} (${code ?? messageOf(error)}).`;
   return { reply: { ok: false, reason: 'unavailable', message }, uncertain: !NEVER_SENT.test(code ?? '') };
 }
 

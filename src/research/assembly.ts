@@ -1,5 +1,6 @@
 import { plural } from '../text/markdown.ts';
 import { analyzerFor } from '../text/terms.ts';
+import { comparisonTable } from './comparison.ts';
 import type { Desk, Engine } from './engine.ts';
 import { findingsOf, warningsOf } from './findings.ts';
 import { notices } from './report/caveats.ts';
@@ -44,12 +45,13 @@ export async function assemble(state: ResearchState, engine: Engine, desk: Desk)
   state.stage = 'ended';
   const done: Next = { kind: 'done', reason: state.ending === 'exhausted' ? 'natural_complete' : 'budget_complete' };
   const activity = { phase: 'assembling', detail: plural(state.claims.length, 'claim'), cycle: state.cycle } as const;
+  const comparison = await comparisonTable(state, desk);
   if (state.claims.length === 0) return { state, activity, findings: findingsOf(state), ...emptyEnding(state, done) };
 
   desk.ports.report(activity);
   const draft = await engine.write(desk);
   state.spent = (await desk.ports.ledger.balance()).spent;
-  const { markdown, claims } = await renderReport(draft, desk);
+  const { markdown, claims } = await renderReport({ ...draft, sections: [...comparison, ...draft.sections] }, desk);
   if (claims.length === 0) throw new Error(`The ${engine.name} engine wrote a report that cites nothing`);
   state.claims = claims;
   return {

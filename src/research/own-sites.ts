@@ -28,7 +28,7 @@ function namesIn(state: ResearchState): string[] {
   return [...names.map((name) => name.text), ...state.questions.flatMap((question) => question.subject ?? [])];
 }
 
-function belongsTo(name: string, url: string, siteName = ''): boolean {
+export function belongsTo(name: string, url: string, siteName = ''): boolean {
   const key = compact(name);
   const domain = compact(getDomainWithoutSuffix(url, { allowPrivateDomains: true }) ?? '');
   const host = compact(URL.parse(url)?.hostname.replace(/^www\./, '') ?? '');

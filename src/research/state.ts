@@ -11,6 +11,8 @@ export interface Question {
   context: string;
   /** What a comparison's question is about. Evidence must name it. */
   subject?: string;
+  /** The point on which it is compared. */
+  criterion?: string;
 }
 
 interface LeadBase {

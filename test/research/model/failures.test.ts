@@ -64,6 +64,16 @@ describe('replies in the wrong form', () => {
   );
 });
 
+test.each([
+  ['no fact', []],
+  ['only a fact with wrong sentence numbers', [{ claim: 'It is tall.', sentences: [99] }]],
+])('a model that finds %s does not cost the report', async (_name, facts) => {
+  lab.publish(TOWER);
+  lab.script = { extract: () => ({ facts }) };
+  const { report } = await lab.research(ASK);
+  expect(report).toMatch(/31 metres[\s\S]*Some reading fell back/);
+});
+
 describe('limits', () => {
   test('no request passes a small context, over sixty long pages', async () => {
     serveEndlessLongPages();

@@ -35,7 +35,9 @@ function comparisonCells(sentence: string, context: string): Draft[] | undefined
   }
   const listed = splitList(criteria);
   const aspects = listed.length * subjects.length <= MOST_COMPARED_CELLS ? listed : [criteria];
-  return aspects.flatMap((aspect) => subjects.map((subject) => ({ text: `${subject}: ${aspect}`, context, subject })));
+  return aspects.flatMap((aspect) =>
+    subjects.map((subject) => ({ text: `${subject}: ${aspect}`, context, subject, criterion: aspect })),
+  );
 }
 
 /** Splits a prompt into the questions that it asks. Sentences that ask nothing become their context. */

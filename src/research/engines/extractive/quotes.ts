@@ -81,7 +81,7 @@ export function quotesFrom(choice: Choice, all: Choice[], pool: Pool): Span[] {
       picked.add(best.sentence);
   }
   return joinNeighbours(
-    [...picked].map((sentence) => widen(sentence, choice, isSurvey)),
+    [...picked].map((sentence) => widen(sentence, choice, isSurvey && !pool.ask.question.criterion)),
     candidate.passage.text,
   );
 }

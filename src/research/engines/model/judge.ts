@@ -41,7 +41,11 @@ function isOnSubject({ state, notebook }: Workshop): boolean {
 }
 
 /** Reads and checks for one question. Gives its findings, earlier ones included, and whether the model fell short. */
-async function study(question: Question, workshop: Workshop): Promise<{ findings: Finding[]; fellShort: boolean }> {
+async function study(
+  question: Question,
+  hasQuotes: boolean,
+  workshop: Workshop,
+): Promise<{ findings: Finding[]; fellShort: boolean }> {
   const { state, notebook, keep } = workshop;
   const sources = sourcesById(state);
   const voice = ({ sourceId }: Pointer) => {
@@ -82,10 +86,10 @@ async function study(question: Question, workshop: Workshop): Promise<{ findings
     const isNew = ours && theirs && !ours.opposing.some((pointer) => isSamePlace(pointer, theirs.quote));
     if (isNew && voice(ours.quote) !== voice(theirs.quote)) ours.opposing.push(theirs.quote);
   }
-  // A model whose every fact failed its checks has not read the passages either.
-  if (facts.length > 0 && findings.length === 0)
-    workshop.fellBack('reading', 'Nothing that the model took from the passages passed its checks.');
-  return { findings, fellShort: failure !== undefined || (facts.length > 0 && findings.length === 0) };
+  // A weak model finds nothing, or nothing that passes its checks, where the answer stands in plain words.
+  const isEmptyHanded = read.length > 0 && findings.length === 0 && (facts.length > 0 || hasQuotes);
+  if (isEmptyHanded) workshop.fellBack('reading', 'The model took nothing from the passages that passed its checks.');
+  return { findings, fellShort: failure !== undefined || isEmptyHanded };
 }
 
 export async function judge(workshop: Workshop): ReturnType<Engine['judge']> {
@@ -93,9 +97,12 @@ export async function judge(workshop: Workshop): ReturnType<Engine['judge']> {
   const byRule = await extractiveEngine.judge(workshop);
   if (!isOnSubject(workshop)) return { findings: [], keep: byRule.keep };
 
+  const hasQuotes = ({ id }: Question) => byRule.findings.some(({ questionId }) => questionId === id);
   const queue = new PQueue({ concurrency: QUESTIONS_AT_ONCE });
   const studies = await Promise.all(
-    state.questions.map((question) => queue.add(async () => ({ question, ...(await study(question, workshop)) }))),
+    state.questions.map((question) =>
+      queue.add(async () => ({ question, ...(await study(question, hasQuotes(question), workshop)) })),
+    ),
   );
   notebook.findings = studies.flatMap(({ findings }) => findings);
   notebook.unreadQuestions = [
