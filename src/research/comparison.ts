@@ -66,6 +66,8 @@ async function cellFor(state: ResearchState, point: Point, desk: Desk): Promise<
   const best = await bestReading(point, desk);
   const valued = best && (await claimFor(state, point, best.reading, best.source.id, desk));
   if (valued) {
+    // The quote is shown under the point that it answers, whichever question first led to it.
+    valued.question = point.question;
     const { raw, plan } = best.reading;
     return { text: plan && !raw.includes(plan) ? `${raw} (${plan})` : raw, claimIds: [valued.id] };
   }

@@ -2,6 +2,7 @@ import { afterAll, expect, test } from 'vitest';
 import { startCompanyWeb } from '../support/companies.ts';
 import { startProduct } from '../support/product.ts';
 import { startProvider } from '../support/provider.ts';
+import { sectionOf } from './lab.ts';
 
 const web = await startCompanyWeb(3);
 const provider = await startProvider({ reply: () => 'No.' });
@@ -30,6 +31,7 @@ test.each([
       expect(label).toBe(name);
       expect(price).toMatch(new RegExp(`\\${sign}${teamPrice}\\b.*month.*\\[\\d\\]$`));
       expect(price).toContain('Team');
+      expect(sectionOf(report, `${name}: free trial`)).toContain(`${trialDays} days`);
       expect(trial).toMatch(new RegExp(`\\b${trialDays} days.*\\[\\d\\]$`));
     }
   },

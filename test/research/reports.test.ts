@@ -85,9 +85,7 @@ describe('following leads', () => {
       { title: 'Birch terms', text: 'Birch has a flat price of $40 for any team.' },
     );
     const { report } = await lab.research('Compare Alder and Birch on price and uptime.');
-    expect(report).toMatch(
-      /Alder: price\*\*\n.*\$5 a seat[\s\S]*Birch: price\*\*\n.*\$40[\s\S]*Alder: uptime\*\*\n.*99\.9/,
-    );
+    expect(report).toMatch(/\| Alder \|.*\$5.*\|.*99\.9.*\n\| Birch \|.*\$40.*\| — \|/);
     expect(sectionOf(report, 'Open threads')).toContain('No evidence was found for: Birch: uptime');
   });
 });

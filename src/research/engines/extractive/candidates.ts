@@ -175,6 +175,7 @@ function cruxOf({ terms }: Ask, candidates: Candidate[]): string | undefined {
 export function gatherPool(ask: Ask, state: ResearchState): Pool {
   const sources = sourcesById(state);
   const subject = ask.analyzer.stems(ask.question.subject ?? '');
+  const criterion = ask.analyzer.stems(ask.question.criterion ?? '');
   const candidates = state.passages
     .filter((passage) => passage.questionId === ask.question.id)
     .flatMap((passage) => {
@@ -187,7 +188,8 @@ export function gatherPool(ask: Ask, state: ResearchState): Pool {
           matches.has(at === 0 ? stem : `${subject[at - 1]} ${stem}`) ||
           (at > 0 && !ask.weights.has(`${subject[at - 1]} ${stem}`)),
       ),
-    );
+    )
+    .filter(({ matches }) => criterion.length === 0 || criterion.some((stem) => matches.has(stem)));
   const weights = weighAmong(
     ask,
     candidates.map(({ matches }) => merge(matches)),

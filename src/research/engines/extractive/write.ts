@@ -34,7 +34,8 @@ function arrange({ questions, claims, brief }: ResearchState): Section[] {
   }
 
   const groups = questions.map(({ text }) => ({ text, own: claims.filter((claim) => claim.question === text) }));
-  const opening = groups.flatMap(({ text, own }) =>
+  // A comparison opens with its table.
+  const opening = (questions.every(({ criterion }) => criterion) ? [] : groups).flatMap(({ text, own }) =>
     quoteEntries(own.slice(0, 1), shown).map((entry) => ({ ...entry, label: text })),
   );
   const byQuestion = groups.map(({ text, own }): Section => {
