@@ -21,9 +21,12 @@ export const inventCompanies = (count: number) =>
     trialDays: 7 * (1 + (at % 4)),
   }));
 
-const staffOf = ({ employees }) => employees.toLocaleString('en-US');
+type Company = ReturnType<typeof inventCompanies>[number];
+type Layout = (company: Company) => string;
 
-const ABOUT_LAYOUTS = [
+const staffOf = ({ employees }: Company) => employees.toLocaleString('en-US');
+
+const ABOUT_LAYOUTS: Layout[] = [
   (it) =>
     `<table><tr><th>Founded</th><td>${it.founded}</td></tr><tr><th>Headquarters</th><td>${it.city}</td></tr><tr><th>Employees</th><td>${staffOf(it)}</td></tr></table>`,
   (it) =>
@@ -45,7 +48,7 @@ const ABOUT_LAYOUTS = [
   },
 ];
 
-const PRICE_LAYOUTS = [
+const PRICE_LAYOUTS: Layout[] = [
   (it) =>
     `<table><tr><th>Plan</th><th>Price</th></tr><tr><td>Team</td><td>$${it.teamPrice} per month</td></tr></table><p>Free trial: ${it.trialDays} days</p>`,
   (it) =>
@@ -54,18 +57,18 @@ const PRICE_LAYOUTS = [
     `<p>The Team plan of ${it.name} costs £${it.teamPrice} a month. The free trial lasts ${it.trialDays} days.</p>`,
 ];
 
-const page = (title, site, body, menu = '') =>
+const page = (title: string, site: string, body: string | undefined, menu = '') =>
   `<!doctype html><html lang="en"><head><title>${title}</title><meta property="og:site_name" content="${site}"></head>` +
   `<body><nav>${menu}</nav><main><h1>${title}</h1>${body}</main></body></html>`;
 
-function companySite(company, at) {
+function companySite(company: Company, at: number) {
   const { name } = company;
   const menu =
     '<a href="/">Home</a> <a href="/about">About</a> <a href="/pricing">Pricing</a> <a href="/jobs">Jobs</a>';
-  const pages = {
+  const pages: Record<string, string> = {
     '/': page(name, name, `<p>${name} makes warehouse robots for small factories.</p>`, menu),
-    '/about': page(`About ${name}`, name, ABOUT_LAYOUTS[at % ABOUT_LAYOUTS.length](company), menu),
-    '/pricing': page(`${name} pricing`, name, PRICE_LAYOUTS[at % PRICE_LAYOUTS.length](company), menu),
+    '/about': page(`About ${name}`, name, ABOUT_LAYOUTS[at % ABOUT_LAYOUTS.length]?.(company), menu),
+    '/pricing': page(`${name} pricing`, name, PRICE_LAYOUTS[at % PRICE_LAYOUTS.length]?.(company), menu),
     '/jobs': page(`Jobs at ${name}`, name, '<p>We have no openings at the moment.</p>', menu),
   };
   return serve((_request, response, { pathname }) =>
@@ -80,14 +83,14 @@ function companySite(company, at) {
 export async function startCompanyWeb(count: number) {
   const companies = inventCompanies(count);
   const sites = await Promise.all(companies.map(companySite));
-  const entries = companies.map(({ name }, at) => ({ name, url: `${sites[at].url}/` }));
+  const entries = companies.map(({ name }, at) => ({ name, url: `${sites[at]?.url}/` }));
   const again = entries
     .filter((_, at) => at % LISTED_TWICE_EVERY === 0)
     .map(({ name, url }) => ({ name: `${name} Ltd.`, url }));
   const listed = [...entries, ...again].sort((a, b) => a.name.length - b.name.length || a.name.localeCompare(b.name));
   const title = 'Directory of warehouse robotics companies';
 
-  function directoryPage(number) {
+  function directoryPage(number: number) {
     const items = listed
       .slice((number - 1) * PER_PAGE, number * PER_PAGE)
       .map(({ name, url }) => `<li><a href="${url}">${name}</a>: a warehouse robotics company.</li>`);
@@ -98,7 +101,7 @@ export async function startCompanyWeb(count: number) {
     return page(`${title}, page ${number}`, 'Robotics Index', `<ul>${items.join('')}</ul>${next}`);
   }
 
-  function search(query) {
+  function search(query: string) {
     const words = new Set(query.toLowerCase().match(/\p{L}+/gu));
     const named = entries
       .filter(({ name }) => words.has(name.toLowerCase()))
@@ -106,10 +109,10 @@ export async function startCompanyWeb(count: number) {
     return [...named, ...(words.has('robotics') ? [{ url: `${index.url}/directory`, title }] : [])];
   }
 
-  const index = await serve((_request, response, { pathname, searchParams }) => {
+  const index: Awaited<ReturnType<typeof serve>> = await serve((_request, response, { pathname, searchParams }) => {
     const isFirstPage = (searchParams.get('pageno') ?? '1') === '1';
     if (pathname === '/search')
-      return sendJson(response, { results: isFirstPage ? search(searchParams.get('q')) : [] });
+      return sendJson(response, { results: isFirstPage ? search(searchParams.get('q') ?? '') : [] });
     if (pathname === '/directory') return sendHtml(response, directoryPage(Number(searchParams.get('page') ?? 1)));
     response.writeHead(404).end();
   });

@@ -1,0 +1,79 @@
+// How a dataset's time and memory grow with its rows, on a generated directory of companies that is served on loopback.
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { callTool, parseReply } from '../src/cli/server/api.ts';
+import { nextSnapshot } from '../src/cli/session/snapshot.ts';
+import { print, table } from '../src/cli/terminal.ts';
+import { packageRoot } from '../src/package.ts';
+import { readServerFile, type ServerFile } from '../src/server-file.ts';
+import { startCompanyWeb } from '../test/support/companies.ts';
+import { freePort } from '../test/support/sites.ts';
+
+const SIZES = [50, 100, 250, 500];
+const SCHEMA = {
+  entity_name: 'company',
+  attributes: [
+    { name: 'company', is_primary: true },
+    { name: 'founded', type: 'number', description: 'year founded' },
+    { name: 'headquarters', description: 'city of the headquarters' },
+    { name: 'employees', type: 'number', description: 'number of employees' },
+  ],
+};
+
+const Started = z.object({ session_id: z.string() });
+const Output = z.object({ total_rows: z.number() });
+
+function residentMegabytes(pid: number): number {
+  return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+}
+
+async function withServer<Result>(env: NodeJS.ProcessEnv, work: (server: ServerFile) => Promise<Result>): Promise<Result> {
+  const child = spawn(process.execPath, [join(packageRoot, 'bin', 'webhound.js'), 'serve'], { env, stdio: 'ignore' });
+  const exited = once(child, 'exit');
+  try {
+    for (;;) {
+      const server = readServerFile(env.WEBHOUND_HOME ?? '');
+      if (server) return await work(server);
+      if (child.exitCode !== null) throw new Error('The server did not start');
+      await sleep(200);
+    }
+  } finally {
+    child.kill();
+    await exited;
+  }
+}
+
+async function measure(server: ServerFile, rows: number): Promise<string[]> {
+  const before = residentMegabytes(server.pid);
+  let peak = before;
+  const sampling = setInterval(() => {
+    peak = Math.max(peak, residentMegabytes(server.pid));
+  }, 50);
+  const begun = performance.now();
+  const request = { prompt: 'List warehouse robotics companies.', schema: SCHEMA, rows, budget: 50 };
+  const { session_id } = parseReply(Started, await callTool(server, 'webhound_start_dataset', request));
+  while (!(await nextSnapshot(server, session_id)).done);
+  const seconds = (performance.now() - begun) / 1000;
+  clearInterval(sampling);
+  const { total_rows } = parseReply(Output, await callTool(server, 'webhound_get_output', { session_id }));
+  return [rows, total_rows, seconds.toFixed(1), ((seconds * 1000) / rows).toFixed(0), before.toFixed(0), peak.toFixed(0)].map(String);
+}
+
+const home = mkdtempSync(join(tmpdir(), 'webhound-rows-'));
+const base = { PATH: process.env.PATH, WEBHOUND_HOME: home, WEBHOUND_PORT: String(await freePort()), WEBHOUND_PUBLIC_WEB: 'off' };
+const lines = [['Asked', 'Found', 'Seconds', 'ms a row', 'MB before', 'MB at peak']];
+// The first start makes the database, which would count against the first size.
+await withServer(base, async () => {});
+for (const rows of SIZES) {
+  const web = await startCompanyWeb(rows);
+  lines.push(await withServer({ ...base, ...web.env }, (server) => measure(server, rows)));
+  await web.close();
+}
+rmSync(home, { recursive: true });
+print(table(lines));
