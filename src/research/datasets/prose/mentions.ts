@@ -1,0 +1,61 @@
+import { findNames } from '../../../text/names.ts';
+import type { Span } from '../../../text/words.ts';
+import { countryOf } from './countries.ts';
+import type { Kind } from './relations.ts';
+
+const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\\.?';
+const DAY = '\\d\\d?(?:st|nd|rd|th)?';
+const DATE = new RegExp(
+  `(?<![\\w$€£.,])(?:\\d{4}-\\d\\d-\\d\\d|\\d\\d?[./]\\d\\d?[./]\\d{4}|(?:(?:${DAY} (?:of )?)?${MONTH},? |${MONTH} ${DAY},? )\\d{3,4}|(?:1\\d|20)\\d\\d)(?!\\w|[.,]\\d)`,
+  'g',
+);
+const FIGURE =
+  '\\d+(?:[.,\\u00a0\\u202f]\\d+| \\d{3}(?!\\d))*(?: ?(?:thousand|million|billion|trillion|bn|mn|[kKmMB])(?![\\p{L}\\p{N}]))?';
+const CURRENCY = '(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|INR)';
+const MONEY = new RegExp(`${CURRENCY} ?${FIGURE}|(?<![\\d.,])${FIGURE} ?(?:${CURRENCY}|dollars|euros|pounds)`, 'gu');
+const NUMBER = new RegExp(`(?<![\\w.,-])(?:${CURRENCY} ?)?${FIGURE}(?: ?%| per ?cent)?`, 'gu');
+const TITLE =
+  /^(?:.* )?(?:Sir|Dame|Dr\.?|Mrs?\.?|Ms\.?|Prof\.?|Professor|CEO|President|Director|Conductor|Chairman|Founder|Reverend) (?=\p{Lu})/u;
+
+const spansOf = (text: string, pattern: RegExp): Span[] =>
+  [...text.matchAll(pattern)].map(({ 0: words, index }) => ({ start: index, end: index + words.length }));
+
+export const datesIn = (text: string): Span[] => spansOf(text, DATE);
+
+/** Names, without those in quotation marks, which are titles of works, and without the month of a date. */
+export function namesIn(text: string): Span[] {
+  const undated = text.replace(DATE, (date) => '#'.repeat(date.length));
+  const names: Span[] = [];
+  for (const name of findNames(undated, 'en', () => true)) {
+    if (/["“]/.test(text[name.start - 1] ?? '')) continue;
+    const last = names.at(-1);
+    const isContinued = last && /^ (?:of|upon|am|an der|on the) $|^(?<=\b(?:St|Mt))\. $/.test(text.slice(last.end, name.start));
+    if (isContinued) last.end = name.end;
+    else names.push({ start: name.start + (TITLE.exec(name.text)?.[0].length ?? 0), end: name.end });
+  }
+  return names;
+}
+
+/** Countries by name, or by an adjective that may open a longer run of capitals, as in "Australian Army". */
+function countriesIn(text: string): Span[] {
+  return namesIn(text).flatMap(({ start, end }) => {
+    const name = text.slice(start, end);
+    const [first = ''] = name.split(/[ -]/);
+    const words = [name, name.split(/[ -]/, 2).join(' '), first].find(
+      (part) => countryOf(part) && (part !== first || part === name || countryOf(part) !== part),
+    );
+    return words ? [{ start, end: start + words.length }] : [];
+  });
+}
+
+/** Where values of a kind stand in a sentence. A phrase has no shape of its own, so its cue must find it. */
+export function mentionsOf(kind: Exclude<Kind, 'phrase'>, text: string): Span[] {
+  if (kind === 'date') return datesIn(text);
+  if (kind === 'money') return spansOf(text, MONEY);
+  if (kind === 'country') return countriesIn(text);
+  if (kind !== 'number') return namesIn(text);
+  const dates = datesIn(text).filter(
+    ({ start, end }) => end - start > 4 || /\b(?:in|since|as of|by|until|from|during) $/i.test(text.slice(0, start)),
+  );
+  return spansOf(text, NUMBER).filter(({ start }) => !dates.some((date) => start >= date.start && start < date.end));
+}

@@ -1,0 +1,104 @@
+export type Kind = 'date' | 'number' | 'money' | 'place' | 'country' | 'agent' | 'phrase';
+
+/** One thing that English says of people, organisations and works. All but `asks` are alternatives of a pattern. */
+export interface Relation {
+  /** The words with which a column asks for it. */
+  asks: string;
+  /** The kind of value, unless the column says otherwise. */
+  kind: Kind;
+  /** Verbs whose doer, date or place is the value: "founded by Ada Lin in 2011". */
+  verbs?: string;
+  /** Verbs whose object is the value: "employs 240". */
+  takes?: string;
+  /** Nouns that stand beside the value: "our founder, Ada Lin", "240 employees". */
+  nouns?: string;
+  /** A name is the value only if it has one of these words. */
+  marks?: string;
+  /** The name comes after a preposition, some way on: "released in May through Sun Records". */
+  through?: true;
+  /** Where an introduction gives it with no cue. */
+  convention?: 'birth' | 'death' | 'start' | 'vintage' | 'maker' | 'seat';
+}
+
+/** Where a column's words fit several, the earlier wins. */
+export const RELATIONS: Relation[] = [
+  { asks: 'birth birthplace birthday birthdate dob', kind: 'date', verbs: 'born', convention: 'birth' },
+  { asks: 'death deceased', kind: 'date', verbs: 'died|passed away|was killed', convention: 'death' },
+  { asks: 'burial buried', kind: 'place', verbs: 'buried|interred' },
+  { asks: 'spouse wife husband married', kind: 'agent', takes: 'married(?: to)?', nouns: 'wife|husband|spouse' },
+  {
+    asks: 'education school university college alma mater studied attended',
+    kind: 'agent',
+    takes: 'educated|studied|studying|attended|attending|graduated|graduating|graduate|enrolled|alumn\\w+|degrees?|doctorate|Ph\\.?D|MBA|[BM]\\.?[AS]c?',
+    marks: 'Universi\\p{L}+|College|School|Institut\\p{L}*|Academy|Conservato\\p{L}+|Polytechnic|Seminary|École|Gymnasium',
+  },
+  { asks: 'employer', kind: 'agent', takes: 'work(?:s|ed) (?:at|for)|employed (?:by|at)' },
+  { asks: 'residence lives home', kind: 'place', verbs: 'lives|resides|living' },
+  {
+    asks: 'founded founder cofounder foundation established establishment inception formed formation incorporated started',
+    kind: 'date',
+    verbs: '(?:co-?)?founded|established|formed|incorporated|set up|started(?! \\w+ing)|created|began|opened|in business',
+    nouns: '(?:co-?)?founders?|founding|inception',
+    convention: 'start',
+  },
+  { asks: 'dissolved closed defunct', kind: 'date', verbs: 'dissolved|disbanded|closed|wound up|abolished' },
+  {
+    asks: 'headquarters headquartered hq head office based seat located location city',
+    kind: 'place',
+    verbs: 'headquarter(?:s|ed)|head office|main office|HQ|based(?! on)|located|situated',
+    convention: 'seat',
+  },
+  {
+    asks: 'employees staff headcount workforce personnel team people',
+    kind: 'number',
+    takes: 'employ(?:s|ing)?|team of',
+    nouns: 'employees|staff|workers|colleagues|headcount|workforce|team members',
+  },
+  {
+    asks: 'ceo chief executive officer leader boss',
+    kind: 'agent',
+    verbs: 'led|headed|run',
+    nouns: 'CEO|chief executive(?: officer)?|managing director',
+  },
+  { asks: 'owner parent', kind: 'agent', verbs: 'owned', takes: '(?:subsidiary|division) of', nouns: 'parent company|owner' },
+  { asks: 'acquirer acquired acquisition buyer', kind: 'agent', verbs: 'acquired|bought|purchased|taken over' },
+  { asks: 'revenue turnover sales', kind: 'money', nouns: 'revenues?|turnover|sales' },
+  { asks: 'funding raised', kind: 'money', takes: 'raised', nouns: 'funding' },
+  { asks: 'valuation worth', kind: 'money', takes: 'valued at|worth', nouns: 'valuation' },
+  { asks: 'price cost fee', kind: 'money', takes: 'costs?|priced at|sells for', nouns: 'price|fee' },
+  { asks: 'population inhabitants residents', kind: 'number', nouns: 'population|inhabitants|residents' },
+  { asks: 'customers clients', kind: 'number', nouns: 'customers|clients' },
+  { asks: 'label imprint', kind: 'agent', takes: 'released|issued', through: true, nouns: 'label|imprint' },
+  { asks: 'publisher', kind: 'agent', verbs: 'published', nouns: 'publisher' },
+  {
+    asks: 'release publication published launch premiere issued',
+    kind: 'date',
+    verbs: 'released|published|issued|launched|premiered|(?:first |originally )aired|came out',
+    convention: 'vintage',
+  },
+  { asks: 'author writer', kind: 'agent', verbs: '(?:co-)?(?:written|wrote)', nouns: 'author', convention: 'maker' },
+  {
+    asks: 'performer artist singer musician band',
+    kind: 'agent',
+    verbs: 'performed|sung|recorded',
+    convention: 'maker',
+  },
+  { asks: 'composer music', kind: 'agent', verbs: 'composed|music|scored', nouns: 'composer' },
+  { asks: 'cast actor actress star', kind: 'agent', takes: 'starring|stars|starred|cast includes' },
+  { asks: 'developer creator maker manufacturer', kind: 'agent', verbs: 'developed|created|made|manufactured|built' },
+  { asks: 'architect designer', kind: 'agent', verbs: 'designed', nouns: 'architect|designer' },
+  { asks: 'industry sector speciality specialty', kind: 'phrase', takes: 'speciali[sz](?:es?|ing) in', nouns: 'industry|sector' },
+  { asks: 'licence license', kind: 'phrase', takes: '(?:licen[sc]ed|released|distributed) under' },
+];
+
+/** Words with which a column says what kind of value it holds. */
+export const KIND_WORDS: [Kind, string][] = [
+  ['date', 'date year when birthday birthdate'],
+  ['country', 'country nation nationality citizenship'],
+  ['place', 'place birthplace location city town where'],
+  ['agent', 'who whom by'],
+  ['money', 'usd eur gbp dollars euros'],
+];
+
+/** Words of a column's name that a sentence need not repeat. */
+export const FILLERS = 'name number num count total size amount annual current main member record company organisation organization origin';

@@ -1,0 +1,72 @@
+import { analyzerFor } from '../../../text/terms.ts';
+import { foldedWords } from '../../../text/words.ts';
+import type { Column } from '../table.ts';
+import { FILLERS, KIND_WORDS, type Kind, RELATIONS, type Relation } from './relations.ts';
+
+/** What a column wants of a sentence. */
+export interface Wish {
+  kind: Kind;
+  relation?: Relation;
+  /** Stems that the sentence must have. Without a relation, they are the cue too. */
+  stems: string[];
+  /** "Swedish" is wanted, not "Sweden". */
+  isNationality: boolean;
+}
+
+const english = analyzerFor('en');
+const NEUTRAL = new Set(english.stems(`${FILLERS} ${KIND_WORDS.map(([, words]) => words).join(' ')}`));
+const DOER = /(?<!numb|quart|ti|col|sect|ord|pow|wat|gend)(?:er|or)s?$/;
+
+const wordsOf = (text: string): string[] => foldedWords(text.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' '));
+
+const kindIn = (words: string[]): Kind | undefined =>
+  KIND_WORDS.find(([, signs]) => signs.split(' ').some((sign) => words.includes(sign)))?.[0];
+
+/** A word as it is spelt comes before its stem, as "publisher" and "published" share one. */
+function relationIn(words: string[]): Relation | undefined {
+  const stems = english.stems(words.join(' '));
+  return (
+    RELATIONS.find(({ asks }) => asks.split(' ').some((word) => words.includes(word))) ??
+    RELATIONS.find(({ asks }) => english.stems(asks).some((stem) => stems.includes(stem)))
+  );
+}
+
+function kindOf(column: Column, relation: Relation | undefined): Kind {
+  const [name, about] = [wordsOf(column.name), wordsOf(`${column.description} ${column.format ?? ''}`)];
+  const stated = kindIn(name);
+  if (column.type === 'number') {
+    const isYear = stated === 'date' && !name.includes('per') && (relation?.kind ?? 'date') === 'date';
+    if (isYear || relation?.kind === 'date') return 'date';
+    return stated === 'money' || relation?.kind === 'money' ? 'money' : 'number';
+  }
+  if (relation?.kind === 'money' || relation?.kind === 'number') return relation.kind;
+  if (stated) return stated;
+  if (DOER.test(name.at(-1) ?? '') && relation?.kind !== 'place' && relation?.kind !== 'phrase') return 'agent';
+  return kindIn(about.filter((word) => word !== 'by')) ?? relation?.kind ?? 'phrase';
+}
+
+function readWish(column: Column, language: string): Wish {
+  const name = wordsOf(column.name);
+  const own = analyzerFor(language)
+    .stems(name.join(' '))
+    .filter((stem) => !NEUTRAL.has(stem));
+  const byName = relationIn(name);
+  // A description helps out only a name that says little, since it may mention anything.
+  const relation = language === 'en' ? (byName ?? (own.length === 0 ? relationIn(wordsOf(column.description)) : undefined)) : undefined;
+  const explained = new Set(english.stems(relation?.asks ?? ''));
+  return {
+    kind: kindOf(column, relation ?? byName),
+    relation,
+    stems: own.filter((stem) => !explained.has(stem)),
+    isNationality: name.includes('nationality'),
+  };
+}
+
+const wishes = new WeakMap<Column, Map<string, Wish>>();
+
+export function wishOf(column: Column, language: string): Wish {
+  const byLanguage = wishes.get(column) ?? new Map<string, Wish>();
+  const wish = byLanguage.get(language) ?? readWish(column, language);
+  wishes.set(column, byLanguage.set(language, wish));
+  return wish;
+}
