@@ -2,6 +2,7 @@ import type { Models } from '../../../models/contract.ts';
 import { EFFORT_PRICES } from '../../../money.ts';
 import type { Desk, Engine } from '../../engine.ts';
 import { extractiveEngine } from '../extractive/engine.ts';
+import { readCells } from './cells.ts';
 import { judge } from './judge.ts';
 import { plan } from './plan.ts';
 import { openWorkshop } from './workshop.ts';
@@ -28,5 +29,6 @@ export function createModelEngine(models: Models): Engine {
     plan: (desk) => plan(at(desk)),
     judge: (desk) => judge(at(desk)),
     write: (desk) => write(at(desk)),
+    readCells: (blanks, desk) => readCells(blanks, at(desk)),
   };
 }

@@ -1,0 +1,143 @@
+import { z } from 'zod';
+import { detectLanguage } from '../../../text/language.ts';
+import { splitPassages } from '../../../text/passages.ts';
+import { splitSentences } from '../../../text/sentences.ts';
+import { analyzerFor } from '../../../text/terms.ts';
+import { holdsPhrase, phraseKey, type Span, squeeze } from '../../../text/words.ts';
+import { mentionsOf } from '../../datasets/prose/mentions.ts';
+import { wishOf } from '../../datasets/prose/wish.ts';
+import type { Column, Reading, Subject } from '../../datasets/table.ts';
+import { parseValue } from '../../datasets/values/values.ts';
+import type { Blanks } from '../../engine.ts';
+import { fitting } from '../../model-calls.ts';
+import { listOf } from '../../model-replies.ts';
+import { CELL_RULES } from './prompts/cells.ts';
+import type { Workshop } from './workshop.ts';
+
+const MOST_PASSAGES = 5;
+const MOST_SENTENCES = 3;
+const ROWS_AT_ONCE = 4;
+const SCORE = 0.65;
+
+const REPLY = z.object({
+  cells: listOf(
+    z.object({
+      column: z.string(),
+      words: z.union([z.string(), z.number()]).transform(String).transform(squeeze).pipe(z.string().min(1).max(300)),
+      sentences: z.array(z.coerce.number().int()).min(1),
+    }),
+  ),
+});
+
+interface Excerpt {
+  setting: string;
+  sentences: (Span & { number: number })[];
+}
+
+const isNamedIn = (text: string, { names }: Subject): boolean =>
+  names.some((name) => holdsPhrase(phraseKey(text), phraseKey(name.replace(/\(.*\)$/, ''))));
+
+/** The passages with the most words of the columns. Among equals the earlier wins, as pages begin with the basics. */
+function bestExcerpts({ snapshot, subject, columns }: Blanks, language: string): Excerpt[] {
+  const { document } = snapshot;
+  const analyzer = analyzerFor(language);
+  const wanted = new Set(
+    columns.flatMap((column) =>
+      analyzer.stems(`${column.name} ${column.description} ${wishOf(column, language).relation?.asks ?? ''}`),
+    ),
+  );
+  let number = 0;
+  return splitPassages(document)
+    .map((passage) => ({ ...passage, text: document.text.slice(passage.start, passage.end) }))
+    .filter(({ text }) => subject.ownsDocument || isNamedIn(text, subject))
+    .map((passage) => {
+      const stems = new Set(analyzer.stems([...passage.headings, passage.columns, passage.text].join(' ')));
+      return { ...passage, hits: [...wanted].filter((stem) => stems.has(stem)).length };
+    })
+    .sort((a, b) => b.hits - a.hits)
+    .slice(0, MOST_PASSAGES)
+    .map(({ text, start, headings, columns: header }) => ({
+      setting: squeeze([document.title, ...headings, header].filter(Boolean).join('; ')).slice(0, 400),
+      sentences: splitSentences(text).map((span) => ({ start: start + span.start, end: start + span.end, number: ++number })),
+    }));
+}
+
+/** The words as the quote has them. A part of a word or of a figure, such as "1.2" of "1.2 million", does not count. */
+function wordsIn(quote: string, words: string): string | undefined {
+  const figures = mentionsOf('number', quote);
+  const cutsFigure = (at: number) => figures.some(({ start, end }) => at > start && at < end && /\d/.test(quote.slice(start, at)));
+  const literal = words.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  const matches = quote.matchAll(new RegExp(`(?<![\\p{sc=Latin}\\d])${literal}(?![\\p{sc=Latin}\\d])`, 'giu'));
+  return [...matches].find(({ 0: found, index }) => !cutsFigure(index) && !cutsFigure(index + found.length))?.[0];
+}
+
+/** The reading that a reply points to, or why it is refused. */
+function check(
+  { words, sentences }: z.infer<typeof REPLY>['cells'][number],
+  column: Column,
+  shown: Excerpt[],
+  { snapshot, subject }: Blanks,
+  language: string,
+): Reading | string {
+  const [from, to] = [Math.min(...sentences), Math.max(...sentences)];
+  const excerpt = shown.find((one) => one.sentences.some(({ number }) => number === from));
+  const [first, last] = [from, to].map((wanted) => excerpt?.sentences.find(({ number }) => number === wanted));
+  if (!first || !last || to - from >= MOST_SENTENCES) return 'It names sentences that are not together in one passage.';
+  const quote = squeeze(snapshot.document.text.slice(first.start, last.end));
+  const raw = wordsIn(quote, words);
+  if (!raw) return 'Its words are not in the sentences that it names.';
+  if (!subject.ownsDocument && !isNamedIn(quote, subject)) return 'Its sentences do not name the subject of the row.';
+  const typed = parseValue(raw, column, language);
+  if (!typed) return 'Its words are not a value of the type of the column.';
+  return { ...typed, start: first.start, end: last.end, method: 'model', score: SCORE };
+}
+
+/** A request holds one source, so a web page can never have the model copy from a private file. */
+async function readSource(blanks: Blanks, workshop: Workshop): Promise<Record<string, Reading>> {
+  const { snapshot, subject, columns } = blanks;
+  const { text } = snapshot.document;
+  const language = detectLanguage(text.slice(0, 2000));
+  const excerpts = bestExcerpts(blanks, language);
+  if (excerpts.length === 0 || columns.length === 0) return {};
+  const show = ({ setting, sentences }: Excerpt) =>
+    [`Passage from: ${setting}`, ...sentences.map(({ number, start, end }) => `[${number}] ${squeeze(text.slice(start, end))}`)].join('\n');
+  const head = [
+    `Subject: ${squeeze(subject.names.join(' / '))}`,
+    'Columns:',
+    ...columns.map(({ name, type, description }) => squeeze(`- ${name} (${type}): ${description.slice(0, 200)}`)),
+  ].join('\n');
+
+  let shown = excerpts;
+  const answer = await workshop.ask({
+    model: workshop.models.extract,
+    phase: 'reading',
+    system: CELL_RULES,
+    prompt(room) {
+      shown = excerpts.slice(0, Math.max(1, fitting(room, head, excerpts, show).length));
+      return [head, ...shown.map(show)].join('\n\n');
+    },
+    reply: REPLY,
+    maxOutputTokens: 200 + 80 * columns.length,
+  });
+  if (!answer.ok) {
+    workshop.fellBack('reading of cells', answer.message);
+    return {};
+  }
+  const readings = new Map<string, Reading>();
+  for (const cell of answer.reply.cells) {
+    const column = columns.find(({ name }) => name === cell.column);
+    if (!column || readings.has(column.name)) continue;
+    const outcome = check(cell, column, shown, blanks, language);
+    if (typeof outcome === 'string') workshop.reject(`${subject.names[0]}, ${column.name}: ${cell.words}`, outcome);
+    else readings.set(column.name, outcome);
+  }
+  return Object.fromEntries(readings);
+}
+
+/** Has the model point to the values that the rules missed. Code checks its words, and copies the quote. */
+export async function readCells(blanks: Blanks[], workshop: Workshop): Promise<Record<string, Reading>[]> {
+  const found: Record<string, Reading>[] = [];
+  for (let at = 0; at < blanks.length; at += ROWS_AT_ONCE)
+    found.push(...(await Promise.all(blanks.slice(at, at + ROWS_AT_ONCE).map((one) => readSource(one, workshop)))));
+  return found;
+}
