@@ -1,7 +1,7 @@
 import type { Span } from '../../../text/words.ts';
+import type { Statement } from './attribution.ts';
 import { nameAfter } from './cues.ts';
 import { datesIn, mentionsOf, namesIn } from './mentions.ts';
-import type { Statement } from './statements.ts';
 import type { Wish } from './wish.ts';
 
 const DEFINITION = /\b(?:is|was|are|were) (?:[\w ]{0,25}, )?(?:an?|the) /;
@@ -20,7 +20,9 @@ function lifeEvent({ text, topic }: Statement, isBirth: boolean, kind: Wish['kin
     // A year alone in brackets may date anything.
     if (dash < 0 && first.end - first.start === 4 && !/\bb\. /.test(bracket)) continue;
     const date = isBirth ? first : dates.find(({ start }) => start > split);
-    const place = date && namesIn(bracket).find(({ start }) => start > date.end && /^,? (?:in )?$/.test(bracket.slice(date.end, start)));
+    const place =
+      date &&
+      namesIn(bracket).find(({ start }) => start > date.end && /^,? (?:in )?$/.test(bracket.slice(date.end, start)));
     const found = kind === 'date' ? date : kind === 'place' ? place : undefined;
     return found && { start: index + found.start, end: index + found.end };
   }
@@ -42,10 +44,14 @@ export function conventionalValue(statement: Statement, { kind, relation, stems 
     span.start >= from && span.start < from + definition.length && pattern.test(text.slice(from, span.start));
 
   if (kind === 'country' && (!relation || convention === 'seat'))
-    return mentionsOf(kind, text).find(leadsTo(/^(?:[\p{Ll}-]+,? ){0,3}$|\b(?:in|from|of) (?:the )?(?:\p{Ll}+ )?(?:\p{Lu}[^,]*, (?:the )?)*$/u));
+    return mentionsOf(kind, text).find(
+      leadsTo(/^(?:[\p{Ll}-]+,? ){0,3}$|\b(?:in|from|of) (?:the )?(?:\p{Ll}+ )?(?:\p{Lu}[^,]*, (?:the )?)*$/u),
+    );
   if (kind === 'date' && convention === 'vintage') return datesIn(text).find(leadsTo(/^$/));
-  if (kind === 'date' && convention === 'start') return datesIn(text).find(leadsTo(/\b(?:active|existed) (?:from|since) $/));
-  if (kind === 'place' && convention === 'seat') return namesIn(text).find(leadsTo(/^(?:(?!\w+ed )[\p{L}-]+ ){1,5}in $/u));
+  if (kind === 'date' && convention === 'start')
+    return datesIn(text).find(leadsTo(/\b(?:active|existed) (?:from|since) $/));
+  if (kind === 'place' && convention === 'seat')
+    return namesIn(text).find(leadsTo(/^(?:(?!\w+ed )[\p{L}-]+ ){1,5}in $/u));
   const by = /^(?:(?!\w+(?:ed|en) by )[\p{L}\d-]+ ){1,7}?by(?= )/u.exec(definition);
   return kind === 'agent' && convention === 'maker' && by ? nameAfter(text, from + by[0].length) : undefined;
 }

@@ -1,7 +1,7 @@
 import { analyzerFor } from '../../../text/terms.ts';
 import type { Span } from '../../../text/words.ts';
+import { isSaidOfSubject, type Statement } from './attribution.ts';
 import { mentionsOf } from './mentions.ts';
-import { isSaidOfSubject, type Statement } from './statements.ts';
 import type { Wish } from './wish.ts';
 
 interface Cue extends Span {
@@ -25,6 +25,7 @@ const NEW_CLAUSE =
 const TWIN_VERB = /^(?:, \w+)* and (?:\p{Ll}+(?:ed|en)|grew up)(?= (?:by|in) )/u;
 /** What may describe someone before their name: "by the British singer". */
 const EPITHET = /^(?: (?!(?:in|on|at|of|for|from|to|with|as|by)\b)[\p{L}'’.-]+){0,7},? $/u;
+const OFFICE = /\b(?:Director|President|Officer|Chairman|CEO)$/;
 const PHRASE = /^(?:the |an? )?([^,;:()]{2,60}?)(?=[,;(]|\.?$| (?:and|for|with|since|which|that) )/d;
 
 function cuesIn(text: string, { relation, stems }: Wish, language: string): Cue[] {
@@ -36,30 +37,39 @@ function cuesIn(text: string, { relation, stems }: Wish, language: string): Cue[
       .map(({ text, start, end }) => ({ start, end, role: /(?:ed|en)$/.test(text) ? 'verbs' : 'nouns' }));
   return ROLES.flatMap((role) =>
     relation[role]
-      ? [...text.matchAll(new RegExp(`\\b(?:${relation[role]})\\b`, 'gi'))].map(({ 0: word, index }) => ({ role, start: index, end: index + word.length }))
+      ? [...text.matchAll(new RegExp(`\\b(?:${relation[role]})\\b`, 'gi'))].map(({ 0: word, index }) => ({
+          role,
+          start: index,
+          end: index + word.length,
+        }))
       : [],
   );
 }
 
 /** In "the British singer Ada Lin", "British" only describes. */
 const describes = (text: string, { end }: Span): boolean =>
-  /^(?:['’]s|-\p{Ll}+)? (?!(?:in|on|at|of|for|from|to|with|as|by|and|or|who|that|which|is|was|under|through|since|after|before|during|when|while|until|\p{Ll}+ed)\b)\p{Ll}/u.test(text.slice(end));
+  /^(?:['’]s|-\p{Ll}+)? (?!(?:in|on|at|of|for|from|to|with|as|by|and|or|who|that|which|is|was|under|through|since|after|before|during|when|while|until|\p{Ll}+ed)\b)\p{Ll}/u.test(
+    text.slice(end),
+  );
 
 /** The first name after a position, past any words that describe its bearer. */
 export function nameAfter(text: string, from: number): Span | undefined {
-  const names = mentionsOf('agent', text).filter(
-    ({ start }) => start > from && EPITHET.test(text.slice(from, start)),
-  );
-  const at = names.findIndex((name) => !describes(text, name));
-  const [name, next] = [names[at], names[at + 1]];
-  return name && next && /^ (?:\p{Ll}+ )?$/u.test(text.slice(name.end, next.start)) && !/and|or/.test(text.slice(name.end, next.start)) ? next : name;
+  const names = mentionsOf('agent', text).filter(({ start }) => start > from && EPITHET.test(text.slice(from, start)));
+  return names.find((name) => !describes(text, name) && !OFFICE.test(text.slice(name.start, name.end)));
 }
 
 function fitsAfter(gap: string, cue: Cue, { kind, relation }: Wish): boolean {
   if (cue.role === 'nouns' && kind !== 'date') return LINK.test(gap);
   if (NEW_CLAUSE.test(gap) || gap.length > 110) return false;
-  if (kind === 'date') return cue.role === 'nouns' ? /^ (?:in|on|is|was|date is) $/.test(gap) : /^ $|\b(?:in|on|since|of|early|late) $|, $/.test(gap) && !/\)/.test(gap.replace(/\(.*?\)/g, ''));
-  if (kind === 'place') return /\b(?:in|at|near|out of) (?:the )?(?:(?:\p{Ll}+ ){1,2}of |central |downtown )?$/u.test(gap);
+  if (kind === 'date')
+    return cue.role === 'nouns'
+      ? /^ (?:in|on|is|was|date is) $/.test(gap)
+      : /^ $|\b(?:in|on|since|of|early|late) $|, $/.test(gap) && !/\)/.test(gap.replace(/\(.*?\)/g, ''));
+  if (kind === 'place')
+    return (
+      !/\b(?:known|with|offices?|branch\w*)\b/.test(gap) &&
+      /\b(?:in|at|near|out of) (?:the )?(?:(?:\p{Ll}+ ){1,2}of |central |downtown )?$/u.test(gap)
+    );
   if (kind === 'country') return /\b(?:in|at) (?:the )?(?:\p{Lu}[^,]*, )*$/u.test(gap);
   if (kind === 'agent') return relation?.marks !== undefined || /\b(?:by|on|through|under|via) (?:the )?$/.test(gap);
   return new RegExp(`^ (?:at |to )?${ROUGHLY}$`).test(gap);
@@ -85,18 +95,26 @@ function valueAt(statement: Statement, cue: Cue, wish: Wish): Span | undefined {
     const offset = from + (link?.length ?? 0);
     return start === undefined || end === undefined ? undefined : { start: offset + start, end: offset + end };
   }
-  if (kind === 'agent' && cue.role !== 'nouns' && !relation?.marks && !relation?.through) return agentOf(statement, cue, from);
+  if (kind === 'agent' && cue.role !== 'nouns' && !relation?.marks && !relation?.through)
+    return agentOf(statement, cue, from);
 
   const marks = relation?.marks && kind === 'agent' ? new RegExp(relation.marks, 'u') : undefined;
   const mentions = mentionsOf(kind, text).filter(
-    ({ start, end }) => (marks?.test(text.slice(start, end)) ?? true) && !references.some((own) => own.start <= start && own.end >= end),
+    ({ start, end }) =>
+      (marks?.test(text.slice(start, end)) ?? true) && !references.some((own) => own.start <= start && own.end >= end),
   );
   const link = kind === 'agent' ? LINK_BACK : COUNTED;
-  const before = cue.role === 'nouns' && kind !== 'date' && mentions.find(({ end }) => end < cue.start && link.test(text.slice(end, cue.start)));
+  const before =
+    cue.role === 'nouns' &&
+    kind !== 'date' &&
+    mentions.find(({ end }) => end < cue.start && link.test(text.slice(end, cue.start)));
   const after = mentions.find(({ start }) => start >= from && fitsAfter(text.slice(from, start), cue, wish));
   if (before || after || kind !== 'date' || cue.role === 'nouns') return before || after;
   // "In 2011, the company was founded".
-  return mentions.find(({ start, end }) => /^(?:In|On) $/.test(text.slice(0, start)) && end < cue.start && !NEW_CLAUSE.test(text.slice(end + 1, cue.start)));
+  return mentions.find(
+    ({ start, end }) =>
+      /^(?:In|On) $/.test(text.slice(0, start)) && end < cue.start && !NEW_CLAUSE.test(text.slice(end + 1, cue.start)),
+  );
 }
 
 /** The values that a sentence gives beside a cue for the column. */

@@ -12,7 +12,11 @@ const DATE = new RegExp(
 const FIGURE =
   '\\d+(?:[.,\\u00a0\\u202f]\\d+| \\d{3}(?!\\d))*(?: ?(?:thousand|million|billion|trillion|bn|mn|[kKmMB])(?![\\p{L}\\p{N}]))?';
 const CURRENCY = '(?:[A-Z]{0,2}[$€£¥₹]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|INR)';
-const MONEY = new RegExp(`${CURRENCY} ?${FIGURE}|(?<![\\d.,])${FIGURE} ?(?:${CURRENCY}|dollars|euros|pounds)`, 'gu');
+const PERIOD = '(?:(?: per | an? | ?/ ?)(?:user|seat|month|mo|year|yr|week|day|hour)\\b)*';
+const MONEY = new RegExp(
+  `(?:${CURRENCY} ?${FIGURE}|(?<![\\d.,])${FIGURE} ?(?:${CURRENCY}|dollars|euros|pounds))${PERIOD}`,
+  'gu',
+);
 const NUMBER = new RegExp(`(?<![\\w.,-])(?:${CURRENCY} ?)?${FIGURE}(?: ?%| per ?cent)?`, 'gu');
 const TITLE =
   /^(?:.* )?(?:Sir|Dame|Dr\.?|Mrs?\.?|Ms\.?|Prof\.?|Professor|CEO|President|Director|Conductor|Chairman|Founder|Reverend) (?=\p{Lu})/u;
@@ -28,10 +32,12 @@ export function namesIn(text: string): Span[] {
   const names: Span[] = [];
   for (const name of findNames(undated, 'en', () => true)) {
     if (/["“]/.test(text[name.start - 1] ?? '')) continue;
+    // The second half of a name such as "Woo-ping" has no capital.
+    const end = name.end + (/^-(?!based|born)\p{Ll}{2,5}\b(?<!ed)/u.exec(text.slice(name.end))?.[0].length ?? 0);
     const last = names.at(-1);
-    const isContinued = last && /^ (?:of|upon|am|an der|on the) $|^(?<=\b(?:St|Mt))\. $/.test(text.slice(last.end, name.start));
-    if (isContinued) last.end = name.end;
-    else names.push({ start: name.start + (TITLE.exec(name.text)?.[0].length ?? 0), end: name.end });
+    const isContinued = last && /^ (?:of|upon|am|an der|on the) $/.test(text.slice(last.end, name.start));
+    if (isContinued) last.end = end;
+    else names.push({ start: name.start + (TITLE.exec(name.text)?.[0].length ?? 0), end });
   }
   return names;
 }

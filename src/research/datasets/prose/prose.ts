@@ -15,7 +15,8 @@ const FULL_DATE_BONUS = 0.12;
 /** A column that holds a list takes the names that follow the first: "Ada Lin, Bo Ek and Cy Roy". */
 function withRestOfList(text: string, first: Span): Span {
   let { end } = first;
-  for (const name of namesIn(text)) if (name.start > end && /^(?:,|,? and) $/.test(text.slice(end, name.start))) end = name.end;
+  for (const name of namesIn(text))
+    if (name.start > end && /^(?:,|,? and) $/.test(text.slice(end, name.start))) end = name.end;
   return { start: first.start, end };
 }
 
@@ -39,7 +40,7 @@ export function readProse(document: Text, subject: Subject, column: Column, lang
       ...(conventional ? [{ span: conventional, score: SCORES.conventional }] : []),
     ];
     return found.flatMap(({ span, score }): Reading[] => {
-      const value = typed(text, span, wish, column, language);
+      const value = typed(text, span, wish, column, document.language ?? language);
       const bonus = wish.kind === 'date' && span.end - span.start > 4 ? FULL_DATE_BONUS : 0;
       return value ? [{ ...value, start, end, method: 'prose', score: score + bonus }] : [];
     });

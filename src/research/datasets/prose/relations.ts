@@ -29,15 +29,18 @@ export const RELATIONS: Relation[] = [
   {
     asks: 'education school university college alma mater studied attended',
     kind: 'agent',
-    takes: 'educated|studied|studying|attended|attending|graduated|graduating|graduate|enrolled|alumn\\w+|degrees?|doctorate|Ph\\.?D|MBA|[BM]\\.?[AS]c?',
-    marks: 'Universi\\p{L}+|College|School|Institut\\p{L}*|Academy|Conservato\\p{L}+|Polytechnic|Seminary|École|Gymnasium',
+    takes:
+      'educated|studied|studying|attend(?:ed|ing)?|went to|graduated|graduating|graduate|enrolled|alumn\\w+|degrees?|doctorate|Ph\\.?D|MBA|[BM]\\.?[AS]c?',
+    marks:
+      'Universi\\p{L}+|College|School|Institut\\p{L}*|Academy|Conservato\\p{L}+|Polytechnic|Seminary|École|Gymnasium',
   },
   { asks: 'employer', kind: 'agent', takes: 'work(?:s|ed) (?:at|for)|employed (?:by|at)' },
   { asks: 'residence lives home', kind: 'place', verbs: 'lives|resides|living' },
   {
     asks: 'founded founder cofounder foundation established establishment inception formed formation incorporated started',
     kind: 'date',
-    verbs: '(?:co-?)?founded|established|formed|incorporated|set up|started(?! \\w+ing)|created|began|opened|in business',
+    verbs:
+      '(?:co-?)?founded|established|formed|incorporated|set up|created|(?:started|began|opened)(?= (?:in|on|by|as|life|out|trading)\\b)|in business',
     nouns: '(?:co-?)?founders?|founding|inception',
     convention: 'start',
   },
@@ -60,7 +63,13 @@ export const RELATIONS: Relation[] = [
     verbs: 'led|headed|run',
     nouns: 'CEO|chief executive(?: officer)?|managing director',
   },
-  { asks: 'owner parent', kind: 'agent', verbs: 'owned', takes: '(?:subsidiary|division) of', nouns: 'parent company|owner' },
+  {
+    asks: 'owner parent',
+    kind: 'agent',
+    verbs: 'owned',
+    takes: '(?:subsidiary|division) of',
+    nouns: 'parent company|owner',
+  },
   { asks: 'acquirer acquired acquisition buyer', kind: 'agent', verbs: 'acquired|bought|purchased|taken over' },
   { asks: 'revenue turnover sales', kind: 'money', nouns: 'revenues?|turnover|sales' },
   { asks: 'funding raised', kind: 'money', takes: 'raised', nouns: 'funding' },
@@ -87,7 +96,12 @@ export const RELATIONS: Relation[] = [
   { asks: 'cast actor actress star', kind: 'agent', takes: 'starring|stars|starred|cast includes' },
   { asks: 'developer creator maker manufacturer', kind: 'agent', verbs: 'developed|created|made|manufactured|built' },
   { asks: 'architect designer', kind: 'agent', verbs: 'designed', nouns: 'architect|designer' },
-  { asks: 'industry sector speciality specialty', kind: 'phrase', takes: 'speciali[sz](?:es?|ing) in', nouns: 'industry|sector' },
+  {
+    asks: 'industry sector speciality specialty',
+    kind: 'phrase',
+    takes: 'speciali[sz](?:es?|ing) in',
+    nouns: 'industry|sector',
+  },
   { asks: 'licence license', kind: 'phrase', takes: '(?:licen[sc]ed|released|distributed) under' },
 ];
 
@@ -101,4 +115,5 @@ export const KIND_WORDS: [Kind, string][] = [
 ];
 
 /** Words of a column's name that a sentence need not repeat. */
-export const FILLERS = 'name number num count total size amount annual current main member record company organisation organization origin';
+export const FILLERS =
+  'name number num count total size amount annual current main member record company organisation organization origin';

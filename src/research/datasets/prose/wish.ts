@@ -52,7 +52,10 @@ function readWish(column: Column, language: string): Wish {
     .filter((stem) => !NEUTRAL.has(stem));
   const byName = relationIn(name);
   // A description helps out only a name that says little, since it may mention anything.
-  const relation = language === 'en' ? (byName ?? (own.length === 0 ? relationIn(wordsOf(column.description)) : undefined)) : undefined;
+  const relation =
+    language === 'en'
+      ? (byName ?? (own.length === 0 ? relationIn(wordsOf(column.description)) : undefined))
+      : undefined;
   const explained = new Set(english.stems(relation?.asks ?? ''));
   return {
     kind: kindOf(column, relation ?? byName),

@@ -58,14 +58,19 @@ function bestExcerpts({ snapshot, subject, columns }: Blanks, language: string):
     .slice(0, MOST_PASSAGES)
     .map(({ text, start, headings, columns: header }) => ({
       setting: squeeze([document.title, ...headings, header].filter(Boolean).join('; ')).slice(0, 400),
-      sentences: splitSentences(text).map((span) => ({ start: start + span.start, end: start + span.end, number: ++number })),
+      sentences: splitSentences(text).map((span) => ({
+        start: start + span.start,
+        end: start + span.end,
+        number: ++number,
+      })),
     }));
 }
 
 /** The words as the quote has them. A part of a word or of a figure, such as "1.2" of "1.2 million", does not count. */
 function wordsIn(quote: string, words: string): string | undefined {
   const figures = mentionsOf('number', quote);
-  const cutsFigure = (at: number) => figures.some(({ start, end }) => at > start && at < end && /\d/.test(quote.slice(start, at)));
+  const cutsFigure = (at: number) =>
+    figures.some(({ start, end }) => at > start && at < end && /\d/.test(quote.slice(start, at)));
   const literal = words.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
   const matches = quote.matchAll(new RegExp(`(?<![\\p{sc=Latin}\\d])${literal}(?![\\p{sc=Latin}\\d])`, 'giu'));
   return [...matches].find(({ 0: found, index }) => !cutsFigure(index) && !cutsFigure(index + found.length))?.[0];
@@ -87,7 +92,7 @@ function check(
   const raw = wordsIn(quote, words);
   if (!raw) return 'Its words are not in the sentences that it names.';
   if (!subject.ownsDocument && !isNamedIn(quote, subject)) return 'Its sentences do not name the subject of the row.';
-  const typed = parseValue(raw, column, language);
+  const typed = parseValue(raw, column, snapshot.document.language ?? language);
   if (!typed) return 'Its words are not a value of the type of the column.';
   return { ...typed, start: first.start, end: last.end, method: 'model', score: SCORE };
 }
@@ -100,7 +105,10 @@ async function readSource(blanks: Blanks, workshop: Workshop): Promise<Record<st
   const excerpts = bestExcerpts(blanks, language);
   if (excerpts.length === 0 || columns.length === 0) return {};
   const show = ({ setting, sentences }: Excerpt) =>
-    [`Passage from: ${setting}`, ...sentences.map(({ number, start, end }) => `[${number}] ${squeeze(text.slice(start, end))}`)].join('\n');
+    [
+      `Passage from: ${setting}`,
+      ...sentences.map(({ number, start, end }) => `[${number}] ${squeeze(text.slice(start, end))}`),
+    ].join('\n');
   const head = [
     `Subject: ${squeeze(subject.names.join(' / '))}`,
     'Columns:',
