@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach } from 'vitest';
 import { JUDGE_RULES } from '../../../src/research/checks/judge-prompt.ts';
+import { CELL_RULES } from '../../../src/research/engines/model/prompts/cells.ts';
 import { EXTRACT_RULES } from '../../../src/research/engines/model/prompts/extract.ts';
 import { PLAN_RULES } from '../../../src/research/engines/model/prompts/plan.ts';
 import { SECTION_RULES, SUMMARY_RULES } from '../../../src/research/engines/model/prompts/write.ts';
@@ -9,6 +10,7 @@ import { useLab } from '../lab.ts';
 const ROLES = new Map([
   [PLAN_RULES, 'plan'],
   [EXTRACT_RULES, 'extract'],
+  [CELL_RULES, 'cells'],
   [JUDGE_RULES, 'judge'],
   [SECTION_RULES, 'section'],
   [SUMMARY_RULES, 'summary'],
@@ -36,6 +38,7 @@ export const EAGER = {
   judge: ({ prompt }) => ({
     verdicts: [...prompt.matchAll(/^Item (\d+)$/gm)].map(([, item]) => ({ item, verdict: 'supported' })),
   }),
+  cells: () => ({ cells: [] }),
   section: retell,
   summary: retell,
 };

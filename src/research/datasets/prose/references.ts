@@ -48,7 +48,9 @@ export function findFullName(sentence: string, names: string[]): Span[] {
   const words = foldedWords(opening);
   const isFuller = names.some((name) => {
     const parts = foldedWords(name).filter((word) => word.length > 1);
-    return parts.length > 0 && parts.filter((word) => words.includes(word)).length >= Math.min(2, parts.length);
+    return (
+      parts.filter((word) => words.includes(word)).length >= 2 || (parts.length === 1 && parts[0] === words.at(-1))
+    );
   });
   const isName = !/['’]s | \p{Ll}{4,}/u.test(opening);
   return isFuller && isName ? [{ start: 0, end: opening.length }] : [];

@@ -50,19 +50,26 @@ function readStatements(document: Text, { names: given, ownsDocument }: Subject)
   let isIntroduced = false;
   /** No other thing has taken over as the one that a pronoun stands for. */
   let isOnTopic = true;
+  /** Nor has another been described, which "the company" could stand for. */
+  let isLastDescribed = true;
 
   for (const { text, start, end, isQuoted } of sentencesOf(document)) {
     const references = findNamed(text, ownsDocument ? [...names, ...shortNames] : names);
     if (ownsDocument && !isIntroduced) references.push(...findFullName(text, names));
-    if (ownsDocument && isOnTopic) references.push(...findWords(text, [...pronouns, ...descriptions]));
+    if (ownsDocument && isOnTopic) references.push(...findWords(text, pronouns));
+    if (ownsDocument && isLastDescribed) references.push(...findWords(text, descriptions));
     // In quotation marks, "we" is whoever is being quoted.
     if (ownsDocument && !isQuoted) references.push(...findWords(text, ['we', 'our']));
     references.sort((a, b) => a.start - b.start || b.end - a.end);
 
     const first = references.find((reference) => OPENING.test(text.slice(0, reference.start)));
     const topic = first && !isPossessive(text, first) ? first : undefined;
-    if (topic) isOnTopic = true;
-    else if (first ? namesRelative(text.slice(first.end)) : OPENS_WITH_NAME.test(text)) isOnTopic = false;
+    if (topic) {
+      [isOnTopic, isLastDescribed] = [true, true];
+    } else if (first ? namesRelative(text.slice(first.end)) : OPENS_WITH_NAME.test(text)) {
+      isOnTopic = false;
+      isLastDescribed &&= !first && references.length > 0 && !COPULA.test(text);
+    }
     if (references.length === 0) continue;
 
     const isIntroduction: boolean =
