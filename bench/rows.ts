@@ -33,7 +33,10 @@ function residentMegabytes(pid: number): number {
   return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 }
 
-async function withServer<Result>(env: NodeJS.ProcessEnv, work: (server: ServerFile) => Promise<Result>): Promise<Result> {
+async function withServer<Result>(
+  env: NodeJS.ProcessEnv,
+  work: (server: ServerFile) => Promise<Result>,
+): Promise<Result> {
   const child = spawn(process.execPath, [join(packageRoot, 'bin', 'webhound.js'), 'serve'], { env, stdio: 'ignore' });
   const exited = once(child, 'exit');
   try {
@@ -62,11 +65,23 @@ async function measure(server: ServerFile, rows: number): Promise<string[]> {
   const seconds = (performance.now() - begun) / 1000;
   clearInterval(sampling);
   const { total_rows } = parseReply(Output, await callTool(server, 'webhound_get_output', { session_id }));
-  return [rows, total_rows, seconds.toFixed(1), ((seconds * 1000) / rows).toFixed(0), before.toFixed(0), peak.toFixed(0)].map(String);
+  return [
+    rows,
+    total_rows,
+    seconds.toFixed(1),
+    ((seconds * 1000) / rows).toFixed(0),
+    before.toFixed(0),
+    peak.toFixed(0),
+  ].map(String);
 }
 
 const home = mkdtempSync(join(tmpdir(), 'webhound-rows-'));
-const base = { PATH: process.env.PATH, WEBHOUND_HOME: home, WEBHOUND_PORT: String(await freePort()), WEBHOUND_PUBLIC_WEB: 'off' };
+const base = {
+  PATH: process.env.PATH,
+  WEBHOUND_HOME: home,
+  WEBHOUND_PORT: String(await freePort()),
+  WEBHOUND_PUBLIC_WEB: 'off',
+};
 const lines = [['Asked', 'Found', 'Seconds', 'ms a row', 'MB before', 'MB at peak']];
 // The first start makes the database, which would count against the first size.
 await withServer(base, async () => {});
