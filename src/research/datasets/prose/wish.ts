@@ -52,10 +52,10 @@ function readWish(column: Column, language: string): Wish {
     .filter((stem) => !NEUTRAL.has(stem));
   const byName = relationIn(name);
   // A description helps out only a name that says little, since it may mention anything.
-  const relation =
-    language === 'en'
-      ? (byName ?? (own.length === 0 ? relationIn(wordsOf(column.description)) : undefined))
-      : undefined;
+  const byDescription = own.length === 0 ? relationIn(wordsOf(column.description)) : undefined;
+  // With no more said, a thing's country is the one that it is based in.
+  const byDefault = own.length === 0 && name.includes('country') ? relationIn(['based']) : undefined;
+  const relation = language === 'en' ? (byName ?? byDescription ?? byDefault) : undefined;
   const explained = new Set(english.stems(relation?.asks ?? ''));
   return {
     kind: kindOf(column, relation ?? byName),
