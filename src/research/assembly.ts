@@ -10,16 +10,17 @@ import type { ResearchState } from './state.ts';
 
 const QUERIES_SHOWN = 5;
 
-function whatWasTried({ searches, sources, skipped, brief, language }: ResearchState): string {
+export function whatWasTried({ searches, sources, skipped, brief, language }: ResearchState): string {
+  const result = brief.table ? 'table' : 'report';
   if (searches.length === 0 && analyzerFor(language).stems(brief.prompt).length === 0)
-    return 'The prompt has no word to search for, only very common words or symbols, so there is no report.';
+    return `The prompt has no word to search for, only very common words or symbols, so there is no ${result}.`;
   const queries = searches.slice(0, QUERIES_SHOWN).map(({ query }) => `"${query.slice(0, 120)}"`);
   const searched =
     brief.useWeb && queries.length > 0
       ? ` It made ${plural(searches.length, 'search', 'searches')}: ${queries.join(', ')}.`
       : '';
   const unread = skipped[0] ? ` It could not read ${plural(skipped.length, 'page')}: ${skipped[0].message}` : '';
-  return `Nothing relevant was found in ${plural(sources.length, 'source')}, so there is no report.${searched}${unread}`;
+  return `Nothing relevant was found in ${plural(sources.length, 'source')}, so there is no ${result}.${searched}${unread}`;
 }
 
 /** With no evidence there is no report. A session that could not look at all has failed; one that looked is complete. */

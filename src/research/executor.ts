@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import { holdsPhrase, phraseKey } from '../text/words.ts';
 import type { BackendProblem, Hit, ReadFailure, SearchOutcome } from '../web/contract.ts';
 import { type PageResult, paidRead, paidSearch } from './calls.ts';
+import { isTitleOf } from './datasets/rows/names.ts';
 import type { Desk } from './engine.ts';
 import { type Lead, type PageLead, type SearchLead, usesWeb } from './state.ts';
 
@@ -25,11 +26,12 @@ interface Followed {
 }
 
 /** The results worth reading, best first. One site does not crowd out the others. */
-function promising(hits: Hit[], { about }: SearchLead): Hit[] {
+function promising(hits: Hit[], { about, seeksOwnPage }: SearchLead): Hit[] {
   const name = phraseKey(about ?? '');
   const hasName = (text: string) => holdsPhrase(phraseKey(text), name);
   const titled = hits.filter((hit) => hasName(hit.title));
-  const ordered = new Set([...titled.slice(0, 2), ...hits]);
+  const own = seeksOwnPage ? hits.filter((hit) => isTitleOf(hit.title, about ?? '')) : [];
+  const ordered = new Set([...own, ...titled.slice(0, 2), ...hits]);
   const perHost = new Map<string | undefined, number>();
   const [first, last]: [Hit[], Hit[]] = [[], []];
   for (const hit of ordered) {

@@ -101,7 +101,7 @@ export function createIntake(state: ResearchState, engine: Engine, desk: Desk) {
   };
 }
 
-const addressesIn = (text: string): string[] =>
+export const addressesIn = (text: string): string[] =>
   (text.match(/https?:\/\/(?:[^\s<>"'()，。]|\([^\s()]*\))+/g) ?? [])
     .map((url) => url.replace(/[.,;:!?\]]+$/, ''))
     .filter((url) => URL.canParse(url));

@@ -10,7 +10,7 @@ import type { PageLead, Question, ResearchState } from './state.ts';
 const LEGAL_FORM = /^(inc|ltd|llc|gmbh|corp|co|plc|ag|sa)$/;
 const SITES_PER_CYCLE = 6;
 /** Words of a question, and the words that sites use for the page that answers it. */
-const PAGE_NAMES: [RegExp, string][] = [
+export const PAGE_NAMES: [RegExp, string][] = [
   [/\b(cost|costs|price|prices|pricing|fees?|cheap|cheaper|cheapest|how much)\b/i, 'pricing plans'],
   [/\b(founded|founders?|headquarters|based|ceo|employees|history|owns)\b/i, 'about company team'],
   [/\b(secure|security|compliance|soc|gdpr|hipaa)\b/i, 'security trust compliance'],

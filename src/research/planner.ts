@@ -22,7 +22,15 @@ function repeatCheck(state: ResearchState): (lead: Lead) => boolean {
     page,
     stems: new Set(analyzer.stems(query)),
   });
-  const searches = state.searches.map(describe);
+  const earlier = new Map<string, ReturnType<typeof describe>[]>();
+  /** The queries for two rows of a dataset differ in little but the name, so each row is compared with itself. */
+  function searchesLike({ questionId }: Pick<Lead, 'questionId'>) {
+    const scope = state.brief.table ? questionId : '';
+    const searches = earlier.get(scope) ?? [];
+    earlier.set(scope, searches);
+    return searches;
+  }
+  for (const search of state.searches) searchesLike(search).push(describe(search));
   const urls = new Set([...state.sources.flatMap((source) => source.aliases), ...state.skipped.map(({ url }) => url)]);
   const planned = new Set<string>();
 
@@ -32,6 +40,7 @@ function repeatCheck(state: ResearchState): (lead: Lead) => boolean {
       return urls.has(lead.url) || planned.has(key) || !planned.add(key);
     }
     const fresh = describe(lead);
+    const searches = searchesLike(lead);
     if (fresh.stems.size === 0) return true;
     if (searches.some(({ page, stems }) => page === fresh.page && overlap(stems, fresh.stems) >= SAME_QUERY))
       return true;

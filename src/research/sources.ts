@@ -12,9 +12,14 @@ function identitiesOf({ url, hash, document }: Snapshot): string[] {
   return [url, hash, canonical && canonical.pathname !== '/' ? canonical.href : '', document.doi ?? ''].filter(Boolean);
 }
 
-/** Enters a snapshot among the session's sources, unless it is there already. */
-export function addSource(state: ResearchState, snapshot: Snapshot, reachedBy = snapshot.url): SourceRecord {
-  const known = state.sources.find(({ url, identities }) => url === snapshot.url && identities.includes(snapshot.hash));
+/** Enters a snapshot among the session's sources, unless it is there already. It is compared with `peers` alone. */
+export function addSource(
+  state: ResearchState,
+  snapshot: Snapshot,
+  reachedBy = snapshot.url,
+  peers = state.sources,
+): SourceRecord {
+  const known = peers.find(({ url, identities }) => url === snapshot.url && identities.includes(snapshot.hash));
   if (known) {
     if (!known.aliases.includes(reachedBy)) known.aliases.push(reachedBy);
     return known;
@@ -22,12 +27,13 @@ export function addSource(state: ResearchState, snapshot: Snapshot, reachedBy = 
   const { document } = snapshot;
   const identities = identitiesOf(snapshot);
   const print = fingerprint(document.text);
-  const original = state.sources.find(
+  const original = peers.find(
     (other) =>
       other.identities.some((identity) => identities.includes(identity)) ||
       resemblance(other.fingerprint, print) >= REPRINT_RESEMBLANCE,
   );
-  const webParty = isOwnSite(state, snapshot.url, document.siteName) ? 'first' : 'third';
+  // A dataset's rows tell which sites are their own.
+  const webParty = !state.brief.table && isOwnSite(state, snapshot.url, document.siteName) ? 'first' : 'third';
   const source: SourceRecord = {
     id: `s${state.sources.length + 1}`,
     snapshotId: snapshot.id,

@@ -2,6 +2,7 @@ import type { Micros } from '../money.ts';
 import { detectLanguage } from '../text/language.ts';
 import type { PassageSpan } from '../text/passages.ts';
 import type { Span } from '../text/words.ts';
+import type { Worksheet } from './datasets/worksheet.ts';
 import type { Brief, Claim, Rejection, SkippedSource, Source } from './results.ts';
 
 export interface Question {
@@ -29,6 +30,8 @@ export interface SearchLead extends LeadBase {
   page: number;
   /** How many of its results to read, at most. */
   take: number;
+  /** A result whose title is just the name in `about` is read first. */
+  seeksOwnPage?: boolean;
 }
 
 export interface PageLead extends LeadBase {
@@ -129,6 +132,8 @@ export interface ResearchState {
   skipped: SkippedSource[];
   rejections: Rejection[];
   notebook: Notebook;
+  /** Present for a dataset, from its first step on. */
+  worksheet?: Worksheet;
   /** What the reader must know about how the session went, by topic. */
   notices: Record<string, string>;
   cyclesWithoutNews: number;

@@ -1,0 +1,67 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { Blanks, Engine } from '../engine.ts';
+import { readCell } from './cells/cells.ts';
+import { type Context, subjectOf } from './context.ts';
+import { excerptOf } from './rows/roster.ts';
+import type { Reading } from './table.ts';
+import { admittedRows, emptyColumns, type Mention, openColumns, type RowRecord } from './worksheet.ts';
+
+const MOST_OFFERS = 6;
+/** A source that only names a row counts for less than a page about it. */
+const PASSING_MENTION = 0.7;
+const LEAST_SCORE = 0.3;
+const SOURCES_FOR_ENGINE = 3;
+
+async function offer(row: RowRecord, at: number, mention: Mention, reading: Reading, { quote }: Context) {
+  const { start, end, ...typed } = reading;
+  const score = reading.score * (mention.isOwn || reading.method === 'table' ? 1 : PASSING_MENTION);
+  const evidence = score >= LEAST_SCORE ? await quote(mention.sourceId, { start, end }) : undefined;
+  if (!evidence) return;
+  const others = (row.offers[at] ?? []).filter((other) => other.evidence.sourceId !== mention.sourceId);
+  row.offers[at] = [...others, { ...typed, score, evidence }].sort((a, b) => b.score - a.score).slice(0, MOST_OFFERS);
+}
+
+/** Takes every cell that a source offers for a row: its best reading of each. */
+export async function fillByRules(row: RowRecord, mention: Mention, context: Context): Promise<void> {
+  const { request, state, desk } = context;
+  // Long documents take a while, and the server has other callers.
+  await yieldToOthers(undefined, { signal: desk.ports.signal });
+  const document = excerptOf((await context.open(mention.sourceId)).document, mention);
+  for (const [at, column] of openColumns(row, request)) {
+    const [best] = readCell(document, subjectOf(row, mention), column, state.language);
+    if (best) await offer(row, at, mention, best, context);
+  }
+  mention.readBy = 'rules';
+}
+
+/** Asks the engine for what is still empty, once the rules have had the pages that a row is waiting for. */
+export async function fillByEngine(engine: Engine, context: Context): Promise<void> {
+  if (!engine.readCells) return;
+  const asked = admittedRows(context.sheet).flatMap((row) => {
+    const empty = emptyColumns(row, context.request);
+    if (empty.length === 0 || row.links.length > 0) return [];
+    const own = row.mentions.filter(({ isOwn }) => isOwn);
+    const unread = (own.length > 0 ? own : row.mentions).filter(({ readBy }) => readBy === 'rules');
+    return unread.slice(-SOURCES_FOR_ENGINE).map((mention) => ({ row, mention, empty }));
+  });
+  if (asked.length === 0) return;
+
+  const blanks: Blanks[] = [];
+  for (const { row, mention, empty } of asked) {
+    const { source, ...snapshot } = await context.open(mention.sourceId);
+    blanks.push({
+      snapshot: { ...snapshot, document: excerptOf(snapshot.document, mention) },
+      subject: subjectOf(row, mention),
+      columns: empty.map(([, column]) => column),
+    });
+  }
+  const answers = await engine.readCells(blanks, context.desk);
+  for (const [place, { row, mention, empty }] of asked.entries()) {
+    mention.readBy = 'engine';
+    const readings = new Map(Object.entries(answers[place] ?? {}));
+    for (const [at, { name }] of empty) {
+      const reading = readings.get(name);
+      if (reading) await offer(row, at, mention, reading, context);
+    }
+  }
+}

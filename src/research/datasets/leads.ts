@@ -1,0 +1,93 @@
+import { squeeze } from '../../text/words.ts';
+import type { Lead, PageLead, SearchLead, TriedSearch } from '../state.ts';
+import type { Context } from './context.ts';
+import { admittedRows, DISCOVERY, emptyColumns, givenValue, nameOf, type RowRecord, wordsOf } from './worksheet.ts';
+
+const PAGES_FOR_ROW = 3;
+const PAGES_FOR_CELL = 2;
+const PAGES_FOR_DISCOVERY = 10;
+const MOST_RESULT_PAGES = 30;
+/** Candidates that are looked into at once, when no number of rows was asked for. */
+const CANDIDATES_AT_ONCE = 50;
+
+const pageLead = (url: string, questionId: string): PageLead => ({ kind: 'page', url, questionId });
+
+export function searchesByRow({ state }: Context): Map<string, TriedSearch[]> {
+  const searches = new Map<string, TriedSearch[]>();
+  for (const search of state.searches)
+    searches.set(search.questionId, [...(searches.get(search.questionId) ?? []), search]);
+  return searches;
+}
+
+/** What may be said of a row in a search. Of the user's file, that is the columns that they allowed and no more. */
+export function searchWords(row: RowRecord, { request }: Context): string {
+  if (row.givenAt === undefined) return squeeze(nameOf(row).replace(/[()]/g, ' '));
+  const allowed = request.schema.columns.filter(({ name }) => request.searchColumns.includes(name));
+  return squeeze(allowed.map((column) => givenValue(row, column, request) ?? '').join(' '));
+}
+
+/** First a search for the row's own page, then one for each empty cell, as far as the depth goes. */
+function nextSearch(row: RowRecord, tried: TriedSearch[], context: Context): SearchLead[] {
+  const { request, sheet, desk } = context;
+  const words = searchWords(row, context);
+  if (!words || tried.length > desk.depth.idleCycles) return [];
+  const hasOwnPage = row.mentions.some(({ isOwn, blocks }) => isOwn && !blocks);
+  const opening = { query: squeeze(`${words} ${sheet.preferredSource ?? ''}`), take: PAGES_FOR_ROW };
+  const forCells = emptyColumns(row, request).map(([, column]) => ({
+    query: `${words} ${wordsOf(column)}`,
+    take: PAGES_FOR_CELL,
+  }));
+  if (row.isAdmitted && forCells.length === 0) return [];
+  return [...(hasOwnPage ? [] : [opening]), ...(row.isAdmitted ? forCells : [])]
+    .filter(({ query }) => !tried.some((search) => search.query === query))
+    .slice(0, 1)
+    .map((search) => ({
+      kind: 'search',
+      questionId: row.id,
+      about: nameOf(row),
+      page: 1,
+      seeksOwnPage: true,
+      ...search,
+    }));
+}
+
+function discoveryLeads(tried: TriedSearch[], { sheet: { discovery }, desk }: Context): Lead[] {
+  if (!discovery) return [];
+  // A directory costs less than a search, and brings more.
+  if (discovery.nextPages.length > 0) return discovery.nextPages.map((url) => pageLead(url, DISCOVERY));
+  return discovery.queries.flatMap(({ text: query, fruitless }): SearchLead[] => {
+    const made = tried.filter((search) => search.query === query);
+    const isSpent =
+      fruitless >= desk.depth.idleCycles || made.length >= MOST_RESULT_PAGES || made.some(({ hits }) => hits === 0);
+    return isSpent
+      ? []
+      : [{ kind: 'search', questionId: DISCOVERY, query, page: made.length + 1, take: PAGES_FOR_DISCOVERY }];
+  });
+}
+
+/** What to read and search next. Pages come before searches, and a row's first search before any row's second. */
+export function proposeLeads(context: Context): Lead[] {
+  const { request, sheet } = context;
+  const searches = searchesByRow(context);
+  const tried = (id: string) => searches.get(id) ?? [];
+  const rows = admittedRows(sheet);
+  const missing = (request.wantedRows ?? Infinity) - rows.length;
+
+  const leadsOf = (row: RowRecord): Lead[] => {
+    if (row.links.length === 0) return nextSearch(row, tried(row.id), context);
+    const isFull = row.isAdmitted && emptyColumns(row, request).length === 0;
+    return isFull ? [] : row.links.map((url) => pageLead(url, row.id));
+  };
+  const forRows = rows.flatMap(leadsOf);
+  const forCandidates = sheet.rows
+    .filter((row) => !row.isAdmitted && (!row.isUnlisted || row.links.length > 0))
+    .map(leadsOf)
+    .filter((leads) => leads.length > 0)
+    .slice(0, Math.max(0, Math.min(2 * missing, request.wantedRows ?? CANDIDATES_AT_ONCE)))
+    .flat();
+  const forMoreRows = missing > 0 ? discoveryLeads(tried(DISCOVERY), context) : [];
+
+  const rounds = (lead: Lead) =>
+    lead.kind === 'page' ? -1 : lead.questionId === DISCOVERY ? 0.5 : tried(lead.questionId).length;
+  return [...forRows, ...forCandidates, ...forMoreRows].sort((a, b) => rounds(a) - rounds(b));
+}

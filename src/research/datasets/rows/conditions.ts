@@ -1,0 +1,99 @@
+import { stopWordsOf } from '../../../text/language.ts';
+import { analyzerFor } from '../../../text/terms.ts';
+import { fold, foldedWords, squeeze } from '../../../text/words.ts';
+import type { Schema } from '../table.ts';
+import type { Condition } from '../worksheet.ts';
+import { firstSentence } from './listed.ts';
+
+const REQUEST =
+  /^(?:please )?(?:(?:build|make|create|compile|find|list|give|get|collect|gather|extract|show|i need|i want)(?: me)? )?(?:an? )?(?:(?:table|list|dataset|spreadsheet) (?:of|with|listing) )?(?:(?:all|every|each|of|the|up to|top|first|about|at least|[\d,]+) )*/i;
+const COLUMNS_FOLLOW =
+  /[:;]|,? (?:with|and|including|showing|giving) (?:their|its|each|columns|the columns)\b|,? for each\b|, with /i;
+const CLAUSE =
+  /\s(?=(?:in|on|at|of|from|for|with|that|which|who|whose|where|having|\p{Ll}{2,}ed (?:in|on|at|by|after|before|since))\s)/u;
+/** Matters of opinion, and words that only point to a source. No quote could settle them. */
+const UNCHECKABLE =
+  /^(best|top|leading|major|main|popular|notable|biggest|largest|good|known|different|listed|lists?|found|named|directory|page|site|website|file|attached|profile|following)$/;
+const LIMIT =
+  /\b(more than|over|above|after|at least|since|fewer than|less than|under|below|before|at most|up to) [$€£]?(\d[\d,]*(?:\.\d+)?)(?: (thousand|million|billion))?/gi;
+const SCALES: Record<string, number> = { thousand: 1e3, million: 1e6, billion: 1e9 };
+const CAPITALISED = String.raw`(?:\p{Lu}[\p{L}\p{N}+#-]*|\d{4}\b)`;
+const NAME = String.raw`(?<![\p{L}\p{N}-])${CAPITALISED}(?: (?:(?:and|or|of|of the) )?${CAPITALISED})*`;
+const SOURCE = new RegExp(
+  String.raw`(?:[Aa]ccording to|(?:^|\. )(?:Use|Take|Prefer|Sources?:))[^.\p{Lu}]* (${NAME})`,
+  'u',
+);
+
+const withoutAddresses = (text: string): string => text.replace(/(?: (?:at|on|from|in))? ?https?:\/\/\S*[^\s.,;]/g, '');
+
+/** The source that a prompt says to use. */
+export const preferredSourceIn = (prompt: string): string | undefined => SOURCE.exec(prompt)?.[1];
+
+/** The words of a prompt that say which rows it wants: "bakeries in Lyon". */
+export function wantedKind(prompt: string, language: string): string {
+  const sentence = firstSentence(withoutAddresses(prompt).trim(), language).replace(REQUEST, '');
+  return squeeze(sentence.split(COLUMNS_FOLLOW)[0] ?? '').replace(/,? according to .*/, '');
+}
+
+function limitIn([term, words = '', figure = '', scale = '']: RegExpExecArray, cues: string): Condition {
+  const side = /more|over|above|after|least|since/i.test(words) ? 'above' : 'below';
+  const value = Number(figure.replaceAll(',', '')) * (SCALES[scale.toLowerCase()] ?? 1);
+  return { kind: 'limit', term, cues, limit: { side, value, isInclusive: /least|since|most|up to/i.test(words) } };
+}
+
+/** What each discovered row has to meet, from the prompt and the schema's criteria. */
+export function conditionsOf(prompt: string, { entity }: Schema, language: string): Condition[] {
+  const { stems } = analyzerFor(language);
+  const kindStems = new Set(stems(entity.name));
+  const sourceWords = new Set(foldedWords(preferredSourceIn(prompt) ?? ''));
+  const isKind = (word: string) => stems(word).some((stem) => kindStems.has(stem));
+  const namesIn = (text: string) =>
+    (text.match(new RegExp(NAME, 'gu')) ?? []).filter((name) => !foldedWords(name).every((it) => sourceWords.has(it)));
+  const plainWords = (text: string) =>
+    (text.replace(new RegExp(NAME, 'gu'), '').match(/\p{L}[\p{L}-]+/gu) ?? []).filter(
+      (word) => !stopWordsOf(language).has(fold(word)) && !UNCHECKABLE.test(word) && !isKind(word),
+    );
+
+  /** "Swiss organic bakeries": the last word is the kind of thing, and each word before it narrows it. */
+  function ofHead(head: string): Condition[] {
+    const modifiers = head.replace(/\s*\S+$/, '');
+    const names = namesIn(modifiers).filter((name) => !isKind(name));
+    // A word after a name says how a row relates to it, as in "NATO member states".
+    const [before = '', ...after] = names[0] ? modifiers.split(names[0]) : [modifiers];
+    const cues = plainWords(after.join(' ')).join(' ');
+    return [
+      ...plainWords(before).map((term): Condition => ({ kind: 'word', term, cues: '' })),
+      ...names.map((term): Condition => ({ kind: 'name', term, cues })),
+    ];
+  }
+
+  function ofClauses(clauses: string[]): Condition[] {
+    const conditions: Condition[] = [];
+    let words: string[] = [];
+    for (const clause of clauses.flatMap((it) => it.split(/ and (?=\p{Ll})/u))) {
+      const rest = clause.replace(LIMIT, '');
+      words.push(...plainWords(rest));
+      const cues = words.join(' ');
+      const found = [
+        ...[...clause.matchAll(LIMIT)].map((match) => limitIn(match, cues)),
+        ...namesIn(rest).map((term): Condition => ({ kind: 'name', term, cues })),
+      ];
+      // The name of a directory says where to look, and is no property of a row.
+      if (!/\b(directory|website|site|page|file)\b/i.test(clause)) conditions.push(...found);
+      if (found.length > 0) words = [];
+    }
+    return words.length > 0 ? [...conditions, { kind: 'word', term: words.join(' '), cues: '' }] : conditions;
+  }
+
+  const [head = '', ...clauses] = wantedKind(prompt, language).split(CLAUSE);
+  const criteria = entity.criteria.flatMap((text) =>
+    ofClauses(
+      text
+        .replace(/^\p{Lu}(?=\p{Ll})/u, (letter) => letter.toLowerCase())
+        .replace(/^(must|should) /, '')
+        .split(CLAUSE),
+    ),
+  );
+  const all = [...ofHead(head), ...ofClauses(clauses), ...criteria];
+  return all.filter(({ term }, at) => all.findIndex((other) => fold(other.term) === fold(term)) === at);
+}

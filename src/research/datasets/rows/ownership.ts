@@ -1,0 +1,95 @@
+import { analyzerFor } from '../../../text/terms.ts';
+import { holdsPhrase } from '../../../text/words.ts';
+import { belongsTo, PAGE_NAMES } from '../../own-sites.ts';
+import type { Context, Page } from '../context.ts';
+import { nameOf, openColumns, type RowRecord, wordsOf } from '../worksheet.ts';
+import { fitsQualifier, isTitleOf, nameKey, nameWords, titleSubjects } from './names.ts';
+import { addMention } from './roster.ts';
+
+const OPENING_CHARACTERS = 200;
+const LINKS_PER_PAGE = 3;
+const MOST_OWN_PAGES = 8;
+const WEBSITE = /^(?:visit |official |company )?(?:web ?site|home ?page|site)\W*$/i;
+/** These tell of other things, though they are on a row's own site. */
+const ABOUT_OTHERS = /\b(blog|news|customers?|case|stories|partners?|vs|compare|alternatives?|jobs|careers)\b/i;
+
+const holdsName = (text: string, row: RowRecord): boolean =>
+  row.names.some((name) => holdsPhrase(nameWords(text).join(' '), nameKey(name)));
+
+/** An address with one slash at its end, so that those below it start with it. */
+const folderOf = (url: string): string => `${url.replace(/[?#].*|(?<=\/)index\.\w+$/, '').replace(/\/$/, '')}/`;
+
+function isOnOwnSite(row: RowRecord, { url, origin, document }: Page): boolean {
+  if (origin !== 'web') return false;
+  if (row.site) return folderOf(url).startsWith(row.site);
+  return belongsTo(nameKey(nameOf(row)), url, document.siteName) && fitsQualifier(document, nameOf(row));
+}
+
+function isTitled(row: RowRecord, { document }: Page): boolean {
+  const [first] = document.blocks;
+  const heading = first?.kind === 'heading' ? document.text.slice(first.start, first.end) : '';
+  const titles = document.title ? [document.title] : [heading];
+  if (heading && holdsName(document.title, row)) titles.push(heading);
+  return row.names.some((name) => titles.some((title) => isTitleOf(title, name)) && fitsQualifier(document, name));
+}
+
+/** The pages of a row's site that are likely to fill its cells, or the way to that site from a profile of it. */
+function linksOnward(row: RowRecord, { url, document }: Page, { request, state }: Context): string[] {
+  const { stems } = analyzerFor(state.language);
+  const asked = openColumns(row, request)
+    .map(([, column]) => `${column.name.replaceAll('_', ' ')} ${wordsOf(column)}`)
+    .join(' ');
+  const pageNames = PAGE_NAMES.flatMap(([words, names]) => (words.test(asked) ? names : []));
+  const wanted = new Set(stems([asked, ...pageNames].join(' ')));
+  const site = row.site ?? folderOf(url);
+  const origin = URL.parse(url)?.origin;
+
+  const scored = document.links.map(({ url: address, text, offset }) => {
+    if (URL.parse(address)?.origin !== origin) {
+      const isItsSite = (WEBSITE.test(text) && offset !== undefined) || belongsTo(nameKey(nameOf(row)), address);
+      return { address, fit: isItsSite && !row.site ? 3 : 0 };
+    }
+    const words = `${address.slice(site.length)} ${text}`;
+    if (!address.startsWith(site) || address === url || ABOUT_OTHERS.test(words)) return { address, fit: 0 };
+    const own = new Set(stems(words));
+    const fit = [...own].filter((stem) => wanted.has(stem)).length / Math.max(1, own.size);
+    return { address, fit: /\babout\b/i.test(words) ? Math.max(fit, 1 / Math.max(1, own.size)) : fit };
+  });
+  const likely = scored.filter(({ fit }) => fit > 0.3).sort((a, b) => b.fit - a.fit);
+  return [...new Set(likely.map(({ address }) => address))].slice(0, LINKS_PER_PAGE);
+}
+
+function takeOwnPage(row: RowRecord, page: Page, context: Context): void {
+  if (!addMention(row, { sourceId: page.source.id, isOwn: true }) || page.origin !== 'web') return;
+  const { origin, pathname } = new URL(page.url);
+  if (pathname === '/' || isOnOwnSite(row, page)) {
+    row.site ??= `${origin}/`;
+    page.source.party = 'first';
+  }
+  if (row.mentions.filter(({ isOwn }) => isOwn).length < MOST_OWN_PAGES)
+    row.links.push(...linksOnward(row, page, context));
+}
+
+/** Takes a page that a link promised to be about a row. The page must bear that out: domains lapse, and links go astray. */
+export function takeLinkedPage(row: RowRecord, page: Page, context: Context): void {
+  const { title, siteName = '', text } = page.document;
+  const isNamed = holdsName(`${title} ${siteName} ${text.slice(0, OPENING_CHARACTERS)}`, row);
+  if (isNamed || isOnOwnSite(row, page)) takeOwnPage(row, page, context);
+}
+
+/** Gives a page to the rows that it is about, and its passages to the rows that it names. */
+export function attribute(page: Page, soughtFor: RowRecord | undefined, context: Context): void {
+  const { roster } = context;
+  const { document, source } = page;
+  const named = [...titleSubjects(document.title), document.siteName ?? ''].flatMap(roster.called);
+  const isAboutOthers = ABOUT_OTHERS.test(URL.parse(page.url)?.pathname ?? '');
+  const owners = [...new Set(soughtFor ? [soughtFor, ...named] : named)].filter(
+    (row) => isTitled(row, page) || (isOnOwnSite(row, page) && !isAboutOthers),
+  );
+  for (const row of owners) takeOwnPage(row, page, context);
+  // What one row's page says of another is mostly about how the two relate.
+  if (owners.length > 0) return;
+  for (const [row, blocks] of roster.mentionsIn(document)) {
+    if (fitsQualifier(document, nameOf(row))) addMention(row, { sourceId: source.id, isOwn: false, blocks });
+  }
+}

@@ -1,0 +1,151 @@
+import { plural } from '../../text/markdown.ts';
+import type { Desk, Engine } from '../engine.ts';
+import { addressesIn } from '../intake.ts';
+import type { PageLead, ResearchState } from '../state.ts';
+import type { Work } from '../work.ts';
+import { type Context, openContext, type Page } from './context.ts';
+import { fillByEngine, fillByRules } from './fill.ts';
+import { proposeLeads } from './leads.ts';
+import { datasetFindings } from './present.ts';
+import { type Discovery, openDiscovery } from './rows/discover.ts';
+import { listedNames } from './rows/listed.ts';
+import { attribute, takeLinkedPage } from './rows/ownership.ts';
+import { startRows } from './rows/start.ts';
+import { assembleDataset, fillRates } from './summary.ts';
+import type { TableRequest } from './table.ts';
+import { admittedRows, DISCOVERY, GIVEN_PAGE } from './worksheet.ts';
+
+/** A cycle searches for this share of the rows, so a longer table takes no more cycles. */
+const ROWS_SEARCHED = 0.25;
+
+/** Takes the linked pages that are already at hand, and drops the links that failed. */
+async function settleLinks(context: Context): Promise<void> {
+  const { state, sheet, sourceAt } = context;
+  const skipped = new Set(state.skipped.map(({ url }) => url));
+  const isAhead = (url: string) => !skipped.has(url) && !sourceAt(url);
+  for (const row of sheet.rows) {
+    // A page that is taken may add links, and the loop comes to those too.
+    for (const url of row.links) {
+      const source = sourceAt(url);
+      if (source) takeLinkedPage(row, await context.open(source.id), context);
+    }
+    row.links = [...new Set(row.links.filter(isAhead))];
+  }
+  if (sheet.discovery) sheet.discovery.nextPages = [...new Set(sheet.discovery.nextPages.filter(isAhead))];
+}
+
+/** Checks the candidates against their new sources, admits those that pass, and fills the cells of the rows. */
+async function readMentions(context: Context, discovery: Discovery | undefined): Promise<void> {
+  const { request, sheet } = context;
+  let room = (request.wantedRows ?? Infinity) - admittedRows(sheet).length;
+  for (const row of sheet.rows) {
+    if (!row.isAdmitted && room <= 0) continue;
+    for (const mention of row.mentions.filter(({ isChecked }) => !isChecked && !row.isAdmitted)) {
+      await discovery?.check(row, mention);
+      mention.isChecked = true;
+    }
+    if (!row.isAdmitted && !discovery?.isProven(row)) continue;
+    for (const mention of row.mentions.filter(({ readBy }) => !readBy)) await fillByRules(row, mention, context);
+    if (row.isAdmitted || !discovery?.isOfKind(row)) continue;
+    row.isAdmitted = true;
+    room -= 1;
+  }
+}
+
+export function datasetWork(request: TableRequest, state: ResearchState, engine: Engine, desk: Desk): Work {
+  const context = openContext(request, state, desk);
+  const { sheet, roster } = context;
+  let discovery = sheet.discovery && openDiscovery(context, sheet.discovery.conditions);
+  const rowsBefore = admittedRows(sheet).length;
+  let searchedForRows: string[] = [];
+
+  function visit(urls: string[]): void {
+    if (urls.length > 0 && !state.brief.useWeb)
+      state.notices.addresses =
+        'The addresses that were given were not read, because the web is switched off for this session.';
+    state.agenda.push(...urls.map((url): PageLead => ({ kind: 'page', url, questionId: GIVEN_PAGE })));
+  }
+
+  async function study(page: Page, { questionId, url }: Pick<PageLead, 'questionId' | 'url'>): Promise<void> {
+    const row = roster.withId(questionId);
+    if (!row)
+      await discovery?.takePage(page, questionId === GIVEN_PAGE || Boolean(sheet.discovery?.nextPages.includes(url)));
+    attribute(page, row, context);
+  }
+
+  return {
+    async takePrompt() {
+      state.questions.push({ id: 'q1', text: state.brief.prompt, context: '' });
+      startRows(context);
+      discovery = sheet.discovery && openDiscovery(context, sheet.discovery.conditions);
+      visit(addressesIn(state.brief.prompt));
+    },
+
+    async takeSteering({ guidance = '', urls, snapshotIds }) {
+      const names = request.givenRows ? [] : listedNames(guidance, request.schema, state.language);
+      for (const name of names) (roster.called(name)[0] ?? roster.add(name, {})).isAdmitted = true;
+      if (guidance.trim() && names.length === 0) {
+        if (sheet.discovery) sheet.discovery.queries.push({ text: guidance, fruitless: 0 });
+        else desk.notice('guidance', 'The guidance named no rows to add, so only its addresses were used.');
+      }
+      visit([...urls, ...addressesIn(guidance)]);
+      for (const snapshotId of snapshotIds) {
+        const page = await context.enter(snapshotId);
+        await study(page, { questionId: GIVEN_PAGE, url: page.url });
+      }
+      // What the user gave may leave nothing to search for.
+      await readMentions(context, discovery);
+    },
+
+    async propose(isHeldUp) {
+      const searchesPerCycle = Math.max(
+        desk.depth.searchesPerCycle,
+        Math.ceil(admittedRows(sheet).length * ROWS_SEARCHED),
+      );
+      const leads = isHeldUp ? [] : proposeLeads(context);
+      // The pages that the user gave come first, and may make searches needless.
+      const awaitsGiven =
+        state.cycle === 0 && state.brief.useWeb && state.agenda.some((lead) => lead.questionId === GIVEN_PAGE);
+      return { leads: awaitsGiven ? [] : leads, depth: { ...desk.depth, searchesPerCycle } };
+    },
+
+    async takeHaul({ searched, read }) {
+      for (const { lead, hits, problems } of searched) {
+        const { questionId, query, page, about } = lead;
+        state.searches.push({
+          questionId,
+          query,
+          page,
+          about,
+          hits,
+          blocked: problems.find(({ reason }) => reason === 'blocked'),
+        });
+      }
+      searchedForRows = searched.flatMap(({ lead }) => (lead.questionId === DISCOVERY ? lead.query : []));
+      for (const { lead, snapshotId } of read) await study(await context.enter(snapshotId, lead.url), lead);
+    },
+
+    async verify() {
+      desk.ports.report({ phase: 'verifying', detail: plural(sheet.rows.length, 'row') });
+      await settleLinks(context);
+      await readMentions(context, discovery);
+      await fillByEngine(engine, context);
+      // A query is given up when its results keep bringing only rows that are known.
+      const foundRows = admittedRows(sheet).length > rowsBefore;
+      for (const query of sheet.discovery?.queries ?? [])
+        if (searchedForRows.includes(query.text)) query.fruitless = foundRows ? 0 : query.fruitless + 1;
+    },
+
+    outcome({ searched, read, failedPages, failedSearches }) {
+      const findings = datasetFindings(context);
+      const detail = `${plural(findings.table.rows.length, 'row')} after cycle ${state.cycle}`;
+      const effort = `${plural(searched.length, 'search', 'searches')}, ${plural(read.length, 'page')} read, ${failedPages.length} not read.`;
+      const markdown = `# ${detail}\n\n${effort}\n\n${fillRates(findings.table)}\n`;
+      // Each lead is tried once, so a dataset goes on for as long as its leads get anywhere.
+      const hasNews = searched.length + read.length + failedPages.length + failedSearches.length > 0;
+      return { hasNews, detail, findings, document: { kind: 'working', name: `Cycle ${state.cycle}`, markdown } };
+    },
+
+    assemble: async () => assembleDataset(context),
+  };
+}

@@ -1,0 +1,23 @@
+import type { Depth } from './depth.ts';
+import type { Haul } from './executor.ts';
+import type { Steering, Step } from './results.ts';
+import type { Lead, ResearchState } from './state.ts';
+
+/** What a cycle left to show. Without news for some cycles, research ends. */
+export interface Outcome extends Pick<Step<ResearchState>, 'findings' | 'document'> {
+  hasNews: boolean;
+  detail: string;
+}
+
+/** What differs between a report and a dataset within one step. The loop around it is the same. */
+export interface Work {
+  takePrompt(): Promise<void>;
+  takeSteering(steering: Steering): Promise<void>;
+  /** What to search and read next, best first, and how much of it one cycle may take. */
+  propose(isHeldUp: boolean): Promise<{ leads: Lead[]; depth: Depth }>;
+  takeHaul(haul: Haul): Promise<void>;
+  /** Turns what was read into evidence. */
+  verify(): Promise<void>;
+  outcome(haul: Haul): Outcome;
+  assemble(): Promise<Step<ResearchState>>;
+}
