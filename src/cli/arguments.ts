@@ -1,5 +1,5 @@
 import { WebhoundError } from '../errors.ts';
-import { MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from '../sessions/limits.ts';
+import { MAX_BUDGET_USD, MAX_MINUTES, MAX_ROWS, MIN_BUDGET_USD } from '../sessions/limits.ts';
 
 /** Each of these parses one argument, so that a mistake is refused before a server is started. */
 
@@ -33,6 +33,15 @@ export function parseMinutes(text: string): number {
   throw badInput(
     `The time limit must be a number of minutes above 0 and at most ${MAX_MINUTES}, not "${text}".`,
     'Write it like this: --max-minutes 10',
+  );
+}
+
+export function parseRows(text: string): number {
+  const rows = toNumber(text.trim());
+  if (Number.isInteger(rows) && rows >= 1 && rows <= MAX_ROWS) return rows;
+  throw badInput(
+    `The rows must be a whole number from 1 to ${MAX_ROWS}, not "${text}".`,
+    'Write it like this: --rows 50',
   );
 }
 

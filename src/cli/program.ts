@@ -1,7 +1,16 @@
 import { Command, Option } from 'commander';
 import { version } from '../package.ts';
 import { DEFAULT_BUDGET_USD, DEFAULT_CHECK_BUDGET_USD } from '../sessions/limits.ts';
-import { parseBudget, parseCheckBudget, parseId, parseMinutes, parsePrompt, parseUrl, repeated } from './arguments.ts';
+import {
+  parseBudget,
+  parseCheckBudget,
+  parseId,
+  parseMinutes,
+  parsePrompt,
+  parseRows,
+  parseUrl,
+  repeated,
+} from './arguments.ts';
 import { oneLine } from './terminal.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */
@@ -27,34 +36,7 @@ export function createProgram(): Command {
     .option('--purge', 'delete your sessions, sign-ins and settings too')
     .action(async (options) => (await import('./commands/uninstall.ts')).uninstall(options));
 
-  program
-    .command('research')
-    .description('research a prompt and print the report')
-    .argument('<prompt>', 'what to find out, in quotes', parsePrompt)
-    .option(
-      '--budget <dollars>',
-      `how hard to try; with no paid provider, nothing is billed (default: ${DEFAULT_BUDGET_USD})`,
-      parseBudget,
-    )
-    .option('--file <path>', 'a file or folder to read; may be repeated', repeated(String))
-    .option('--url <url>', 'a page to start from; may be repeated', repeated(parseUrl))
-    .option('--no-web', 'use the files alone')
-    .option('--max-minutes <minutes>', 'write the report after this long at the latest', parseMinutes)
-    .action(async (prompt, options) => (await import('./commands/research.ts')).research(prompt, options));
-
-  program
-    .command('resume')
-    .description('go on with a stopped or finished session')
-    .argument('<id>', "the session's id", parseId)
-    .option('--budget <dollars>', 'budget to add', parseBudget)
-    .option('--guidance <text>', 'what to look for next')
-    .action(async (id, options) => (await import('./commands/resume.ts')).resume(id, options));
-
-  program
-    .command('wait')
-    .description('follow a session and print its report')
-    .argument('<id>', "the session's id", parseId)
-    .action(async (id) => (await import('./commands/wait.ts')).wait(id));
+  addSessionCommands(program);
 
   program
     .command('open')
@@ -141,6 +123,61 @@ export function createProgram(): Command {
     .action(async (options) => (await import('./commands/bundle.ts')).bundle(options));
 
   return program;
+}
+
+const FORMAT = [
+  '--format <format>',
+  'of a dataset: csv, xlsx, json, jsonl or md (default: by the name of --out, or csv)',
+] as const;
+const OUT = ['--out <file>', 'write the result to this file'] as const;
+
+const forDataset = (flags: string, description: string) => new Option(flags, description).implies({ dataset: true });
+
+function addSessionCommands(program: Command): void {
+  program
+    .command('research')
+    .description('research a prompt and print the report or dataset')
+    .argument('<prompt>', 'what to find out, in quotes', parsePrompt)
+    .option(
+      '--budget <dollars>',
+      `how hard to try; with no paid provider, nothing is billed (default: ${DEFAULT_BUDGET_USD})`,
+      parseBudget,
+    )
+    .option('--file <path>', 'a file or folder to read; may be repeated', repeated(String))
+    .option('--url <url>', 'a page to start from; may be repeated', repeated(parseUrl))
+    .option('--no-web', 'use the files alone')
+    .option('--max-minutes <minutes>', 'write the report after this long at the latest', parseMinutes)
+    .option('--dataset', 'make a table in which every cell has its quote')
+    .addOption(forDataset('--schema <file>', "a JSON file with the table's columns (default: read from the prompt)"))
+    .addOption(forDataset('--fill <file>', 'a CSV or XLSX file whose blanks to fill in'))
+    .addOption(
+      forDataset(
+        '--search-column <name>',
+        'a column of that file that may go into searches; may be repeated (default: the key)',
+      ).argParser(repeated(String)),
+    )
+    .addOption(forDataset('--rows <number>', 'how many rows to find').argParser(parseRows))
+    .addOption(forDataset(...FORMAT))
+    .option(...OUT)
+    .action(async (prompt, options) => (await import('./commands/research.ts')).research(prompt, options));
+
+  program
+    .command('resume')
+    .description('go on with a stopped or finished session')
+    .argument('<id>', "the session's id", parseId)
+    .option('--budget <dollars>', 'budget to add', parseBudget)
+    .option('--guidance <text>', 'what to look for next')
+    .option(...FORMAT)
+    .option(...OUT)
+    .action(async (id, options) => (await import('./commands/resume.ts')).resume(id, options));
+
+  program
+    .command('wait')
+    .description('follow a session and print its result')
+    .argument('<id>', "the session's id", parseId)
+    .option(...FORMAT)
+    .option(...OUT)
+    .action(async (id, options) => (await import('./commands/wait.ts')).wait(id, options));
 }
 
 function addCheckCommand(program: Command): void {

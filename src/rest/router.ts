@@ -13,6 +13,7 @@ import { proofOf } from '../server-file.ts';
 import type { Services } from '../services.ts';
 import { allowUnstatedLength } from './bodies.ts';
 import { type Authenticated, requireCaller } from './credentials.ts';
+import { exportRoutes } from './export-routes.ts';
 import { fileRoutes } from './file-routes.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import { foreignHost, isOurHost, refuseOtherSites } from './rebinding.ts';
@@ -64,6 +65,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
       answerMcp(context.req.raw, { ...services, profile, caller: context.var.caller }),
     );
   app.route(API, fileRoutes(services));
+  app.route(API, exportRoutes(services));
   app.route(API, ownerRoutes(accounts, stop));
   app.route(API, settingsRoutes(accounts, live));
   app.route('/', pages);

@@ -1,10 +1,10 @@
 import type { Tokens } from '../models/contract.ts';
 import type { Micros } from '../money.ts';
 import type { Review } from '../research/analysis/review.ts';
+import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
 import type { Alert, Brief, Findings, Steering, Step } from '../research/results.ts';
-import type { DatasetPlan } from './datasets.ts';
 
 /** What runs a session. Its state must survive JSON. */
 export interface Harness<State> {
@@ -39,6 +39,10 @@ export interface DatasetRequest {
   rows?: number;
   fillFileId?: string;
   searchColumns?: string[];
+}
+
+export interface DatasetPlan extends Omit<NormalizedSchema, 'schema'> {
+  table: TableRequest;
 }
 
 export interface ResumeRequest extends Material {

@@ -1,11 +1,67 @@
-import { type NormalizedSchema, normalizeSchema } from '../research/datasets/schema/schema.ts';
-import type { TableRequest } from '../research/datasets/table.ts';
-import type { DatasetRequest } from './contract.ts';
+import type { Sheet } from '../documents/document.ts';
+import { badSchema } from '../research/datasets/schema/fields.ts';
+import { rowsAskedIn, schemaFromPrompt } from '../research/datasets/schema/from-prompt.ts';
+import { headingsOf, isSameName, mergeWithSheet, schemaFromSheet } from '../research/datasets/schema/from-sheet.ts';
+import { MAX_COLUMNS, type NormalizedSchema, normalizeSchema } from '../research/datasets/schema/schema.ts';
+import type { Schema } from '../research/datasets/table.ts';
+import type { Database } from '../store/store.ts';
+import type { DatasetPlan, DatasetRequest } from './contract.ts';
+import { MAX_ROWS } from './limits.ts';
+import { checkFiles } from './requests.ts';
+import { loadSnapshot } from './snapshots.ts';
 
-export type DatasetPlan = Omit<NormalizedSchema, 'schema'> & { table: TableRequest };
+export async function planDataset(db: Database, ownerId: string, request: DatasetRequest): Promise<DatasetPlan> {
+  if (!request.fillFileId) return planFromPrompt(request);
+  await checkFiles(db, ownerId, [request.fillFileId]);
+  const { document } = await loadSnapshot(db, ownerId, request.fillFileId);
+  const [sheet, ...others] = document.sheets ?? [];
+  if (!sheet) throw badSchema('fill_file_id', 'is not a CSV or XLSX file', 'Save the table as one, and upload that.');
+  const plan = planFromSheet(request, sheet);
+  if (others.length > 0) plan.warnings.push(`Only the first sheet, "${sheet.name}", is filled in.`);
+  return plan;
+}
 
-export function planDataset(request: DatasetRequest): DatasetPlan {
-  const { schema, ...rest } = normalizeSchema(request.schema ?? {});
-  const searchColumns = schema.columns.filter(({ isPrimary }) => isPrimary).map(({ name }) => name);
-  return { ...rest, table: { schema, searchColumns, wantedRows: request.rows } };
+const inferred = (schema: Schema): NormalizedSchema => ({ schema, form: 'inferred', warnings: [] });
+
+function planFromPrompt({ prompt, schema: given, rows, searchColumns }: DatasetRequest): DatasetPlan {
+  const { schema, form, warnings } = given ? normalizeSchema(given) : inferred(schemaFromPrompt(prompt));
+  if (!given && schema.columns.length === 1) {
+    warnings.push('No columns could be read from the prompt, so the table has names alone. Give a schema for more.');
+  }
+  const asked = rows ?? rowsAskedIn(prompt);
+  if (asked && asked > MAX_ROWS) warnings.push(`A dataset has at most ${MAX_ROWS} rows.`);
+  const wantedRows = asked && Math.min(asked, MAX_ROWS);
+  return { form, warnings, table: { schema, searchColumns: searchable(schema, searchColumns), wantedRows } };
+}
+
+function planFromSheet(request: DatasetRequest, sheet: Sheet): DatasetPlan {
+  checkSize(sheet);
+  const headings = headingsOf(sheet);
+  const given = request.schema && normalizeSchema(request.schema, headings);
+  const { schema, form, warnings } = given
+    ? { ...given, schema: mergeWithSheet(given.schema, sheet) }
+    : inferred(schemaFromSheet(sheet, request.prompt));
+  if (schema.columns.length === headings.length && sheet.rows.every((row) => row.every(Boolean))) {
+    throw badSchema('fill_file_id', 'has no blank cell', 'Add a heading for each thing to find out, or give a schema.');
+  }
+  if (request.rows) warnings.push('rows has no effect: the rows are those of the file.');
+  const givenRows = sheet.rows.map((row) => Object.fromEntries(headings.map((name, at) => [name, row[at] ?? ''])));
+  return { form, warnings, table: { schema, givenRows, searchColumns: searchable(schema, request.searchColumns) } };
+}
+
+function checkSize({ columns, rows }: Sheet): void {
+  if (rows.length === 0) throw badSchema('fill_file_id', 'has headings but no rows', 'Add a row for each thing.');
+  if (rows.length > MAX_ROWS || columns.length > MAX_COLUMNS) {
+    throw badSchema('fill_file_id', `has over ${MAX_ROWS} rows or ${MAX_COLUMNS} columns`, 'Split the file.');
+  }
+}
+
+function searchable({ columns }: Schema, allowed: string[] | undefined): string[] {
+  if (!allowed) return columns.filter(({ isPrimary }) => isPrimary).map(({ name }) => name);
+  const names = columns.map(({ name }) => name);
+  return [...new Set(allowed)].map((wanted) => {
+    const found = names.includes(wanted) ? wanted : names.find((name) => isSameName(name, wanted));
+    if (found) return found;
+    throw badSchema('search_columns', `names "${wanted}", which is not a column`, `Choose from: ${names.join(', ')}.`);
+  });
 }

@@ -1,4 +1,5 @@
 import { WebhoundError } from '../errors.ts';
+import type { FilledCell, Table } from '../research/datasets/table.ts';
 import type { Findings, Source } from '../research/results.ts';
 import { unpack } from '../store/packed.ts';
 import type { Database } from '../store/store.ts';
@@ -13,9 +14,16 @@ export async function readFindings(db: Database, ownerId: string, id: string): P
   return findings ? unpack(findings) : { questions: [], claims: [], sources: [], skipped: [], rejections: [] };
 }
 
-/** The sources that the report numbers or that a claim quotes. */
-export function citedSources({ claims, sources }: Findings): Source[] {
-  const quoted = new Set(claims.flatMap(({ evidence }) => evidence.map(({ sourceId }) => sourceId)));
+/** The cells of a table that have evidence. */
+export const sourcedCells = ({ rows }: Table): FilledCell[] =>
+  rows.flatMap(({ cells }) =>
+    Object.values(cells).flatMap((cell) => (cell.value !== null && cell.evidence.length > 0 ? [cell] : [])),
+  );
+
+/** The sources that the report numbers, or that a claim or a cell quotes. */
+export function citedSources({ claims, sources, table }: Findings): Source[] {
+  const quoting = [...claims, ...(table ? sourcedCells(table) : [])];
+  const quoted = new Set(quoting.flatMap(({ evidence }) => evidence.map(({ sourceId }) => sourceId)));
   return sources.filter(({ id, number }) => number !== undefined || quoted.has(id));
 }
 

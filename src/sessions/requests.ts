@@ -62,7 +62,7 @@ export async function findSnapshotIds(db: Database, ownerId: string, material: M
   return [...ids];
 }
 
-async function checkFiles(db: Database, ownerId: string, ids: string[]): Promise<void> {
+export async function checkFiles(db: Database, ownerId: string, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   const rows = await db
     .selectFrom('files')

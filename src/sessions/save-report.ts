@@ -48,7 +48,13 @@ export function saveReport(db: Database, ownerId: string, id: string, request: S
   });
 }
 
-function finishedReportOf({ status, done, output }: Session): string {
+function finishedReportOf({ kind, status, done, output }: Session): string {
+  if (kind === 'dataset') {
+    throw new WebhoundError('KIND_MISMATCH', 'This session makes a dataset, so it takes no report.', {
+      status: 409,
+      nextAction: 'Start a report with this session in context_session_ids.',
+    });
+  }
   if (status === 'completed' && output) return output.id;
   const [why, nextAction] = done
     ? ['has no finished report', 'Resume it, wait for its report, and save again.']

@@ -54,7 +54,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
       return status(ownerId, id);
     },
     status,
-    planDataset: async (_ownerId, request) => planDataset(request),
+    planDataset: (ownerId, request) => planDataset(db, ownerId, request),
     wait: (ownerId, id, { timeoutMs, signal }) => waits.untilDone(id, () => status(ownerId, id), timeoutMs, signal),
     saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),
     list: (ownerId, request) => listSessions(db, ownerId, request),

@@ -1,8 +1,10 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { formatDollars } from '../money.ts';
+import type { Table } from '../research/datasets/table.ts';
 import type { Session, Sessions } from '../sessions/contract.ts';
 import { plural } from '../text/markdown.ts';
+import { datasetTable } from './dataset.ts';
 import { type Markup, render, withCommands } from './layout.ts';
 import { renderMarkdown } from './markdown.ts';
 import type { Visitors } from './visitors.ts';
@@ -27,15 +29,20 @@ export function sessionRoutes(sessions: Sessions, visitors: Visitors): Hono {
   const showSession = forUser(async (userId, context) => {
     const session = await sessions.status(userId, context.req.param('id') ?? '');
     const report = session.output && (await sessions.document(userId, session.id, session.output.id));
+    const table = session.table && (await sessions.findings(userId, session.id)).table;
     return render({
       title: session.title,
       signedIn: true,
       refreshSeconds: session.done ? undefined : REFRESH_SECONDS,
-      body: sessionPage(session, report?.markdown),
+      body: sessionPage(session, report?.markdown, table),
     });
   });
 
-  return new Hono().get('/', showHome).get('/session/:id', showSession).get('/document/:id', showSession);
+  return new Hono()
+    .get('/', showHome)
+    .get('/session/:id', showSession)
+    .get('/document/:id', showSession)
+    .get('/dataset/:id', showSession);
 }
 
 function home(sessions: Session[], page: number, total: number): Markup {
@@ -57,7 +64,7 @@ function home(sessions: Session[], page: number, total: number): Markup {
 }
 
 /** A report brings its own heading. */
-const sessionPage = (session: Session, report: string | undefined): Markup => html`
+const sessionPage = (session: Session, report: string | undefined, table: Table | undefined): Markup => html`
   ${report === undefined && html`<h1 dir="auto">${session.title}</h1>`}
   ${facts(session)}
   ${session.prompt !== session.title && html`<p class="muted prompt" dir="auto">${session.prompt}</p>`}
@@ -65,7 +72,8 @@ const sessionPage = (session: Session, report: string | undefined): Markup => ht
   ${session.alerts.map(
     (alert) => html`<p class="notice ${alert.severity}">${alert.message} ${withCommands(alert.nextAction)}</p>`,
   )}
-  ${report !== undefined && html`<article dir="auto">${renderMarkdown(report)}</article>`}`;
+  ${report !== undefined && html`<article dir="auto">${renderMarkdown(report)}</article>`}
+  ${table && table.rows.length > 0 && datasetTable(table)}`;
 
 function progress({ id, status, done, activity, output }: Session): Markup | false {
   if (status === 'stopped')
@@ -76,15 +84,26 @@ function progress({ id, status, done, activity, output }: Session): Markup | fal
   return !done && html`<p class="notice" role="status">${doing}${until}${earlier}</p>`;
 }
 
-const facts = ({ status, done, output, activity, cost, budget, billed, createdAt }: Session): Markup => html`
+const facts = ({
+  kind,
+  rowCount,
+  status,
+  done,
+  output,
+  activity,
+  cost,
+  budget,
+  billed,
+  createdAt,
+}: Session): Markup => html`
   <p class="facts">
     ${
       status === 'completed' && !output
-        ? html`<span class="status">no report</span>`
+        ? html`<span class="status">no ${kind}</span>`
         : html`<span class="status ${done ? status : 'running'}">${status}</span>`
     }
     <span>${plural(activity.sourcesRead, 'source')} read</span>
-    <span>${plural(activity.claims, 'claim')}</span>
+    <span>${kind === 'dataset' ? plural(rowCount, 'row') : plural(activity.claims, 'claim')}</span>
     <span>${formatDollars(cost)} of ${formatDollars(budget)} budget, ${formatDollars(billed)} billed</span>
     ${time(createdAt)}
   </p>`;

@@ -78,6 +78,9 @@ article li { margin: 0.4rem 0; }
 blockquote { margin: 1rem 0; padding-left: 1rem; border-left: 3px solid var(--line); }
 table { display: block; overflow-x: auto; overflow-wrap: normal; border-collapse: collapse; }
 th, td { padding: 0.45rem 0.75rem; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top; }
+main:has(.dataset) { max-width: 80rem; }
+.dataset summary { cursor: pointer; }
+.dataset blockquote { min-width: 14rem; margin: 0.5rem 0; font-size: 0.9rem; overflow-wrap: anywhere; }
 `;
 
 export const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="#c8651f">

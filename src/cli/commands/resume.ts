@@ -1,10 +1,15 @@
 import { readSettings } from '../../settings.ts';
 import { callTool } from '../server/api.ts';
 import { ensureServer } from '../server/start.ts';
+import { checkDelivery, type DeliveryOptions } from '../session/delivery.ts';
 import { followSession } from '../session/follow.ts';
 import { tell } from '../terminal.ts';
 
-export async function resume(id: string, { budget, guidance }: { budget?: number; guidance?: string }): Promise<void> {
+export async function resume(
+  id: string,
+  { budget, guidance, ...options }: DeliveryOptions & { budget?: number; guidance?: string },
+): Promise<void> {
+  const delivery = checkDelivery(options);
   const settings = readSettings();
   const server = await ensureServer(settings);
   async function begin(): Promise<string> {
@@ -12,5 +17,5 @@ export async function resume(id: string, { budget, guidance }: { budget?: number
     tell(`Session ${id} has resumed.`);
     return id;
   }
-  await followSession({ settings, server, begin, onInterrupt: 'stop' });
+  await followSession({ settings, server, begin, onInterrupt: 'stop', delivery });
 }

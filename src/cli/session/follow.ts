@@ -1,19 +1,17 @@
-import { z } from 'zod';
 import { WebhoundError } from '../../errors.ts';
 import type { ServerFile } from '../../server-file.ts';
 import type { Settings } from '../../settings.ts';
 import { commandLine } from '../invocation.ts';
-import { callTool, isConnectionLost, parseReply } from '../server/api.ts';
+import { callTool, isConnectionLost } from '../server/api.ts';
 import { reconnect } from '../server/reconnect.ts';
-import { print, tell } from '../terminal.ts';
+import { tell } from '../terminal.ts';
+import { type Delivery, deliver } from './delivery.ts';
 import { createProgress, dollars, isFree, spending, tally } from './progress.ts';
 import { type Alert, nextSnapshot, type Snapshot } from './snapshot.ts';
 
 const EXIT_INTERRUPTED = 130;
 /** Alerts that only repeat the session's status. */
 const STATUS_ALERTS = ['SESSION_FAILED', 'SESSION_STOPPED'];
-
-const Output = z.object({ content_markdown: z.string() });
 
 export interface Following {
   settings: Settings;
@@ -22,10 +20,11 @@ export interface Following {
   begin(): Promise<string>;
   /** A command that set the session going stops it. One that only looks on leaves it alone. */
   onInterrupt: 'stop' | 'leave';
+  delivery: Delivery;
 }
 
-/** Shows a session's progress until it ends, then prints its report. */
-export async function followSession({ settings, server, begin, onInterrupt }: Following): Promise<void> {
+/** Shows a session's progress until it ends, then delivers its result. */
+export async function followSession({ settings, server, begin, onInterrupt, delivery }: Following): Promise<void> {
   const progress = createProgress();
   const told = new Set<string>();
   let interrupted = false;
@@ -79,8 +78,7 @@ export async function followSession({ settings, server, begin, onInterrupt }: Fo
   }
 
   if (snapshot.status !== 'completed' || !snapshot.output_ready) throw noReport(snapshot, sessionId);
-  const output = await acrossRestarts(() => callTool(server, 'webhound_get_output', { session_id: sessionId }));
-  print(parseReply(Output, output).content_markdown);
+  await acrossRestarts(() => deliver(server, sessionId, snapshot, delivery));
   for (const alert of snapshot.alerts.map(describeAlert)) if (!told.has(alert)) tell(alert);
   tell(`Done: ${account(snapshot)}`);
   if (snapshot.completion_reason === 'budget_complete') {

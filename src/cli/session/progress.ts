@@ -15,8 +15,8 @@ export interface Progress {
 
 export const dollars = (amount: number): string => formatDollars(toMicros(amount));
 
-export const tally = ({ activity }: Snapshot): string =>
-  `${count(activity.sources_read, 'source')}, ${count(activity.claims, 'claim')}`;
+export const tally = ({ activity, dataset }: Snapshot): string =>
+  `${count(activity.sources_read, 'source')}, ${dataset ? count(dataset.row_count, 'row') : count(activity.claims, 'claim')}`;
 
 export const isFree = ({ billed_usd, possibly_billed_usd }: Snapshot): boolean =>
   billed_usd + possibly_billed_usd === 0;

@@ -19,6 +19,7 @@ const Snapshot = z.object({
   budget: z.number(),
   billed_usd: z.number(),
   possibly_billed_usd: z.number().default(0),
+  dataset: z.object({ row_count: z.number() }).optional(),
   alerts: z.array(Alert).default([]),
   activity: z.object({
     phase: z.string(),

@@ -13,8 +13,16 @@ interface Completion {
   problem?: { code: string; status: number; severity: 'warning' | 'error'; message: string; nextAction: string };
 }
 
+const EMPTY_OUTPUT = {
+  code: 'EMPTY_OUTPUT',
+  status: 422,
+  severity: 'error',
+  message: 'The session found no evidence, so there is no report.',
+  nextAction: 'Reword the prompt, or give it files or pages to start from.',
+} as const;
+
 /** What each state of a session means for the caller. */
-export const COMPLETIONS: Record<CompletionState, Completion> = {
+const COMPLETIONS: Record<CompletionState, Completion> = {
   running: {
     told: 'is at work',
     nextAction: 'wait',
@@ -32,13 +40,7 @@ export const COMPLETIONS: Record<CompletionState, Completion> = {
     nextAction: 'inspect_diagnostics',
     priority: 'diagnose_failure',
     instruction: 'Tell the user what the alerts say. Do not present anything as a finding.',
-    problem: {
-      code: 'EMPTY_OUTPUT',
-      status: 422,
-      severity: 'error',
-      message: 'The session found no evidence, so there is no report.',
-      nextAction: 'Reword the prompt, or give it files or pages to start from.',
-    },
+    problem: EMPTY_OUTPUT,
   },
   stopped: {
     told: 'was stopped',
@@ -68,19 +70,33 @@ export const COMPLETIONS: Record<CompletionState, Completion> = {
   },
 };
 
-export const hasReport = ({ output }: Session): boolean => (output?.wordCount ?? 0) > 0;
+const DATASET_COMPLETIONS: typeof COMPLETIONS = {
+  ...COMPLETIONS,
+  completed: { ...COMPLETIONS.completed, told: 'has made its dataset' },
+  empty_output: {
+    ...COMPLETIONS.empty_output,
+    told: 'ended without a dataset',
+    problem: { ...EMPTY_OUTPUT, message: 'The session found no rows with evidence, so there is no dataset.' },
+  },
+};
+
+export const completionOf = (session: Session): Completion =>
+  (session.kind === 'dataset' ? DATASET_COMPLETIONS : COMPLETIONS)[completionStateOf(session)];
+
+export const hasOutput = ({ kind, output, rowCount }: Session): boolean =>
+  (output?.wordCount ?? 0) > 0 && (kind === 'report' || rowCount > 0);
 
 export const blockingAlertOf = ({ alerts }: Session) => alerts.find(({ severity }) => severity === 'error');
 
 export function completionStateOf(session: Session): CompletionState {
   if (session.status === 'stopped' || session.status === 'failed') return session.status;
   if (!session.done) return 'running';
-  return hasReport(session) ? 'completed' : 'empty_output';
+  return hasOutput(session) ? 'completed' : 'empty_output';
 }
 
 /** Throws when the session has ended in a way that leaves no finished report. */
 export function refuseUnfinished(session: Session): void {
-  const { problem } = COMPLETIONS[completionStateOf(session)];
+  const { problem } = completionOf(session);
   if (!problem) return;
   const cause = blockingAlertOf(session);
   throw new WebhoundError(problem.code, cause ? `${problem.message} ${cause.message}` : problem.message, {

@@ -1,7 +1,7 @@
 import { WebhoundError } from '../../errors.ts';
 import type { Session, SessionKind } from '../../sessions/contract.ts';
 import type { Reply } from '../envelope.ts';
-import { hasReport, refuseUnfinished } from './completion.ts';
+import { hasOutput, refuseUnfinished } from './completion.ts';
 import { presentSnapshot } from './session.ts';
 
 export interface Reading {
@@ -30,7 +30,13 @@ export const deferredReply = (session: Session, publicUrl: string): Reply => ({
 export const presentKinds = (session: Session, { kind }: Reading) => ({
   requested_kind: kind,
   actual_kind: session.kind,
-  artifact: { kind: session.kind, known: true, present: hasReport(session), document_id: session.output?.id },
+  artifact: {
+    kind: session.kind,
+    known: true,
+    present: hasOutput(session),
+    document_id: session.output?.id,
+    ...(session.table && { row_count: session.rowCount }),
+  },
 });
 
 export const pageSummary = (summary: string, truncated: boolean): string =>

@@ -3,7 +3,7 @@ import type { Alert } from '../../research/results.ts';
 import type { Session } from '../../sessions/contract.ts';
 import type { Reply } from '../envelope.ts';
 import { shorten } from '../shorten.ts';
-import { blockingAlertOf, COMPLETIONS, completionStateOf, hasReport } from './completion.ts';
+import { blockingAlertOf, completionOf, completionStateOf, hasOutput } from './completion.ts';
 import { nextCheckSeconds, presentEstimate } from './estimate.ts';
 
 const SESSION_TYPES = { report: 'research', dataset: 'extraction' };
@@ -20,12 +20,13 @@ export function presentHeader(session: Session, publicUrl: string) {
     session_type: SESSION_TYPES[session.kind],
     status: session.status,
     done: session.done,
-    output_ready: hasReport(session),
+    output_ready: hasOutput(session),
     completion_reason: session.completionReason ?? null,
     budget: toDollars(session.budget),
     cost: toDollars(session.cost),
     billed_usd: toDollars(session.billed),
     ...(session.possiblyBilled > 0 && { possibly_billed_usd: toDollars(session.possiblyBilled) }),
+    ...(session.table && { dataset: { row_count: session.rowCount, rows_wanted: session.table.wantedRows } }),
   };
 }
 
@@ -38,7 +39,7 @@ const presentAlert = ({ severity, code, message, nextAction }: Alert) => ({
 
 /** The session's own alerts, and one for an ending without a report unless they already tell of it. */
 export function presentAlerts(session: Session) {
-  const { problem } = COMPLETIONS[completionStateOf(session)];
+  const { problem } = completionOf(session);
   const isNews = problem && !session.alerts.some(({ code }) => code.toUpperCase() === problem.code);
   return [...session.alerts, ...(isNews ? [problem] : [])].map(presentAlert);
 }
@@ -46,7 +47,7 @@ export function presentAlerts(session: Session) {
 /** Everything that a caller needs to decide what to do next. Agents read it many times, so it is kept small. */
 export function presentSnapshot(session: Session, publicUrl: string) {
   const state = completionStateOf(session);
-  const { nextAction, instruction, priority } = COMPLETIONS[state];
+  const { nextAction, instruction, priority } = completionOf(session);
   const { phase, detail, cycle, sourcesRead, claims, waitingUntil } = session.activity;
   const checkSeconds = nextCheckSeconds(session);
   return {
@@ -75,7 +76,7 @@ export function presentSnapshot(session: Session, publicUrl: string) {
 }
 
 export function summaryOf(session: Session): string {
-  const { told } = COMPLETIONS[completionStateOf(session)];
+  const { told } = completionOf(session);
   const [cost, budget, billed] = [session.cost, session.budget, session.billed].map(formatDollars);
   const more = session.possiblyBilled > 0 ? `, and possibly ${formatDollars(session.possiblyBilled)} more` : '';
   return `The session ${told}. Budget used: ${cost} of ${budget}. Billed: ${billed}${more}.`;

@@ -1,5 +1,9 @@
+import { writeNative } from '../../research/datasets/schema/native.ts';
 import type { Cell, Row, Table, Typed } from '../../research/datasets/table.ts';
-import { presentEvidence, urlsOf } from './evidence.ts';
+import type { Findings } from '../../research/results.ts';
+import type { Session } from '../../sessions/contract.ts';
+import type { Take } from '../paging.ts';
+import { presentClaim, presentEvidence, urlsOf } from './evidence.ts';
 
 function presentValue({ value, raw, unit, currency, plan, period, asOf }: Typed) {
   return { value, raw, unit, currency, plan, period, as_of: asOf };
@@ -39,7 +43,7 @@ export function presentValues(row: Row) {
 }
 
 /** One for each cell that has evidence. */
-export const presentCellClaims = ({ rows }: Table, sessionId: string) =>
+const presentCellClaims = ({ rows }: Table, sessionId: string) =>
   rows.flatMap(({ id, cells }) =>
     Object.entries(cells).flatMap(([attribute, cell]) => {
       if (cell.value === null || cell.evidence.length === 0) return [];
@@ -56,3 +60,26 @@ export const presentCellClaims = ({ rows }: Table, sessionId: string) =>
       };
     }),
   );
+
+/** The schema, and the share of each column's cells that have a value. A wide table has more columns than a page holds. */
+export function presentColumns({ schema, rows }: Table) {
+  const { attributes, ...entity } = writeNative(schema);
+  function fillRate(name: string): number {
+    const filled = rows.filter(({ cells }) => (cells[name]?.value ?? null) !== null).length;
+    // Rounded down, so that 1 means every cell.
+    return filled && Math.floor((1000 * filled) / rows.length) / 1000;
+  }
+  const list = attributes.map((attribute) => ({ attribute, rate: fillRate(attribute.name) }));
+  const on = (take: Take) =>
+    take(list).length > 0 && {
+      schema: { ...entity, attributes: take(list).map(({ attribute }) => attribute) },
+      fill_rate: Object.fromEntries(take(list).map(({ attribute, rate }) => [attribute.name, rate])),
+    };
+  return { list, on };
+}
+
+/** A dataset's claims are its cells. A report's are its statements, also when it has a table. */
+export function presentClaims({ id, kind, output }: Session, { claims, table }: Findings): object[] {
+  if (kind === 'dataset') return table ? presentCellClaims(table, id) : [];
+  return claims.map((claim) => presentClaim(claim, id, output?.id));
+}

@@ -3,9 +3,10 @@ import type { SessionDocument } from '../../sessions/contract.ts';
 import { paginate, piecesOf, type Take } from '../paging.ts';
 import { allow_partial, cursor, kind, session_id } from '../parameters.ts';
 import { completionStateOf } from '../present/completion.ts';
-import { presentClaim, presentDocument, presentSkipped, presentSource, UNTRUSTED } from '../present/evidence.ts';
+import { presentDocument, presentSkipped, presentSource, UNTRUSTED } from '../present/evidence.ts';
 import { deferredReply, isReadable, pageSummary, presentKinds } from '../present/reading.ts';
 import { presentAlerts, presentHeader } from '../present/session.ts';
+import { presentClaims, presentColumns, presentRow } from '../present/table.ts';
 import { presentUsage } from '../present/usage.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
 
@@ -15,7 +16,7 @@ export const getEvidencePack = defineTool({
   name: 'webhound_get_evidence_pack',
   title: 'Read everything',
   description:
-    'Gives all of a finished session: report, questions, claims with quotes, sources, working documents and usage. ' +
+    'Gives all of a finished session: report or rows, questions, claims with quotes, sources, working documents and usage. ' +
     'It is long: use it to audit or archive, and webhound_get_output to read. Spends nothing.',
   annotations: READ_ONLY,
   input: z.object({
@@ -53,7 +54,11 @@ export const getEvidencePack = defineTool({
     const alerts = presentAlerts(session);
     const prompt = piecesOf(session.prompt);
     const { questions } = findings;
-    const claims = parts.claims ? findings.claims.map((claim) => presentClaim(claim, id, output?.id)) : [];
+    const table = session.table && findings.table;
+    const columns = table && presentColumns(table);
+    const rows = table?.rows.map(presentRow) ?? [];
+    const allClaims = presentClaims(session, findings);
+    const claims = parts.claims ? allClaims : [];
     const sources = parts.sources ? findings.sources.map((source) => presentSource(source, id)) : [];
     const rejections = parts.claims ? findings.rejections : [];
     const skipped = parts.sources ? findings.skipped.map(presentSkipped) : [];
@@ -66,6 +71,8 @@ export const getEvidencePack = defineTool({
         alerts,
         prompt,
         ...reports.map(piecesIn),
+        columns?.list ?? [],
+        rows,
         questions,
         claims,
         rejections,
@@ -92,8 +99,9 @@ export const getEvidencePack = defineTool({
         artifacts: { primary_output_document_id: output?.id },
         usage,
         documents: [...reports, ...drafts].flatMap((text) => partOf(text, take)),
+        ...(columns && { dataset: { ...columns.on(take), row_count: rows.length, rows: take(rows) } }),
         evidence: {
-          claim_count: findings.claims.length,
+          claim_count: allClaims.length,
           source_count: findings.sources.length,
           questions: take(questions),
           ...(parts.claims && { claims: take(claims), rejections: take(rejections) }),

@@ -17,6 +17,10 @@ const input = z.object({
     .default('output')
     .describe('The report, the newest working document, or the newest of either.'),
   doc_name: z.string().optional().describe('A name or id from available_documents. It wins over select.'),
+  format: z
+    .enum(['rows', 'values', 'csv', 'json', 'jsonl', 'md'])
+    .default('rows')
+    .describe('For a dataset: rows with quotes, values alone, or text in content.'),
   kind,
   allow_partial,
   cursor,
@@ -24,9 +28,9 @@ const input = z.object({
 
 export const getOutput = defineTool({
   name: 'webhound_get_output',
-  title: 'Read a report',
+  title: 'Read a report or dataset',
   description:
-    "Gives a finished session's report as Markdown, with its numbered sources. Use it once done is true; before " +
+    "Gives a finished session's report as Markdown, with its numbered sources, or its dataset. Use it once done is true; before " +
     'that it gives only the status. For the quotes behind the report, use webhound_get_claims. Spends nothing.',
   annotations: READ_ONLY,
   input,

@@ -14,7 +14,7 @@ export const getSources = defineTool({
   annotations: READ_ONLY,
   input: z.object({ session_id, cursor }),
   async run(args, { sessions, caller: { userId }, profile }) {
-    const { id, done } = await sessions.status(userId, args.session_id);
+    const { id, done, table } = await sessions.status(userId, args.session_id);
     const findings = await sessions.findings(userId, id);
     const sources = findings.sources.map((source) => presentSource(source, id));
     const skipped = findings.skipped.map(presentSkipped);
@@ -31,6 +31,7 @@ export const getSources = defineTool({
         ...UNTRUSTED,
         session_id: id,
         done,
+        ...(table && { provenance_level: 'dataset_cell' }),
         source_count: take(sources).length,
         total: sources.length,
         complete_sources: done && !truncated,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { writeNative } from '../../research/datasets/schema/native.ts';
 import { MAX_ROWS } from '../../sessions/limits.ts';
+import { estimateRows } from '../present/rows-estimate.ts';
 import { start, startParameters } from '../starting.ts';
 import { defineTool, STARTS_RESEARCH } from '../tool.ts';
 
@@ -48,9 +49,13 @@ export const startDataset = defineTool({
       fillFileId: args.fill_file_id,
       searchColumns: args.search_columns,
     });
-    const { reply } = await start(args, { table }, call);
+    const { session, reply } = await start(args, { table }, call);
+    const estimate = args.use_web ? estimateRows(table, session.budget) : undefined;
     return {
       ...reply,
+      summary: [reply.summary, estimate?.sentence, ...warnings].filter(Boolean).join(' '),
+      cost_estimate: estimate?.fields,
+      search_columns: table.searchColumns,
       normalized_schema: writeNative(table.schema),
       schema_source: SCHEMA_SOURCES[form],
       schema_input_format: form,

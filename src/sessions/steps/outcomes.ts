@@ -6,7 +6,7 @@ import { pack } from '../../store/packed.ts';
 import type { Queue } from '../../store/queue.ts';
 import type { Database } from '../../store/store.ts';
 import type { Tables } from '../../store/tables/tables.ts';
-import { citedSources } from '../evidence.ts';
+import { citedSources, sourcedCells } from '../evidence.ts';
 import { endFor, leaveStep, type StepJob } from '../transitions.ts';
 import { type Turn, updateInTurn } from './turn.ts';
 
@@ -29,7 +29,7 @@ export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown
     alerts: JSON.stringify(alerts),
     tries: 0,
     sources_read: findings?.sources.length,
-    claim_count: findings?.claims.length,
+    claim_count: (findings?.table ? sourcedCells(findings.table) : findings?.claims)?.length,
     row_count: findings?.table?.rows.length,
   };
   await endTurn(backing, turn, next, changes, async (trx) => {

@@ -1,0 +1,109 @@
+import type { Column, Schema } from '../table.ts';
+import { asKey, guessColumn, textColumn } from './guess.ts';
+import { MAX_COLUMNS } from './schema.ts';
+
+const LONGEST_PHRASE = 8;
+const ASK =
+  '(?:give|find|get|list|show|tell|record|report|collect|include|provide|add|fill in|look up|i need|i want)(?: me)?';
+const OWNER = String.raw`(?:their|its|each one's|each \w+'s)`;
+/** The rest of a sentence. */
+const LIST = String.raw`((?:[^.?!\n]|\.(?=\S))+)`;
+
+/** The ways to ask for columns in English, the plainest first. */
+const ASKS = [
+  String.raw`\b(?:columns|fields|attributes)(?: are| for|:)\s*${LIST}`,
+  String.raw`\bwith (?:the )?(?:columns|fields) ${LIST}`,
+  String.raw`\bfor (?:each|every)\b[^.,:\n]{0,40}?(?:[,:]? ${ASK}:?|:) ${LIST}`,
+  String.raw`\b(?:with|including|and|${ASK}) ${OWNER} ${LIST}`,
+  String.raw`\bcompare\b[^\n]+? (?:on|by|in terms of) ${LIST}`,
+].map((pattern) => new RegExp(pattern, 'iu'));
+const BEFORE_SUBJECTS =
+  /(?:^|[.?!] )(?:[\p{L} ]{0,20}? )?[Tt]he ([^.?!:\n]+?) (?:of|for) (?=each|every|all|th(?:e|ese|ose)\b|\d|\p{Lu})/u;
+/** These also introduce conditions and names, so they count only before several phrases in lower case. */
+const AFTERTHOUGHT = new RegExp(String.raw`(?:\bwith|\bincluding|:) (?=[\p{Ll}])(?=[^.\n]*,)${LIST}`, 'u');
+const ADDITION = new RegExp(String.raw`\badd (?:a column for |columns for )?${LIST}`, 'iu');
+
+const ARTICLES = new RegExp(`^(?:(?:and|also|the|an?|${OWNER}) )+`, 'i');
+const IS_NAME = /^(?:\w+ )?names?$/i;
+
+function findAsk(prompt: string): RegExpExecArray | undefined {
+  for (const pattern of [...ASKS, BEFORE_SUBJECTS, ADDITION, AFTERTHOUGHT]) {
+    const found = pattern.exec(prompt);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+const nameFor = (phrase: string): string =>
+  phrase
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/\(.*?\)|\p{M}|^(?:whether|if) (?:it |they )?/gu, '')
+    .match(/[a-z0-9]+/g)
+    ?.join('_')
+    .replace(/^\d/, '_$&')
+    .slice(0, 64) ?? '';
+
+/** The columns that a prompt asks for, in its order. */
+export function columnsAskedIn(prompt: string): Column[] {
+  const list = findAsk(prompt)?.[1]?.replace(/ (?:of|for) (?:each|every|all|these)\b.*/i, '') ?? '';
+  const phrases = list
+    .split(/(?:[,;]| and | as well as )(?![^(]*\))/)
+    .map((phrase) => phrase.trim().replace(ARTICLES, ''))
+    .filter((phrase) => phrase && phrase.split(/\s+/).length <= LONGEST_PHRASE);
+  const columns = phrases.map((phrase, at) => guessColumn(nameFor(phrase) || `column_${at + 1}`, phrase));
+  return [...new Map(columns.map((column) => [column.name, column])).values()].slice(0, MAX_COLUMNS - 1);
+}
+
+const PLURAL = /\b(?!(?:this|does|has|was|its|plus|across|always)\b)[a-z]{2,}(?<![su]|si)s\b|\b[A-Z]{2,}s\b|\bpeople\b/;
+
+/** What one row is: the noun after "each", or else the first plural outside the list of columns. */
+function entityNameIn(prompt: string): string {
+  const rest = prompt.replace(findAsk(prompt)?.[1] ?? '', ' ');
+  const each = /\b(?:each|every) (?!one\b|of\b)([a-z]+)(?=[,:.']|$)/i.exec(rest)?.[1];
+  const plural = PLURAL.exec(rest)?.[0];
+  const noun =
+    each ??
+    plural
+      ?.replace(/ies$/, 'y')
+      .replace(/(?<=ch|sh|ss|x)es$|s$/, '')
+      .replace('people', 'person');
+  return noun ? noun.charAt(0).toUpperCase() + noun.slice(1) : 'Item';
+}
+
+export function schemaFromPrompt(prompt: string): Schema {
+  const name = entityNameIn(prompt);
+  const namesRow = ({ name: asked, description }: Column, at: number) =>
+    asked === 'name' || asked === name.toLowerCase() || (at === 0 && IS_NAME.test(description));
+  const asked = columnsAskedIn(prompt);
+  const key = asked.find(namesRow);
+  return {
+    entity: { name, description: '', criteria: [] },
+    columns: [asKey(textColumn(key?.name ?? 'name', key?.description)), ...asked.filter((column) => column !== key)],
+  };
+}
+
+const COUNT = String.raw`(\d{1,3}(?:,\d{3})+|\d+|two|three|four|five|six|seven|eight|nine|ten|twenty|fifty)`;
+const NUMBER_WORDS = {
+  two: 2,
+  three: 3,
+  four: 4,
+  five: 5,
+  six: 6,
+  seven: 7,
+  eight: 8,
+  nine: 9,
+  ten: 10,
+  twenty: 20,
+  fifty: 50,
+};
+const OPENING = String.raw`(?:^|\b(?:${ASK}|name|identify|discover|(?:list|table|dataset) of) )(?:(?:the|top|first|about|up to|at least|exactly) )*`;
+const ROWS_ASKED = new RegExp(String.raw`(?:${OPENING}|\btop )${COUNT} (?=\p{L})|\b(\d+) rows\b`, 'iu');
+
+/** "Find 200 companies" and "the top ten banks", but not a year or a condition such as "over 500 employees". */
+export function rowsAskedIn(prompt: string): number | undefined {
+  const [, counted, rows] = ROWS_ASKED.exec(prompt) ?? [];
+  if (counted && /^(19\d\d|20(?!00)\d\d)$/.test(counted)) return undefined;
+  const count = (counted ?? rows ?? '').toLowerCase().replaceAll(',', '');
+  return new Map(Object.entries(NUMBER_WORDS)).get(count) ?? (Number(count) || undefined);
+}
