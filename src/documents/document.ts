@@ -1,10 +1,16 @@
 /** The term of a definition list is a heading below all others, for the items that follow it. */
 export const TERM_LEVEL = 7;
 
+/** What joins the steps from a thing's name to a fact's label, in a block of data. */
+export const DATA_STEP = ' › ';
+
 /** One unit of a document's text: `text.slice(start, end)`. */
 export interface Block {
-  /** A `row` is a table row with its cells joined by " | ". A `header` is the row that names the columns. */
-  kind: 'heading' | 'paragraph' | 'item' | 'header' | 'row' | 'code';
+  /**
+   * A `row` is a table row with its cells joined by " | ". A `header` is the row that names the columns.
+   * `data` is a fact from a page's JSON-LD. Such blocks come last, and can be quoted, but no reader sees them.
+   */
+  kind: 'heading' | 'paragraph' | 'item' | 'header' | 'row' | 'code' | 'data';
   start: number;
   end: number;
   /** For a heading, 1 to 6, or TERM_LEVEL. */
@@ -51,6 +57,10 @@ export interface ParsedDocument {
   /** What was left out, such as pages beyond a limit or pages with no text layer. */
   warnings?: string[];
 }
+
+/** The text that a reader of the page sees. */
+export const shownText = ({ text, blocks }: Pick<ParsedDocument, 'text' | 'blocks'>): string =>
+  text.slice(0, blocks.find((block) => block.kind === 'data')?.start).trimEnd();
 
 export interface RawDocument {
   bytes: Uint8Array;

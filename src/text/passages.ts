@@ -32,6 +32,7 @@ export function splitPassages({ text, blocks }: Pick<ParsedDocument, 'text' | 'b
   let open: PassageSpan | undefined;
 
   for (const block of blocks) {
+    if (block.kind === 'data') continue;
     const content = text.slice(block.start, block.end);
     if (block.kind === 'heading') {
       const level = block.level ?? 1;

@@ -2,6 +2,7 @@ import { assemble, collapse, type Draft, resolveLink } from '../blocks.ts';
 import type { Link, ParsedDocument } from '../document.ts';
 import { parseTree } from './dom.ts';
 import { draftsOf } from './drafts.ts';
+import { linkedDataDrafts } from './linked-data.ts';
 import { findMainContent } from './main-content.ts';
 import { metadataOf } from './metadata.ts';
 import { removeUnseen } from './unseen.ts';
@@ -12,7 +13,8 @@ export function readHtml(source: string, url: string | undefined): ParsedDocumen
   // Finding the main content takes the rest out of the tree, so what needs the whole page comes first.
   const metadata = metadataOf(root, base);
   const everyLink = linksOf(root, base);
-  const { text, blocks, links } = assemble(draftsOf(findMainContent(root), base));
+  const data = linkedDataDrafts(root);
+  const { text, blocks, links } = assemble([...draftsOf(findMainContent(root), base), ...data]);
   const inContent = new Set(links.map((link) => link.url));
   const others = everyLink.filter((link) => !inContent.has(link.url));
   return { format: 'html', ...metadata, text, blocks, links: [...links, ...others] };

@@ -1,6 +1,7 @@
 import { collapse, resolveLink } from '../blocks.ts';
 import type { ParsedDocument } from '../document.ts';
 import { doiIn, isoDate } from '../facts.ts';
+import { linkedDataOf } from './linked-data.ts';
 
 type Metadata = Pick<ParsedDocument, 'title' | 'publishedAt' | 'canonicalUrl' | 'doi' | 'siteName' | 'language'>;
 
@@ -55,23 +56,6 @@ function metaTagsOf(root: Element): Map<string, string> {
     }
   }
   return meta;
-}
-
-/** The page's JSON-LD items, with lists and graphs flattened. */
-function linkedDataOf(root: Element): Record<string, unknown>[] {
-  const itemsOf = (value: unknown): Record<string, unknown>[] => {
-    if (Array.isArray(value)) return value.flatMap(itemsOf);
-    if (typeof value !== 'object' || value === null) return [];
-    return [{ ...value }, ...('@graph' in value ? itemsOf(value['@graph']) : [])];
-  };
-  return [...root.querySelectorAll('script[type="application/ld+json"]')].flatMap((script) => {
-    try {
-      return itemsOf(JSON.parse(collapse(script.textContent ?? '')));
-    } catch {
-      // Broken JSON-LD is common, and the page reads the same without it.
-      return [];
-    }
-  });
 }
 
 /** A time in a sentence, a list or a sidebar dates something else than the page. */

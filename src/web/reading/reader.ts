@@ -1,4 +1,4 @@
-import type { DocumentParser, ParsedDocument } from '../../documents/document.ts';
+import { type DocumentParser, type ParsedDocument, shownText } from '../../documents/document.ts';
 import { messageOf } from '../../errors.ts';
 import type { Reader } from '../contract.ts';
 import type { Reply } from '../http/exchange.ts';
@@ -22,7 +22,7 @@ export function createReader(fetcher: Fetcher, parser: DocumentParser): Reader {
       if (raw.contentType?.includes('html')) refuseNotice({ title: '', text: '' }, reply);
       throw new FetchFailure('unreadable', messageOf(error));
     });
-    if (document.format !== 'pdf') refuseNotice(document, reply);
+    if (document.format !== 'pdf') refuseNotice({ title: document.title, text: shownText(document) }, reply);
     if (document.text.trim() === '') throw new FetchFailure('unreadable', `${host} sent a page with no text.`);
     return document;
   }

@@ -3,6 +3,7 @@ import { detectLanguage } from '../../../text/language.ts';
 import { phraseKey } from '../../../text/words.ts';
 import type { Fact, Heading, Line } from './facts.ts';
 import { labelFacts } from './labels.ts';
+import { structuredFacts } from './structured.ts';
 import { tableFacts } from './tables.ts';
 
 /** A document's facts, found once, since it is asked for many cells. */
@@ -14,6 +15,8 @@ export interface Catalogue {
   byName: Map<string, { fact: Fact; namedAt: number }[]>;
 }
 
+/** Text files, PDFs and many pages write a list as paragraphs with a mark. */
+const BULLET = /^[-–•*▪] (?=\S)/;
 const LEGAL_FORM = / (?:inc|ltd|llc|plc|gmbh|ag|corp|corporation|limited)$/;
 
 /** Names must be equal, not alike: "Guinea" is not "Equatorial Guinea". */
@@ -26,7 +29,10 @@ function linesOf({ text, blocks }: ParsedDocument): Line[] {
   let outline: (Heading & { level: number })[] = [];
   return blocks.map(({ kind, start, end, level = 1 }) => {
     if (kind === 'heading') outline = outline.filter((heading) => heading.level < level);
-    const line = { kind, start, end, text: text.slice(start, end), headings: outline };
+    const written = text.slice(start, end);
+    const line: Line = { kind, start, end, text: written, headings: outline };
+    if (kind === 'paragraph' && BULLET.test(written))
+      return { ...line, kind: 'item', text: written.replace(BULLET, '') };
     if (kind === 'heading') outline = [...outline, { text: line.text, start, level }];
     return line;
   });
@@ -34,7 +40,7 @@ function linesOf({ text, blocks }: ParsedDocument): Line[] {
 
 function build(document: ParsedDocument): Catalogue {
   const lines = linesOf(document);
-  const facts = [...tableFacts(lines), ...labelFacts(lines)];
+  const facts = [...tableFacts(lines), ...structuredFacts(lines), ...labelFacts(lines)];
   const byName: Catalogue['byName'] = new Map();
   for (const fact of facts) {
     const owner = fact.key ?? (fact.group ? { text: fact.group, start: fact.start } : undefined);

@@ -2,7 +2,7 @@ import type { ParsedDocument } from '../../../documents/document.ts';
 import { readProse } from '../prose/prose.ts';
 import type { Column, Reading, Subject } from '../table.ts';
 import { yearsIn } from '../values/dates.ts';
-import { currencyIn, periodIn } from '../values/money.ts';
+import { periodIn } from '../values/money.ts';
 import { parseValue } from '../values/values.ts';
 import { spelledOut, wantedBy } from '../values/wanted.ts';
 import { catalogueOf, nameKey } from './catalogue.ts';
@@ -14,6 +14,7 @@ import { meaningsOf } from './vocabulary.ts';
 const LONGEST_QUOTE = 1200;
 const ASIDE = /\([^()]*\)|\[[^[\]]*\]|, in .*/g;
 const DATED = /\b(?:as of |FY ?)?(?:1\d|20)\d\d\b/gi;
+const YEAR = /^(?:FY ?)?\d{4}$/;
 const CHEAPEST = /\b(?:starting|cheapest|lowest|entry|minimum)\b/i;
 
 const wordings = new WeakMap<Fact, Wording & { language: string; key: string[] }>();
@@ -24,8 +25,10 @@ function wordingOf(fact: Fact, language: string) {
   const bare = (text = '') => meaningsOf(text.replace(ASIDE, ' ').replace(DATED, ' '), language);
   const wording = {
     language,
-    label: bare(fact.label),
+    // A column that a year heads holds values of whatever the table is about.
+    label: bare(YEAR.test(fact.label) ? 'value' : fact.label),
     group: bare(fact.group),
+    groupBinds: fact.group?.endsWith(':') ?? false,
     key: bare(fact.key?.text),
     aside: meaningsOf(fact.label.match(ASIDE)?.join(' ') ?? '', language),
     context: [...bare(fact.headings.at(-1)?.text), ...bare(fact.plan)],
@@ -40,6 +43,10 @@ function yearOf({ value, label, group, key }: Fact): string | undefined {
   return [note, label, key?.text, group].flatMap((text) => yearsIn(text ?? ''))[0];
 }
 
+/** The labels that may say how a value is counted. Under a year, the table's other axis does. */
+const labelsOf = ({ group, label, key }: Fact): string =>
+  [group, YEAR.test(label) ? key?.text : label].filter(Boolean).join(' ');
+
 /** The facts that may be about the subject. Where the document is not its own, their spans reach up to its name. */
 function factsAbout(document: ParsedDocument, { names, ownsDocument }: Subject): Fact[] {
   const { facts, byName } = catalogueOf(document);
@@ -50,34 +57,43 @@ function factsAbout(document: ParsedDocument, { names, ownsDocument }: Subject):
     .map(({ fact, namedAt }) => (namedAt < fact.start ? { ...fact, start: namedAt } : fact));
 }
 
-function readFacts(document: ParsedDocument, subject: Subject, column: Column, language: string): Reading[] {
-  const match = matcherFor(column, language);
+/** Says how well a fact answers the column for this subject, and which plan it is for. */
+function judgeFor({ names }: Subject, column: Column, language: string) {
+  const matcher = matcherFor(column, language);
   const { isPrice } = wantedBy(column);
-  const subjectWords = new Set(subject.names.flatMap((name) => meaningsOf(name, language)));
-  const subjectKeys = subject.names.map(nameKey);
+  const nameWords = names.map((name) => meaningsOf(name, language));
+  const nameKeys = names.map(nameKey);
+  const match = (wording: Wording) => matcher(wording, nameWords);
+
+  // A table's other axis is the subject, a plan, or a part of the label. Anything else is another entity's row.
+  return (fact: Fact): { score: number; plan?: string } => {
+    const { key, ...wording } = wordingOf(fact, language);
+    const keyText = fact.key?.text ?? '';
+    const score = match(wording);
+    if (key.length === 0 || (score > 0 && nameKeys.includes(nameKey(keyText)))) return { score, plan: fact.plan };
+    const isSum =
+      isPrice &&
+      fact.method === 'table' &&
+      /\p{Sc}|\b[A-Z]{3}\b|^[Ff]ree$/u.test(`${fact.value}${/\(.*/.exec(fact.label) ?? ''}`);
+    if (!isSum) return { score: match({ ...wording, label: [...wording.label, ...key] }), plan: fact.plan };
+    const label = periodIn(fact.label) ? [...wording.label, '#price'] : wording.label;
+    if (!label.includes('#price')) return { score: 0 };
+    // Only the header says whether the other axis lists plans or, say, rival products.
+    const isPlan = /^$|plan|tier|edition|package|feature/i.test(fact.corner ?? '');
+    const asPlan = isPlan ? { label, context: [...wording.context, ...key] } : { label: [...label, ...key] };
+    return { score: match({ ...wording, ...asPlan }), plan: keyText };
+  };
+}
+
+function readFacts(document: ParsedDocument, subject: Subject, column: Column, language: string): Reading[] {
+  const judge = judgeFor(subject, column, language);
   const askedYear = yearsIn(`${spelledOut(column.name)} ${column.description}`)[0];
 
   return factsAbout(document, subject).flatMap((fact): Reading | [] => {
-    const { key, ...wording } = wordingOf(fact, language);
-    const keyText = fact.key?.text ?? '';
-    let { plan } = fact;
-    let score = match(wording, subjectWords);
-    // A table's other axis is the subject, a plan, or a part of the label. Anything else is another entity's row.
-    if (key.length > 0 && !(score > 0 && subjectKeys.includes(nameKey(keyText)))) {
-      score = match({ ...wording, label: [...wording.label, ...key] }, subjectWords);
-      if (
-        isPrice &&
-        fact.method === 'table' &&
-        (currencyIn(`${fact.value} ${fact.label}`) || /^free$/i.test(fact.value))
-      ) {
-        const label = periodIn(fact.label) ? [...wording.label, '#price'] : wording.label;
-        const asPlan = match({ ...wording, label, context: [...wording.context, ...key] }, subjectWords);
-        if (asPlan > 0) [score, plan] = [asPlan, keyText];
-      }
-    }
+    const { score, plan } = judge(fact);
     if (score === 0) return [];
     const written = fact.method === 'structured_data' ? 'en' : catalogueOf(document).language;
-    const typed = parseValue(fact.value, column, written, `${fact.group ?? ''} ${fact.label}`);
+    const typed = parseValue(fact.value, column, written, labelsOf(fact));
     const asOf = yearOf(fact);
     if (!typed || (askedYear && asOf !== askedYear)) return [];
     return { ...typed, plan, asOf, method: fact.method, score, start: fact.start, end: fact.end };

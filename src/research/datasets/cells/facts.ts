@@ -16,6 +16,8 @@ export interface Fact extends Span {
   group?: string;
   /** In a table, the head of the other axis: an entity, a year or a plan. For structured data, the item's name. */
   key?: Heading;
+  /** In a table, the header above the heads of its rows. */
+  corner?: string;
   /** The plan that a price is for. */
   plan?: string;
   /** Outermost first. */

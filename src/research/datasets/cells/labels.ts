@@ -3,6 +3,7 @@ import type { Fact, Line } from './facts.ts';
 
 const LABELLED = /^([^:：]{1,80}?) ?(?:: |：)(.+)$/;
 const LONGEST_LABEL = 40;
+const LONGEST_LIST = 100;
 const LONGEST_BARE_VALUE = 120;
 /** How many lines of a pricing card may stand between the plan's name and its price. */
 const CARD_LINES = 3;
@@ -41,7 +42,8 @@ function stackedFacts(lines: Line[]): Fact[] {
     const next = lines[at + 1];
     if (!opens || !isText(next)) return [];
     let end = at + 2;
-    while (next.kind === 'item' && lines[end]?.kind === 'item') end += 1;
+    while (next.kind === 'item' && lines[end]?.kind === 'item' && end - at <= LONGEST_LIST) end += 1;
+    if (end - at > LONGEST_LIST) return [];
     const values = lines.slice(at + 1, end);
     const isBare = ({ text }: Line) => text.length <= LONGEST_BARE_VALUE && !/:( |$)/.test(text) && !isSentence(text);
     return values.every(isBare) ? factOf(line, values.at(-1) ?? next, values.map(({ text }) => text).join('; ')) : [];
@@ -70,8 +72,14 @@ function tileFacts(lines: Line[]): Fact[] {
 /** A price that stands alone under a plan's name, or after it. Its period may have a line of its own. */
 function priceFacts(lines: Line[]): Fact[] {
   return lines.flatMap((line, at): Fact | [] => {
-    const [, named, stated = line.text] = /^([^:\d]{1,30}?)(?::| [-–—]) (.+)$/.exec(line.text) ?? [];
-    if (line.kind === 'row' || line.text.length > LONGEST_BARE_VALUE || !isPrice(stated)) return [];
+    const [, named, stated = line.text] = /^([^:|\d]{1,30}?)(?::| [-–—|]) ([^|]+)$/.exec(line.text) ?? [];
+    if (
+      line.kind === 'data' ||
+      (line.kind === 'row' && !named) ||
+      line.text.length > LONGEST_BARE_VALUE ||
+      !isPrice(stated)
+    )
+      return [];
     const next = lines[at + 1];
     const last = !periodIn(stated) && isText(next) && /^(?:\/|per )/i.test(next.text) ? next : line;
     const value = last === line ? stated : `${stated} ${last.text}`;

@@ -39,7 +39,14 @@ function factsOfTable(lines: Line[]): Fact[] {
     return cells.flatMap((value, at): Fact[] => {
       const columnHead = header[at] ?? '';
       if (at === keyAt || !value) return [];
-      const shared = { method: 'table', value, start: row.start, end: row.end, headings: row.headings } as const;
+      const shared = {
+        method: 'table',
+        value,
+        corner: header[keyAt],
+        start: row.start,
+        end: row.end,
+        headings: row.headings,
+      } as const;
       return [
         { ...shared, label: columnHead, key: { text: rowHead, start: row.start } },
         { ...shared, label: rowHead, key: { text: columnHead, start: head.start } },

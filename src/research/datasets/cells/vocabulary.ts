@@ -37,10 +37,11 @@ export const meaningsOf = (text: string, language: string): string[] =>
 const setOf = (words: string, language: string) => new Set(meaningsOf(words, language));
 
 /** Words that leave a label's meaning as it is. */
-const NEUTRAL = 'total overall name number value amount current latest official approx estimated details data contact';
+const NEUTRAL = `total overall name number value amount current latest official approx estimated details data contact
+key quick facts figures overview summary information info profile glance company`;
 /** Words that say what form a value takes, or in what it is counted. A label need not repeat them. */
 const FORMS = `year years date url address length size rate percent pct percentage sq square km km2 kilometres kilometers metres
-meters miles kg usd eur gbp dollars euros millions billions thousands list main primary annual company whether offers`;
+meters miles kg usd eur gbp dollars euros millions billions thousands list main primary annual whether offers`;
 const PRICE_FORMS = 'plan tier month monthly yearly annually user seat starting cheapest lowest entry paid';
 
 export interface Vocabulary {

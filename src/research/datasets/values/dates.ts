@@ -27,7 +27,7 @@ export function readDate(text: string, { language, dayFirst }: Conventions): str
     .dates.filter(({ readings }) => readings[0]?.year)
     .sort((a, b) => dotted.indexOf(a.written) - dotted.indexOf(b.written));
   const years = yearsIn(text);
-  if (!first) return years.length === 1 ? years[0] : undefined;
+  if (!first) return years.length === 1 && !/\d{4} ?[-–/] ?\d/.test(text) ? years[0] : undefined;
   const days = [...new Set(first.readings.flatMap(iso))];
   if (days.length < 2) return days[0];
   // Two readings of a date in words are the ends of a range.
