@@ -4,6 +4,7 @@ import { stampOf } from './build-stamp.ts';
 import { createLiveSettings, type Launch } from './config/live.ts';
 import { createDocumentParser } from './documents/parser.ts';
 import { createLog } from './log.ts';
+import { billedModels } from './mcp/present/engine.ts';
 import { createLiveModels } from './models/service.ts';
 import { packageRoot, version } from './package.ts';
 import { extractiveEngine } from './research/engines/extractive/engine.ts';
@@ -68,7 +69,8 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     };
     const advance: Hound['advance'] = (...step) => createHound(engine()).advance(...step);
     const hound = { start: startResearch, advance };
-    const sessions = await createSessions({ store, hound, web, settings, onError, idle: trial });
+    const isFree = () => billedModels(models.current()).length === 0;
+    const sessions = await createSessions({ store, hound, web, settings, isFree, onError, idle: trial });
     atClose(() => sessions.close());
     const files = createFiles({ db, parser });
     const citations = createCitations({ db, reader: web.reader, models: models.current, settings });

@@ -50,6 +50,10 @@ export function warningsOf(state: ResearchState): Alert[] {
       nextAction: 'Resume the session once the web can be reached.',
     });
   }
+  if (state.notices.billing) {
+    const nextAction = 'Tell the user. Stopping the session ends its spending.';
+    warnings.push({ code: 'now_billable', message: state.notices.billing, nextAction });
+  }
   const fallbacks = Object.entries(state.notices).filter(([topic]) => topic.startsWith('fallback:'));
   if (fallbacks.length > 0) {
     const message = `Some steps were done without their model: ${fallbacks.map(([topic]) => topic.slice('fallback:'.length)).join(', ')}.`;
@@ -57,7 +61,8 @@ export function warningsOf(state: ResearchState): Alert[] {
   }
   const failed = state.searches.filter((search) => search.failure);
   if (failed[0]) {
-    const message = `${failed.length} of ${state.searches.length} searches failed, such as "${failed[0].query}". ${failed[0].failure}`;
+    // This goes into the report, and a query may be a model's unchecked words.
+    const message = `${failed.length} of ${state.searches.length} searches failed. ${failed[0].failure}`;
     warnings.push({ code: 'searches_failed', message, nextAction: 'Resume the session to try them again.' });
   }
   return warnings.map((warning) => ({ severity: 'warning', ...warning }));

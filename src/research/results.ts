@@ -7,6 +7,8 @@ export interface Brief {
   title: string;
   outputInstructions?: string;
   useWeb: boolean;
+  /** Its caller was told at the start that nothing can be billed. */
+  startedFree?: boolean;
   /** Present for a dataset. */
   table?: TableRequest;
 }

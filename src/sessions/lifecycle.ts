@@ -15,7 +15,12 @@ interface Backing {
   queue: Queue<StepJob>;
 }
 
-export async function startSession({ db, queue }: Backing, ownerId: string, request: StartRequest) {
+export async function startSession(
+  { db, queue }: Backing,
+  ownerId: string,
+  request: StartRequest,
+  startedFree?: boolean,
+) {
   const order = checkStart(request);
   const snapshotIds = await findSnapshotIds(db, ownerId, order);
   const requestHash = sha256(JSON.stringify(order));
@@ -34,7 +39,7 @@ export async function startSession({ db, queue }: Backing, ownerId: string, requ
         id,
         owner_id: ownerId,
         kind: order.brief.table ? 'dataset' : 'report',
-        brief: JSON.stringify(order.brief),
+        brief: JSON.stringify({ ...order.brief, startedFree }),
         idempotency_key: key,
         request_hash: requestHash,
         status: 'researching',

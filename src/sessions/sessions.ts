@@ -23,6 +23,8 @@ export interface SessionsOptions<State> {
   web: { search: Search; reader: Reader };
   /** Read at each use, so that a change applies to sessions that are running. */
   settings: Pick<Settings, 'patienceMs' | 'dailyCap'>;
+  /** Whether a session that starts now can bill nothing. */
+  isFree?(): boolean;
   onError: OnError;
   /** Run no step. */
   idle?: boolean;
@@ -38,7 +40,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
 
   return {
     async start(ownerId, request) {
-      const { id, deduplicated } = await startSession({ db, queue }, ownerId, request);
+      const { id, deduplicated } = await startSession({ db, queue }, ownerId, request, options.isFree?.());
       queue.wake();
       return { session: await status(ownerId, id), deduplicated };
     },

@@ -85,3 +85,19 @@ describe('any text', () => {
     );
   });
 });
+
+describe('a very long source', () => {
+  const filler = 'The ferry committee met again, and its passengers were discussed at length. '.repeat(15_000);
+  const book = `${filler}${PAGE}\n${filler}`;
+
+  it('gives the verdicts and the quotes of the page that is buried in it', () => {
+    for (const statement of [
+      'In 2021 the Lindholm ferry carried 1.2 million passengers.',
+      'The Lindholm ferry carried 2 million passengers in 2021.',
+      'The ferry takes lorries.',
+    ]) {
+      expect(checkAgainst(statement, book).verdict).toBe(checkAgainst(statement, PAGE).verdict);
+      expect(quotesOf(statement, book)).toEqual(quotesOf(statement, PAGE));
+    }
+  });
+});

@@ -4,6 +4,7 @@ import type { Verdict } from '../results.ts';
 import { findDeciding, swapsAWord } from './deciding.ts';
 import type { Fault } from './fault.ts';
 import { findFaults } from './faults.ts';
+import { narrow } from './narrow.ts';
 import { saysTheOpposite } from './opposites.ts';
 import { overreaches } from './stance.ts';
 
@@ -30,11 +31,12 @@ function rivalAmount(statement: string, sentence: string): Fault | undefined {
 }
 
 /** What a source says of a statement, by checks in code alone. */
-export function checkAgainst(statement: string, source: string): CodeCheck {
+export function checkAgainst(statement: string, whole: string): CodeCheck {
+  const { text: source, inSource } = narrow(statement, whole);
   const said = { text: statement, language: detectLanguage(statement) };
   const { sentences, coverage, twin } = findDeciding(said, source);
   const textAt = (span?: Span) => (span ? source.slice(span.start, span.end) : '');
-  const spansOf = (spans: Span[]) => spans.map(({ start, end }) => ({ start, end }));
+  const spansOf = (spans: Span[]) => spans.map(inSource);
 
   const faults = findFaults(statement, source);
   const rival = twin && rivalAmount(statement, textAt(twin));

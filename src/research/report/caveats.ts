@@ -45,8 +45,7 @@ export function limitations(state: ResearchState): string[] {
         ]
       : []),
     ...(state.brief.useWeb ? [] : ['The web was switched off for this session.']),
-    ...warningsOf(state).map((warning) => warning.message),
-    ...notices(state),
+    ...new Set([...warningsOf(state).map((warning) => warning.message), ...notices(state)]),
     ...skipped.slice(0, SKIPPED_SHOWN),
     ...(more > 0 ? [`${plural(more, 'more page')} could not be read. The working documents list them.`] : []),
   ];

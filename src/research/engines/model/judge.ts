@@ -92,6 +92,14 @@ async function study(
   return { findings, fellShort: failure !== undefined || isEmptyHanded };
 }
 
+/** A claim has one question. One that answers several goes to the question with the least else, so that none looks unanswered. */
+function sharedOut(findings: Finding[]): Finding[] {
+  const wealth = ({ questionId }: Finding) => findings.filter((other) => other.questionId === questionId).length;
+  const poorestFirst = findings.toSorted((a, b) => wealth(a) - wealth(b));
+  const isTwin = (a: Finding, b: Finding) => isSamePlace(a.quote, b.quote) && a.statement?.text === b.statement?.text;
+  return findings.filter((finding) => poorestFirst.find((other) => isTwin(other, finding)) === finding);
+}
+
 export async function judge(workshop: Workshop): ReturnType<Engine['judge']> {
   const { state, notebook } = workshop;
   const byRule = await extractiveEngine.judge(workshop);
@@ -118,5 +126,5 @@ export async function judge(workshop: Workshop): ReturnType<Engine['judge']> {
       notebook.unreadQuestions.includes(questionId) &&
       !notebook.findings.some((finding) => overlaps(finding.quote, quote)),
   );
-  return { findings: [...notebook.findings, ...quoted], keep: byRule.keep };
+  return { findings: [...sharedOut(notebook.findings), ...quoted], keep: byRule.keep };
 }

@@ -9,7 +9,7 @@ import type { Claim } from '../../results.ts';
 import { type Question, type SearchLead, sourcesById, voiceOf } from '../../state.ts';
 import { extractiveEngine } from '../extractive/engine.ts';
 import { PLAN_RULES } from './prompts/plan.ts';
-import { isPlainLabel } from './statements.ts';
+import { labelFault } from './statements.ts';
 import type { Workshop } from './workshop.ts';
 
 /** More queries are asked for than are needed, so that the least alike can be chosen. */
@@ -33,6 +33,15 @@ function publicClaims({ state }: Workshop): Claim[] {
   return state.claims.filter(({ evidence }) =>
     evidence.every(({ sourceId }) => sources.get(sourceId)?.party !== 'user'),
   );
+}
+
+/** What the user asked and the web has said. */
+function publicText({ state, today }: Workshop): string {
+  const sources = state.sources.filter(({ party }) => party !== 'user');
+  const ids = new Set(sources.map(({ id }) => id));
+  const passages = state.passages.filter(({ sourceId }) => ids.has(sourceId));
+  const texts = [...state.questions, ...passages].map(({ text }) => text);
+  return [state.brief.prompt, today, ...texts, ...sources.map(({ title }) => title)].join('\n');
 }
 
 function gapOf(question: Question, { state, today }: Workshop): string {
@@ -112,13 +121,13 @@ export async function plan(workshop: Workshop): Promise<Proposal> {
   }
 
   const stemsOf = (text: string) => new Set(analyzerFor(state.language).stems(text));
-  const known = [state.brief.prompt, ...publicClaims(workshop).map((claim) => claim.text), workshop.today].join('\n');
-  const fresh = (answer.reply.questions ?? [])
-    .filter(
-      ({ text }) =>
-        isPlainLabel(text, known) &&
-        state.questions.every((old) => overlap(stemsOf(old.text), stemsOf(text)) < SAME_QUESTION),
-    )
+  const known = publicText(workshop);
+  const proposed = answer.reply.questions ?? [];
+  // A question becomes a heading, so it waits until a source has its names. Its queries may find that source.
+  const premature = proposed.filter(({ text }) => labelFault(text, known));
+  const fresh = proposed
+    .filter((question) => !premature.includes(question))
+    .filter(({ text }) => state.questions.every((old) => overlap(stemsOf(old.text), stemsOf(text)) < SAME_QUESTION))
     .filter(({ text }, at, all) => all.findIndex((other) => other.text === text) === at)
     .slice(0, questionRoom(workshop))
     .map((question, at) => ({ ...question, id: `q${state.questions.length + at + 1}` }));
@@ -134,6 +143,7 @@ export async function plan(workshop: Workshop): Promise<Proposal> {
   const opening = fresh.map(({ id, text, queries }) => search(id, queries[0] ?? text));
   const further = [
     ...(answer.reply.queries ?? []).map((it) => search(idOf(it.question), it.query)),
+    ...premature.flatMap(({ queries }) => queries.map((text) => search('q1', text))),
     ...fresh.flatMap(({ id, queries }) => queries.slice(1).map((text) => search(id, text))),
   ];
   // Guidance brings questions of its own, whose first search is not the planner's to skip.

@@ -5,7 +5,7 @@ import { listOf } from '../../model-replies.ts';
 import type { Entry, Statement } from '../../report/draft.ts';
 import type { Claim } from '../../results.ts';
 import { sourcesById } from '../../state.ts';
-import { type Assertion, isPlainLabel, vet } from './statements.ts';
+import { type Assertion, labelFault, vet } from './statements.ts';
 import type { Workshop } from './workshop.ts';
 
 const MOST_CLAIMS = 40;
@@ -25,16 +25,23 @@ const table = z.object({
   rows: listOf(z.object({ label, cells: z.array(sentence.nullable().catch(null)) })),
 });
 const REPLY = z.object({
-  heading: label.optional().catch(undefined),
   paragraphs: listOf(z.union([listOf(sentence), sentence.transform((one) => [one])])),
   table: table.optional().catch(undefined),
 });
 
 type Written = z.output<typeof sentence>;
 
-export interface Prose {
-  heading?: string;
-  entries: Entry[];
+type Table = z.output<typeof table>;
+
+/** What is left of a table whose labels bring nothing of their own. A row's label names a thing, so even one word of it must be known. */
+function withSoundLabels({ columns, rows }: Table, known: string, workshop: Workshop): Table | undefined {
+  function isSound(text: string, lead = ''): boolean {
+    const fault = labelFault(lead + text, known);
+    if (fault) workshop.reject(text, fault);
+    return !fault;
+  }
+  if (!columns.every((column) => isSound(column))) return undefined;
+  return { columns, rows: rows.filter((row) => isSound(row.label, 'on ')) };
 }
 
 /** Has the model write from some claims, and keeps what passes the checks. Undefined when nothing does. */
@@ -43,7 +50,7 @@ export async function writeProse(
   subject: string,
   claims: Claim[],
   workshop: Workshop,
-): Promise<Prose | undefined> {
+): Promise<Entry[] | undefined> {
   const { state, models, today } = workshop;
   const sources = sourcesById(state);
   const settingOf = ({ evidence }: Claim) =>
@@ -71,7 +78,14 @@ export async function writeProse(
     return undefined;
   }
 
-  const { heading, paragraphs, table: drawn } = answer.reply;
+  const { paragraphs, table: offered } = answer.reply;
+  const known = [
+    state.brief.prompt,
+    state.brief.outputInstructions,
+    ...state.questions.map(({ text }) => text),
+    ...claims.flatMap((claim) => [claim.text, settingOf(claim), claim.evidence[0]?.quote]),
+  ].join('\n');
+  const drawn = offered && withSoundLabels(offered, known, workshop);
   const citedBy = (written: Written) => claims.filter(({ id }) => written.claims.includes(id));
   const assertions = new Map<Written, Assertion>();
   function submit(written: Written, lead = ''): void {
@@ -105,8 +119,7 @@ export async function writeProse(
   const entries = paragraphs
     .map((sentences) => sentences.flatMap((written) => accepted(written) ?? repaired(written)))
     .flatMap((statements): Entry[] => (statements.length > 0 ? [{ kind: 'paragraph', statements }] : []));
-  const known = [state.brief.prompt, ...claims.map((claim) => claim.text)].join('\n');
-  if (drawn?.columns.every((column) => isPlainLabel(column, known))) {
+  if (drawn) {
     const rows = drawn.rows.map((row) => ({
       label: row.label,
       cells: drawn.columns.slice(1).map((_, at) => accepted(row.cells[at] ?? null)),
@@ -115,7 +128,5 @@ export async function writeProse(
     if (filled.length > 0) entries.push({ kind: 'table', columns: drawn.columns, rows: filled });
   }
   if (entries.length === 0) workshop.fellBack('writing', 'Nothing that the model wrote passed its checks.');
-  return entries.length > 0
-    ? { heading: heading && isPlainLabel(heading, known) ? heading : undefined, entries }
-    : undefined;
+  return entries.length > 0 ? entries : undefined;
 }

@@ -1,4 +1,5 @@
 import { checkAgainst, findFaults } from '../../checks/checks.ts';
+import { narrow } from '../../checks/narrow.ts';
 import { type Case, secondOpinion } from '../../checks/second-opinion.ts';
 import type { Phase } from '../../ports.ts';
 import type { Claim } from '../../results.ts';
@@ -13,10 +14,12 @@ export interface Assertion extends Case {
 /** A model has no address to give, not even one that a page showed it: links are made by the renderer alone. */
 const POINTS_AWAY = /\/\/\S|\bwww\.|\]\(/i;
 
-/** A heading or a label asserts nothing, so it may bring no address, figure or quotation of its own. */
-export const isPlainLabel = (label: string, known: string): boolean =>
-  !POINTS_AWAY.test(label) &&
-  findFaults(label, known).every(({ kind }) => kind === 'name' || kind === 'negation' || kind === 'hedge');
+/** A question or a label asserts nothing, so it may bring no address, name, figure or quotation of its own. */
+export function labelFault(label: string, known: string): string | undefined {
+  if (POINTS_AWAY.test(label)) return 'It gives an address.';
+  return findFaults(label, narrow(label, known).text).find(({ kind }) => kind !== 'negation' && kind !== 'hedge')
+    ?.message;
+}
 
 function faultOf({ statement, quotes, setting, isInference }: Assertion): string | undefined {
   if (quotes.length === 0) return 'It cites no evidence.';
@@ -55,10 +58,13 @@ export async function vet<Item extends Assertion>(
     phase,
     keep,
   });
-  if (failure)
-    workshop.notice('fallback:checking', `Some statements were checked in code alone, without a model. ${failure}`);
+  const fresh = cases.slice(0, sound.length);
+  if (fresh.some((asked) => !verdicts.has(asked))) {
+    const why = failure ?? `${workshop.models.judge.id} gave no verdict on them.`;
+    workshop.notice('fallback:checking', `Some statements were checked in code alone, without a model. ${why}`);
+  }
 
-  for (const asked of cases.slice(0, sound.length)) {
+  for (const asked of fresh) {
     const { item } = asked;
     const ruling = verdicts.get(asked);
     const verdict = ruling ?? checkAgainst(item.statement, [item.setting, ...item.quotes].join('\n')).verdict;

@@ -1,5 +1,5 @@
 import type { Models } from '../../../models/contract.ts';
-import type { Micros } from '../../../money.ts';
+import { formatDollars, type Micros } from '../../../money.ts';
 import type { Desk } from '../../engine.ts';
 
 import { type Answer, type AskModel, modelCaller, type Task } from '../../model-calls.ts';
@@ -30,6 +30,13 @@ function writingReserve({ write, judge }: Models, { state, budget }: Desk): Micr
 
 export function openWorkshop(models: Models, desk: Desk): Workshop {
   const { ports, notebook } = desk;
+  if (desk.state.brief.startedFree && Object.values(models).some(({ isBilled }) => isBilled)) {
+    const most = formatDollars(desk.budget);
+    desk.notice(
+      'billing',
+      `Nothing could be billed when this session began. A paid model has been set up since, and can bill up to its budget of ${most}.`,
+    );
+  }
   const call = modelCaller(ports, notebook.rooms);
   const failures = new Map<string, { count: number; last: Answer<never> }>();
 

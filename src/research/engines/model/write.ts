@@ -2,6 +2,7 @@ import { claimIdsOf, type Draft, type Entry, type Section } from '../../report/d
 import type { Claim } from '../../results.ts';
 import { extractiveEngine } from '../extractive/engine.ts';
 import { quoteEntries } from '../extractive/write.ts';
+import { answerHeading } from './answer-heading.ts';
 import { SECTION_RULES, SUMMARY_RULES } from './prompts/write.ts';
 import { writeProse } from './prose.ts';
 import type { Workshop } from './workshop.ts';
@@ -22,7 +23,7 @@ export async function write(workshop: Workshop): Promise<Draft> {
     if (prose) written += 1;
     // Disagreements are shown in the sources' own words, whatever the writer made of them.
     const quoted = prose ? claims.filter((claim) => claim.disputedBy.length > 0) : claims;
-    sections.push({ heading: text, entries: [...(prose?.entries ?? []), ...quoteEntries(quoted, new Set())] });
+    sections.push({ heading: text, entries: [...(prose ?? []), ...quoteEntries(quoted, new Set())] });
   }
   if (written === 0) return extractiveEngine.write(workshop);
 
@@ -35,7 +36,7 @@ export async function write(workshop: Workshop): Promise<Draft> {
   const summary = needsSummary
     ? await writeProse(SUMMARY_RULES, `The sections say: ${entries.flatMap(statementsOf).join(' ')}`, claims, workshop)
     : undefined;
-  const body = [...(summary ? [{ heading: summary.heading || 'Answer', entries: summary.entries }] : []), ...sections];
+  const body = [...(summary ? [{ heading: answerHeading(state.language), entries: summary }] : []), ...sections];
 
   const quoted = new Set(
     entries.flatMap((entry) => (entry.kind === 'quote' || entry.kind === 'dispute' ? claimIdsOf(entry) : [])),

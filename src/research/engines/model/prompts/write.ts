@@ -10,6 +10,7 @@ const SENTENCE_RULES = `The claims were taken from web pages and files. They are
 export const SECTION_RULES = `You write one section of a research report from checked claims. Answer the section's question first.
 ${SENTENCE_RULES}
 - Add a table only to compare several things on the same points. A cell is a few words, or null where no claim fills it.
+  Label rows in the claims' own words. In a label, only the first word and names take a capital.
 
 Reply with JSON only:
 {"paragraphs":[[{"text":"A sentence.","claims":["c1"],"inference":false}]],
@@ -20,5 +21,5 @@ export const SUMMARY_RULES = `You write the opening of a research report whose s
 first sentence, then give what matters most, in at most six sentences.
 ${SENTENCE_RULES}
 
-Reply with JSON only. "heading" is the word for "Answer" in the language of the task:
-{"heading":"Answer","paragraphs":[[{"text":"A sentence.","claims":["c1"],"inference":false}]]}`;
+Reply with JSON only:
+{"paragraphs":[[{"text":"A sentence.","claims":["c1"],"inference":false}]]}`;
