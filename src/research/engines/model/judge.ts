@@ -92,12 +92,14 @@ async function study(
   return { findings, fellShort: failure !== undefined || isEmptyHanded };
 }
 
-/** A claim has one question. One that answers several goes to the question with the least else, so that none looks unanswered. */
+/** A claim has one question. One that answers several goes to the question that ranks it highest, or else has fewest. */
 function sharedOut(findings: Finding[]): Finding[] {
-  const wealth = ({ questionId }: Finding) => findings.filter((other) => other.questionId === questionId).length;
-  const poorestFirst = findings.toSorted((a, b) => wealth(a) - wealth(b));
+  const peers = ({ questionId }: Finding) => findings.filter((other) => other.questionId === questionId);
+  const ranked = findings.toSorted(
+    (a, b) => peers(a).indexOf(a) - peers(b).indexOf(b) || peers(a).length - peers(b).length,
+  );
   const isTwin = (a: Finding, b: Finding) => isSamePlace(a.quote, b.quote) && a.statement?.text === b.statement?.text;
-  return findings.filter((finding) => poorestFirst.find((other) => isTwin(other, finding)) === finding);
+  return findings.filter((finding) => ranked.find((other) => isTwin(other, finding)) === finding);
 }
 
 export async function judge(workshop: Workshop): ReturnType<Engine['judge']> {
