@@ -54,6 +54,12 @@ describe("on the subject's own page", () => {
     expect(read(body, staff)).toBeUndefined();
   });
 
+  it("matches a label by the column's description, and past its unit", () => {
+    const body = '<p>Head office: Lyon</p><p>Free trial: 14 days</p>';
+    expect(read(body, column('city', 'string', 'city of the headquarters')).value).toBe('Lyon');
+    expect(read(body, column('trial_days', 'number')).value).toBe(14);
+  });
+
   it('tells a founder from a founding', () => {
     const body = '<p>Founded: 1999</p><p>Founded by: Ann Lee</p>';
     expect([read(body, column('founder')).value, read(body, column('founded')).value]).toEqual(['Ann Lee', '1999']);

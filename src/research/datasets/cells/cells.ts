@@ -12,6 +12,7 @@ import { meaningsOf } from './vocabulary.ts';
 
 /** How far above a value its subject's name may stand, as one quote must hold both. */
 const LONGEST_QUOTE = 1200;
+const MOST_READINGS = 10;
 const ASIDE = /\([^()]*\)|\[[^[\]]*\]|, in .*/g;
 const DATED = /\b(?:as of |FY ?)?(?:1\d|20)\d\d\b/gi;
 const YEAR = /^(?:FY ?)?\d{4}$/;
@@ -122,5 +123,7 @@ export function readCell(document: ParsedDocument, subject: Subject, column: Col
   // A looser label, another year or another plan is another fact, and no rival to the best one.
   const isSameFact = ({ score, asOf, plan }: Reading) =>
     score > best.score - 0.12 && (!asOf || !best.asOf || asOf === best.asOf) && (!plan || plan === best.plan);
-  return readings.filter(isSameFact);
+  const kept = readings.filter(isSameFact).slice(0, MOST_READINGS);
+  // Two readers may find one statement.
+  return kept.filter((one, at) => kept.findIndex(({ end, raw }) => end === one.end && raw === one.raw) === at);
 }

@@ -36,13 +36,14 @@ export function matcherFor(column: Column, language: string): Matcher {
 
   const coreOf = (words: string[]) => words.filter((word) => !isForm(word) && !/^\d{4}$/.test(word));
   const core = coreOf(name).length > 0 ? coreOf(name) : name.filter((word) => !neutral.has(word));
-  const partOfSeat = core.filter((word) => word !== '#headquarters' && !PLACE_PARTS.includes(word));
+  const seat = [core, coreOf(description)].find((words) => words.includes('#headquarters'));
+  const partOfSeat = (seat ?? []).filter((word) => word !== '#headquarters' && !PLACE_PARTS.includes(word));
   // A label must hold all of one of these. Headquarters are a place, and the town of an address says where.
   const wordings = [
     core.length > 0 ? core : name,
     coreOf(description),
-    core.includes('#headquarters') ? ['#headquarters', ...partOfSeat] : [],
-    core.includes('#headquarters') ? [...address, ...(partOfSeat.length > 0 ? partOfSeat : ['#city'])] : [],
+    seat ? ['#headquarters', ...partOfSeat] : [],
+    seat ? [...address, ...(partOfSeat.length > 0 ? partOfSeat : ['#city'])] : [],
     asked.has('#website') && core.length === 1 && kind === 'url' ? ['#url'] : [],
   ].filter((words) => words.length > 0);
 
@@ -58,7 +59,8 @@ export function matcherFor(column: Column, language: string): Matcher {
     const isStated = holds(own);
     if (!isStated && (label.length === 0 || !holds([...own, ...context]))) return 0;
     const isElsewhere = group.some(isForeign);
-    if (isElsewhere && (groupBinds || !holds(label))) return 0;
+    // Under another measure, one word says whom it is measured of. A longer label is a measure of its own.
+    if (isElsewhere && (!holds(label) || (groupBinds && coreOf(label).length < 2))) return 0;
     const share = [...asked].filter((word) => own.includes(word) || context.includes(word)).length / asked.size;
     const isNarrowed = aside.some((word) => isForeign(word) && !forms.has(word) && !/\d/.test(word));
     return 0.8 + 0.15 * share - (isElsewhere ? 0.25 : 0) - (isNarrowed ? 0.15 : 0) - (isStated ? 0 : 0.05);

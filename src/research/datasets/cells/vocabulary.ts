@@ -9,6 +9,7 @@ employees,employee,staff,headcount,workforce,team size,company size
 revenue,revenues,turnover,sales
 ceo,chief executive officer,chief executive
 industry,sector
+trial,free trial,trial period
 website,web site,homepage,home page,web
 email,e mail
 phone,telephone,tel
@@ -40,7 +41,7 @@ const setOf = (words: string, language: string) => new Set(meaningsOf(words, lan
 const NEUTRAL = `total overall name number value amount current latest official approx estimated details data contact
 key quick facts figures overview summary information info profile glance company`;
 /** Words that say what form a value takes, or in what it is counted. A label need not repeat them. */
-const FORMS = `year years date url address length size rate percent pct percentage sq square km km2 kilometres kilometers metres
+const FORMS = `year date days weeks months hours duration url address length size rate percent pct percentage sq square km km2 kilometres kilometers metres
 meters miles kg usd eur gbp dollars euros millions billions thousands list main primary annual whether offers`;
 const PRICE_FORMS = 'plan tier month monthly yearly annually user seat starting cheapest lowest entry paid';
 
