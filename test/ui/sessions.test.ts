@@ -16,6 +16,11 @@ const hound = {
     const activity = { phase: 'planning', detail: `Searching for ${state.prompt}`, cycle: 1 };
     const step = { state, activity, alerts: [], next: { kind: 'done', reason: 'natural_complete' } };
     if (state.title === 'Wait') return { ...step, next: { kind: 'wait', until: Date.now() + 3_600_000 } };
+    if (state.table) {
+      const name = { value: state.prompt, evidence: [{ url: 'file:notes.md', quote: state.prompt }], rivals: [] };
+      const table = { schema: state.table.schema, rows: [{ id: 'r1', cells: { name }, evidence: [] }] };
+      return { ...step, findings: { claims: [], sources: [], table } };
+    }
     if (state.outputInstructions)
       return { ...step, document: { kind: 'output', name: 'Report', markdown: state.outputInstructions } };
     const message = `Nothing on ${state.prompt}`;
@@ -125,4 +130,14 @@ test('the home page reaches every session, newest first, whatever page is asked 
   expect(await links('?page=2')).toEqual(['No. 1', 'Newer']);
   expect([await links('?page=-1'), await links('?page=x')]).toEqual([first, first]);
   expect(await links(`?page=${'9'.repeat(30)}`)).toEqual(['Newer']);
+});
+
+test("a dataset's page shows its cells and quotes as text", async () => {
+  const { table } = await sessions.planDataset(userId, { prompt: MARKUP, schema: { name: 'string' } });
+  const { session } = await sessions.start(userId, { prompt: MARKUP, table });
+  await sessions.wait(userId, session.id, { timeoutMs: 10_000 });
+  const { all } = await visit(`/dataset/${session.id}`);
+  expect(all('th, td summary').map((it) => it.textContent)).toEqual(['name', MARKUP]);
+  expect(all('td blockquote')[0].textContent).toContain(MARKUP);
+  expect(all('script, td a')).toEqual([]);
 });

@@ -55,7 +55,8 @@ export function columnsAskedIn(prompt: string): Column[] {
   return [...new Map(columns.map((column) => [column.name, column])).values()].slice(0, MAX_COLUMNS - 1);
 }
 
-const PLURAL = /\b(?!(?:this|does|has|was|its|plus|across|always)\b)[a-z]{2,}(?<![su]|si)s\b|\b[A-Z]{2,}s\b|\bpeople\b/;
+const PLURAL =
+  /\b(?!(?:this|does|has|was|its|plus|across|always)\b)(?:^[A-Z])?[a-z]{2,}(?<![su]|si)s\b|\b[A-Z]{2,}s\b|\bpeople\b/;
 
 /** What one row is: the noun after "each", or else the first plural outside the list of columns. */
 function entityNameIn(prompt: string): string {
@@ -74,9 +75,9 @@ function entityNameIn(prompt: string): string {
 export function schemaFromPrompt(prompt: string): Schema {
   const name = entityNameIn(prompt);
   const namesRow = ({ name: asked, description }: Column, at: number) =>
-    asked === 'name' || asked === name.toLowerCase() || (at === 0 && IS_NAME.test(description));
+    asked === name.toLowerCase() || (at === 0 && IS_NAME.test(description));
   const asked = columnsAskedIn(prompt);
-  const key = asked.find(namesRow);
+  const key = asked.find((column) => column.name === 'name') ?? asked.find(namesRow);
   return {
     entity: { name, description: '', criteria: [] },
     columns: [asKey(textColumn(key?.name ?? 'name', key?.description)), ...asked.filter((column) => column !== key)],

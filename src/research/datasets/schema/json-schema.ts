@@ -23,7 +23,11 @@ const Property = z.preprocess(
 const JsonSchema = z.object({
   title: text,
   description: text,
-  properties: z.record(z.string(), Property),
+  properties: z
+    .unknown()
+    // A record would drop it without a word.
+    .refine((given) => !Object.hasOwn(Object(given), '__proto__'), 'may not have the name "__proto__"')
+    .pipe(z.record(z.string(), Property)),
   required: names,
   'x-webhound-primary-key': names,
 });

@@ -4,7 +4,8 @@ import { readJsonSchema } from './json-schema.ts';
 import { readNative } from './native.ts';
 
 export const MAX_COLUMNS = 200;
-const NAME = /^[A-Za-z_][A-Za-z0-9_.-]{0,127}$/;
+/** Cells are kept in objects by the column's name, which rules out one name. */
+const NAME = /^(?!__proto__$)[A-Za-z_][A-Za-z0-9_.-]{0,127}$/;
 
 export interface NormalizedSchema {
   schema: Schema;
@@ -36,8 +37,7 @@ function checkColumns({ columns }: Schema, field: string, headings: string[]): v
   }
   const seen = new Set<string>();
   for (const { name } of columns) {
-    // Cells are kept in objects, by the column's name.
-    if (name === '__proto__' || !(NAME.test(name) || headings.includes(name))) {
+    if (!NAME.test(name) && !headings.includes(name)) {
       const rule =
         'Use up to 128 letters, digits, _, . and -, starting with a letter, and put the rest in its description.';
       throw badSchema(field, `has the name "${name}", which is not allowed`, rule);
