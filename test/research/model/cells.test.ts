@@ -58,7 +58,10 @@ test('values that a model invents, cuts short or misplaces leave the cell empty'
 });
 
 test('a private file and a web page never share a request', async () => {
-  const memo = await lab.product.upload('norvik.txt', 'Norvik is building a zarquon reactor for its employees.');
+  const memo = await lab.product.upload(
+    'Norvik.md',
+    '# Norvik\n\nNorvik is building a zarquon reactor for its employees.',
+  );
   await employees(() => ({ cells: [] }), { file_ids: [memo.data.file_id] });
   const seen = lab.asked('cells').map(({ prompt }) => [/zarquon/.test(prompt), /payslips/.test(prompt)]);
   expect(seen).toContainEqual([true, false]);
