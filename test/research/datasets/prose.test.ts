@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { readProse } from '../../../src/research/datasets/prose/prose.ts';
 
-const NUMBERS = /employees|headcount|revenue|year|price|stores/;
+const NUMBERS = /employees|headcount|revenue|year|price|stores|days/;
 const page = (text) => ({ text, blocks: [{ kind: 'paragraph', start: 0, end: text.length }] });
 const column = (name) => ({
   name,
@@ -37,6 +37,10 @@ describe("a company's own page", () => {
     ],
     ['Norvik is a Swedish maker of pumps. It runs 14 stores.', { country: 'Sweden', stores: 14 }],
     ['We specialise in marine sensors, and our mascot is a puffin.', { industry: 'marine sensors', mascot: 'puffin' }],
+    [
+      'The Team plan of Norvik costs £12 a month. The free trial lasts 14 days.',
+      { team_price: 12, pro_price: null, trial_days: 14 },
+    ],
   ])('reads %s', (text, wanted) => expect(rowOf(text, wanted, 'Norvik')).toEqual(wanted));
 
   it.each([
@@ -50,6 +54,7 @@ describe("a company's own page", () => {
     ['We opened an office in 2019.', 'founded'],
     ['Norvik is not based in Oslo.', 'headquarters'],
     ['Norvik was founded by Ada Lin. She is based in Oslo.', 'headquarters'],
+    ['The free trial at Tarn lasts 30 days.', 'trial_days'],
     ['We met Cy Roy, CEO of Tarn Foods.', 'ceo'],
     ['Our former CEO, Cy Roy, has retired.', 'ceo'],
   ])('takes nothing from %s', (text, name) => expect(read(text, name, 'Norvik')).toEqual([]));

@@ -1,4 +1,5 @@
 import type { Span } from '../../../text/words.ts';
+import { namesIn } from './mentions.ts';
 
 /** A sentence that speaks of the subject. The spans inside it count from its start. */
 export interface Statement extends Span {
@@ -9,6 +10,8 @@ export interface Statement extends Span {
   topic?: Span;
   /** It is the first to say what the subject is. */
   isIntroduction: boolean;
+  /** It is the subject's own page that speaks here, and not of another. */
+  isOwnVoice: boolean;
 }
 
 const RELATIVE = [
@@ -46,6 +49,21 @@ function isBeside(text: string, reference: Span, cue: Span): boolean {
   if (owns) return /^(?:['’]s)? (?:(?:annual|current|total|global|corporate|\d{4}|[\w-]+ and) )?$/.test(gap);
   const isObject = /\b(?:of|to|with|for|by|from) (?:the )?$/.test(text.slice(0, reference.start));
   return !isObject && /^,? (?:which |who )?(?:was |is |are |were )?$/.test(gap);
+}
+
+/** On a company's own page, "The free trial lasts 14 days" needs no "we". It must name nothing but `isExpected` names. */
+export function isImplied(
+  { text, references, isOwnVoice }: Statement,
+  cue: Span,
+  isExpected: (name: string) => boolean,
+): boolean {
+  const before = text.slice(0, cue.start);
+  if (!isOwnVoice || !/^(?:The|Our|Every|Each|All) /.test(text) || NOT_A_FACT.test(before) || TURN.test(before))
+    return false;
+  return namesIn(before).every(
+    ({ start, end }) =>
+      start === 0 || isExpected(text.slice(start, end)) || references.some((own) => own.start === start),
+  );
 }
 
 /** Whether the word at `cue` says something of the subject, and says it as a fact. */

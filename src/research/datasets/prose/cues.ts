@@ -1,6 +1,6 @@
 import { analyzerFor } from '../../../text/terms.ts';
 import type { Span } from '../../../text/words.ts';
-import { isSaidOfSubject, type Statement } from './attribution.ts';
+import { isImplied, isSaidOfSubject, type Statement } from './attribution.ts';
 import { mentionsOf } from './mentions.ts';
 import type { Wish } from './wish.ts';
 
@@ -119,7 +119,14 @@ function valueAt(statement: Statement, cue: Cue, wish: Wish): Span | undefined {
 
 /** The values that a sentence gives beside a cue for the column. */
 export function cuedValues(statement: Statement, wish: Wish, language: string): Span[] {
+  const isOwnMeasure = wish.stems.length > 0 && (wish.kind === 'number' || wish.kind === 'money');
+  const isInColumn = (name: string) =>
+    analyzerFor(language)
+      .stems(name)
+      .every((stem) => wish.stems.includes(stem));
   return cuesIn(statement.text, wish, language).flatMap((cue) =>
-    isSaidOfSubject(statement, cue) ? (valueAt(statement, cue, wish) ?? []) : [],
+    isSaidOfSubject(statement, cue) || (isOwnMeasure && isImplied(statement, cue, isInColumn))
+      ? (valueAt(statement, cue, wish) ?? [])
+      : [],
   );
 }

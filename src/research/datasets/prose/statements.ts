@@ -70,13 +70,14 @@ function readStatements(document: Text, { names: given, ownsDocument }: Subject)
       isOnTopic = false;
       isLastDescribed &&= !first && references.length > 0 && !COPULA.test(text);
     }
-    if (references.length === 0) continue;
+    const isOwnVoice = ownsDocument && isLastDescribed && !isQuoted;
+    if (references.length === 0 && !isOwnVoice) continue;
 
     const isIntroduction: boolean =
       !isIntroduced && topic !== undefined && (COPULA.test(text) || text.startsWith(' (', topic.end));
     if (isIntroduction) descriptions = descriptionsOf(text, names);
     isIntroduced ||= isIntroduction;
-    statements.push({ start, end, text, references, topic, isIntroduction });
+    statements.push({ start, end, text, references, topic, isIntroduction, isOwnVoice });
   }
   return statements;
 }

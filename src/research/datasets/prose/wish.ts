@@ -50,13 +50,18 @@ function readWish(column: Column, language: string): Wish {
   const own = analyzerFor(language)
     .stems(name.join(' '))
     .filter((stem) => !NEUTRAL.has(stem));
-  const byName = relationIn(name);
+  // The last word is the head of a name, as in "team price", unless it only gives the kind, as in "birth city".
+  const heads = name.filter((word) => !kindIn([word])).reverse();
+  const byName = heads.map((word) => relationIn([word])).find(Boolean) ?? relationIn(name);
   // A description helps out only a name that says little, since it may mention anything.
   const byDescription = own.length === 0 ? relationIn(wordsOf(column.description)) : undefined;
   // With no more said, a thing's country is the one that it is based in.
   const byDefault = own.length === 0 && name.includes('country') ? relationIn(['based']) : undefined;
   const relation = language === 'en' ? (byName ?? byDescription ?? byDefault) : undefined;
-  const explained = new Set(english.stems(relation?.asks ?? ''));
+  // A price's period is checked when it is typed.
+  const explained = new Set(
+    english.stems(`${relation?.asks ?? ''} ${relation?.kind === 'money' ? 'monthly yearly month' : ''}`),
+  );
   return {
     kind: kindOf(column, relation ?? byName),
     relation,
