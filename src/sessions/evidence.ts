@@ -20,10 +20,9 @@ export const sourcedCells = ({ rows }: Table): FilledCell[] =>
     Object.values(cells).flatMap((cell) => (cell.value !== null && cell.evidence.length > 0 ? [cell] : [])),
   );
 
-/** The sources that the report numbers, or that a claim or a cell quotes. */
-export function citedSources({ claims, sources, table }: Findings): Source[] {
-  const quoting = [...claims, ...(table ? sourcedCells(table) : [])];
-  const quoted = new Set(quoting.flatMap(({ evidence }) => evidence.map(({ sourceId }) => sourceId)));
+/** The sources that the report numbers or that a claim quotes. */
+export function citedSources({ claims, sources }: Findings): Source[] {
+  const quoted = new Set(claims.flatMap(({ evidence }) => evidence.map(({ sourceId }) => sourceId)));
   return sources.filter(({ id, number }) => number !== undefined || quoted.has(id));
 }
 

@@ -10,7 +10,7 @@ const KINDS: [RegExp, Partial<Column>][] = [
   [/\b(url|website|web site|homepage|link)\b/, { format: formatNamed('url') }],
   [/\be-?mail\b/, { format: formatNamed('email') }],
   [/\b(date|deadline)\b/, { format: formatNamed('date') }],
-  [/\b(phone|telephone|fax|version|serial|registration|code|id|name|model|range)\b|\barea of\b/, {}],
+  [/\b(phone|telephone|fax|version|serial|registration|code|id|name|model|range)\b/, {}],
   [QUANTITY, { type: 'number' }],
 ];
 
