@@ -51,17 +51,20 @@ function nextSearch(row: RowRecord, tried: TriedSearch[], context: Context): Sea
     }));
 }
 
-function discoveryLeads(tried: TriedSearch[], { sheet: { discovery }, desk }: Context): Lead[] {
+function discoveryLeads(tried: TriedSearch[], { sheet: { discovery }, state, desk, sourceAt }: Context): Lead[] {
   if (!discovery) return [];
   // A directory costs less than a search, and brings more.
   if (discovery.nextPages.length > 0) return discovery.nextPages.map((url) => pageLead(url, DISCOVERY));
+  const skipped = new Set(state.skipped.map(({ url }) => url));
+  const unread = state.backlog.filter(({ url }) => !sourceAt(url) && !skipped.has(url));
+  if (unread.length > 0) return unread;
   return discovery.queries.flatMap(({ text: query, fruitless }): SearchLead[] => {
     const made = tried.filter((search) => search.query === query);
+    let page = 1;
+    while (made.some((search) => search.page === page)) page += 1;
     const isSpent =
       fruitless >= desk.depth.idleCycles || made.length >= MOST_RESULT_PAGES || made.some(({ hits }) => hits === 0);
-    return isSpent
-      ? []
-      : [{ kind: 'search', questionId: DISCOVERY, query, page: made.length + 1, take: PAGES_FOR_DISCOVERY }];
+    return isSpent ? [] : [{ kind: 'search', questionId: DISCOVERY, query, page, take: PAGES_FOR_DISCOVERY }];
   });
 }
 

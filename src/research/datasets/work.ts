@@ -109,7 +109,12 @@ export function datasetWork(request: TableRequest, state: ResearchState, engine:
       return { leads: awaitsGiven ? [] : leads, depth: { ...desk.depth, searchesPerCycle } };
     },
 
-    async takeHaul({ searched, read }) {
+    async takeHaul({ searched, read, unread }) {
+      state.backlog.push(
+        ...unread.filter(
+          ({ questionId, url }) => questionId === DISCOVERY && !state.backlog.some((it) => it.url === url),
+        ),
+      );
       for (const { lead, hits, problems } of searched) {
         const { questionId, query, page, about } = lead;
         state.searches.push({

@@ -3,7 +3,7 @@ import { analyzerFor } from '../../../text/terms.ts';
 import { fold, foldedWords, squeeze } from '../../../text/words.ts';
 import type { Schema } from '../table.ts';
 import type { Condition } from '../worksheet.ts';
-import { firstSentence } from './listed.ts';
+import { BULLET, firstSentence } from './listed.ts';
 
 const REQUEST =
   /^(?:please )?(?:(?:build|make|create|compile|find|list|give|get|collect|gather|extract|show|i need|i want)(?: me)? )?(?:an? )?(?:(?:table|list|dataset|spreadsheet) (?:of|with|listing) )?(?:(?:all|every|each|of|the|up to|top|first|about|at least|[\d,]+) )*/i;
@@ -13,9 +13,10 @@ const CLAUSE =
   /\s(?=(?:in|on|at|of|from|for|with|that|which|who|whose|where|having|\p{Ll}{2,}ed (?:in|on|at|by|after|before|since))\s)/u;
 /** Matters of opinion, and words that only point to a source. No quote could settle them. */
 const UNCHECKABLE =
-  /^(best|top|leading|major|main|popular|notable|biggest|largest|good|known|different|listed|lists?|found|named|directory|page|site|website|file|attached|profile|following)$/;
+  /^(best|top|leading|major|main|popular|notable|biggest|largest|good|known|different|listed|lists?|found|named|directory|page|site|website|file|attached|profile|following|meets?|criteria|conditions|rules|requirements)$/;
 const LIMIT =
   /\b(more than|over|above|after|at least|since|fewer than|less than|under|below|before|at most|up to) [$€£]?(\d[\d,]*(?:\.\d+)?)(?: (thousand|million|billion))?/gi;
+const LISTED_CONDITIONS = /\b(?:criteria|conditions|rules|requirements):\s*\n((?:.+\n?)+)/i;
 const SCALES: Record<string, number> = { thousand: 1e3, million: 1e6, billion: 1e9 };
 const CAPITALISED = String.raw`(?:\p{Lu}[\p{L}\p{N}+#-]*|\d{4}\b)`;
 const NAME = String.raw`(?<![\p{L}\p{N}-])${CAPITALISED}(?: (?:(?:and|or|of|of the) )?${CAPITALISED})*`;
@@ -42,11 +43,17 @@ function limitIn([term, words = '', figure = '', scale = '']: RegExpExecArray, c
 }
 
 /** What each discovered row has to meet, from the prompt and the schema's criteria. */
-export function conditionsOf(prompt: string, { entity }: Schema, language: string): Condition[] {
+export function conditionsOf(prompt: string, { entity, columns }: Schema, language: string): Condition[] {
   const { stems } = analyzerFor(language);
   const kindStems = new Set(stems(entity.name));
   const sourceWords = new Set(foldedWords(preferredSourceIn(prompt) ?? ''));
   const isKind = (word: string) => stems(word).some((stem) => kindStems.has(stem));
+  const columnStems = new Set(columns.flatMap(({ name, description }) => stems(`${name} ${description}`)));
+  /** In "with price and CEO" the words ask for columns. */
+  const asksForColumns = (clause: string) =>
+    clause.startsWith('with ') &&
+    !/\d/.test(clause) &&
+    stems(clause).filter((stem) => columnStems.has(stem)).length > stems(clause).length / 2;
   const namesIn = (text: string) =>
     (text.match(new RegExp(NAME, 'gu')) ?? []).filter((name) => !foldedWords(name).every((it) => sourceWords.has(it)));
   const plainWords = (text: string) =>
@@ -86,7 +93,8 @@ export function conditionsOf(prompt: string, { entity }: Schema, language: strin
   }
 
   const [head = '', ...clauses] = wantedKind(prompt, language).split(CLAUSE);
-  const criteria = entity.criteria.flatMap((text) =>
+  const listed = [...(LISTED_CONDITIONS.exec(prompt)?.[1] ?? '').matchAll(BULLET)].map((match) => match[1] ?? '');
+  const criteria = [...listed, ...entity.criteria].flatMap((text) =>
     ofClauses(
       text
         .replace(/^\p{Lu}(?=\p{Ll})/u, (letter) => letter.toLowerCase())
@@ -94,6 +102,6 @@ export function conditionsOf(prompt: string, { entity }: Schema, language: strin
         .split(CLAUSE),
     ),
   );
-  const all = [...ofHead(head), ...ofClauses(clauses), ...criteria];
+  const all = [...ofHead(head), ...ofClauses(clauses.filter((clause) => !asksForColumns(clause))), ...criteria];
   return all.filter(({ term }, at) => all.findIndex((other) => fold(other.term) === fold(term)) === at);
 }

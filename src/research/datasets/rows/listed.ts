@@ -4,9 +4,9 @@ import { fold, squeeze } from '../../../text/words.ts';
 import type { Schema } from '../table.ts';
 import { looksLikeName } from './names.ts';
 
-const BULLET = /^\s*(?:[-*•]|\d+[.)])\s+(.+)$/gm;
+export const BULLET = /^\s*(?:[-*•]|\d+[.)])\s+(.+)$/gm;
 const ABBREVIATION = /(?:^|[\s.])(?:\p{Lu}\p{L}?|Mrs|Inc|Ltd|Corp|Bros|Prof|vs)$/u;
-const INSTRUCTION = /^(give|include|use|list|add|find|show|columns?|fields?|return|get|tell)$/;
+const INSTRUCTION = /^(compare|research|give|include|use|list|add|find|show|columns?|fields?|return|get|tell)$/;
 const ANNOUNCED = /\b(these|those|following|below)\b/i;
 /** What follows these is where rows are, or what they are like, and not the rows. */
 const NOT_ROWS =
@@ -14,7 +14,7 @@ const NOT_ROWS =
 const CAPITALISED = String.raw`\p{Ll}?[\p{Lu}][\p{L}\p{N}+#'’-]*(?:\.[\p{L}\p{N}]+)*`;
 const NAME = `${CAPITALISED}(?: (?:(?:of|de|the|&) )?(?:${CAPITALISED}|\\d[\\d.]*\\b))*`;
 const NAME_RUN = new RegExp(
-  `(?<=\\p{L} )${NAME}(?:(?:, (?:and |or )?| (?:and|vs\\.?|versus) )(?:the )?${NAME})+`,
+  `(?<=\\p{L} |^)${NAME}(?:(?:, (?:and |or )?| (?:and|vs\\.?|versus) )(?:the )?${NAME})+`,
   'gu',
 );
 
@@ -50,8 +50,14 @@ export function listedNames(prompt: string, schema: Schema, language: string): s
     const most = (test: (item: string) => boolean) => items.filter(test).length > items.length / 2;
     const isAnnounced = ANNOUNCED.test(leadIn);
     if (NOT_ROWS.test(leadIn) || most(isColumn) || most((item) => /^https?:/.test(item))) return [];
-    if (/\b(columns|fields|criteria|conditions|sources)\W*$/i.test(leadIn)) return [];
+    if (/\b(columns|fields|criteria|conditions|rules|requirements|sources)\W*$/i.test(leadIn)) return [];
     return isAnnounced || (items.length > 1 && most(looksLikeName)) ? [...new Set(items)] : [];
+  }
+
+  /** The capitals of "Compare Vim" and "CEO of Acme" begin before the name does. */
+  function withoutOpening(run: string): string {
+    const [opening = '', word = '', of] = /^(\S+) (of )?/.exec(run) ?? [];
+    return INSTRUCTION.test(fold(word)) || (of && isColumn(word)) ? run.slice(opening.length) : run;
   }
 
   function* lists(): Generator<string[]> {
@@ -83,7 +89,7 @@ export function listedNames(prompt: string, schema: Schema, language: string): s
       const lastWord = leadIn.trim().split(' ').at(-1) ?? '';
       const namesKind = (text: string) => stems(text).some((stem) => entityStems.has(stem));
       const asksForOthers = /\b(all|every|competitors|alternatives|rivals)\b/i.test(leadIn) || namesKind(leadIn);
-      if (!asksForOthers || namesKind(lastWord)) yield accept(leadIn, splitList(run));
+      if (!asksForOthers || namesKind(lastWord)) yield accept(leadIn, splitList(withoutOpening(run)));
     }
   }
 

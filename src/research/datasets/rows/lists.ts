@@ -92,7 +92,12 @@ export function listsIn(document: ParsedDocument, namesKind: (text: string) => b
     }
     if (block.kind === 'heading') headings.push(block);
   }
-  return [...lists.values()];
+  // Headings are the sections of an article, unless they are numbered or lead somewhere.
+  const isSection = ({ blocks: [at = 0], url }: Entry) =>
+    blocks[at]?.kind === 'heading' && !url && !NUMBERING.test(text.slice(blocks[at].start, blocks[at].end));
+  return [...lists.values()]
+    .map((list) => ({ ...list, entries: list.entries.filter((entry) => !isSection(entry)) }))
+    .filter(({ entries }) => entries.length > 0);
 }
 
 /** A list needs some entries to be told from a page's furniture, unless it goes on from the page before. */

@@ -49,7 +49,7 @@ export function fitsQualifier({ title, text }: ParsedDocument, name: string): bo
   const wanted = qualifierWords(name);
   if (wanted.length === 0) return true;
   const words = new Set(foldedWords(`${title} ${text.slice(0, OPENING_CHARACTERS)}`));
-  return wanted.filter((word) => words.has(word)).length > wanted.length / 2;
+  return wanted.every((word) => words.has(word));
 }
 
 export function looksLikeName(text: string): boolean {

@@ -100,13 +100,14 @@ export function findProof(
   if (condition.kind === 'name') {
     const keys = alternatives(condition);
     const fields = blocks.flatMap((block) => fieldOf(text, block) ?? []);
-    const lists = ({ items }: Field) =>
-      items.some((item) => keys.includes(nameKey(itemName(item))) && !HEDGE.test(item));
+    const isTerm = (item: string) => keys.includes(nameKey(itemName(item)));
+    const lists = ({ items }: Field) => items.some((item) => isTerm(item) && !HEDGE.test(item));
     // A field on the very matter settles it, whatever the rest of the page mentions.
     const onTheMatter = fields.filter(({ label }) => sharesCue(label, condition.cues, language));
     if (onTheMatter.length > 0) return onTheMatter.find(lists);
-    const listing = fields.find(lists);
-    if (listing) return listing;
+    // So does a field that lists it with a reservation, as in "NATO (applicant)".
+    const listing = fields.filter(({ items }) => items.some(isTerm));
+    if (listing.length > 0) return listing.find(lists);
   }
   for (const block of blocks) {
     for (const sentence of splitSentences(text.slice(block.start, block.end))) {

@@ -54,7 +54,8 @@ export function openWorkshop(models: Models, desk: Desk): Workshop {
     ...desk,
     models,
     ask,
-    keep: writingReserve(models, desk),
+    // Code assembles a table, so nothing is written.
+    keep: desk.state.brief.table ? 0 : writingReserve(models, desk),
     today: new Date(ports.now()).toISOString().slice(0, 10),
     fellBack: (step, why) =>
       desk.notice(`fallback:${step}`, `Some ${step} fell back to the extractive engine, without a model. ${why}`),

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { conditionsOf } from '../../../src/research/datasets/rows/conditions.ts';
+import { listedNames } from '../../../src/research/datasets/rows/listed.ts';
+
+const schemaOf = (entity, criteria = []) => ({
+  entity: { name: entity, description: '', criteria },
+  columns: [entity, 'price', 'founded', 'ceo'].map((name) => ({ name, description: '' })),
+});
+
+test.each([
+  ['Find the price and CEO of Aldavix, Brikana and Cor Labs.', ['Aldavix', 'Brikana', 'Cor Labs']],
+  ['Compare these tools: left-pad, is-odd and tiny.js. Give the price.', ['left-pad', 'is-odd', 'tiny.js']],
+  [
+    'These firms: J. R. Holt; Salt, Sand and Sons; Orme L.P. Give the CEO.',
+    ['J. R. Holt', 'Salt, Sand and Sons', 'Orme L.P.'],
+  ],
+  ['Prices for:\n- Aldavix\n- Brikana, Inc.\n\nThanks', ['Aldavix', 'Brikana, Inc.']],
+  ['Aldavix vs Brikana: price, CEO', ['Aldavix', 'Brikana']],
+  ['Aldavix, Brikana and Corlumo pricing', ['Aldavix', 'Brikana', 'Corlumo']],
+  ['List tools in France, Spain and Italy.', []],
+  ['List tools for Mac and Linux.', []],
+  ['Find tools such as Aldavix and Brikana.', []],
+  ['Find competitors of Aldavix and Brikana.', []],
+  ['List drawing tools with the following: Price, Founded, CEO.', []],
+  ['List drawing tools that meet these rules:\n- based in Europe\n- has a free plan', []],
+])('the rows that %j names', (prompt, names) => {
+  expect(listedNames(prompt, schemaOf('tool'), 'en')).toEqual(names);
+});
+
+test.each([
+  ['List the 20 best organic bakeries in Lyon, with their price.', ['organic', 'Lyon']],
+  ['Find bakeries founded after 2015 with more than 50 employees.', ['after 2015', 'more than 50']],
+  ['Find bakeries that meet these rules:\n- Based in Lyon\n- organic', ['Lyon', 'organic']],
+  ['Find 30 bakeries in Lyon with price and CEO.', ['Lyon']],
+  ['All bakeries in the directory at https://example.org/list. Give the price.', []],
+])('the conditions of %j', (prompt, terms) => {
+  expect(conditionsOf(prompt, schemaOf('bakery'), 'en').map(({ term }) => term)).toEqual(terms);
+});

@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import { useLab } from '../lab.ts';
+
+const lab = useLab();
+const schema = {
+  entity_name: 'bakery',
+  attributes: [
+    { name: 'bakery', is_primary: true },
+    { name: 'employees', type: 'number', description: 'number of employees' },
+  ],
+};
+
+async function dataset(prompt, args = {}) {
+  const { session_id } = await lab.product.call('start_dataset', { prompt, schema, budget: 1, ...args });
+  const state = await lab.product.finish(session_id);
+  const { rows = [] } = await lab.product.call('get_output', { session_id });
+  return { state, rows, values: rows.map(({ data }) => [data.bakery.value, data.employees.value]) };
+}
+
+const htmlOf = (title, body) => `<!doctype html><title>${title}</title><main><h1>${title}</h1>${body}</main>`;
+
+test('a row takes nothing from a namesake, keeps rival values, and says why a cell is empty', async () => {
+  lab.publish(
+    { title: 'Crumb', text: 'Crumb is a bakery.\nEmployees: 12' },
+    { title: 'Crumb | Trade register', text: 'An entry in the register.\nEmployees: 15' },
+    { title: 'Golden Rye', text: 'Golden Rye is a bakery.\nEmployees: 90' },
+    { title: 'Rye', text: 'Rye is a bakery by the river.' },
+  );
+  const { rows } = await dataset('Staff numbers for these bakeries: Crumb, Rye and Nowhere Loaf.');
+  const [crumb, rye, nowhere] = rows.map(({ data }) => data.employees);
+  expect([crumb.value, crumb.rivals[0].value].sort()).toEqual([12, 15]);
+  expect(rye).toMatchObject({ value: null, reason: 'The sources that speak of this row do not state it.' });
+  expect(nowhere).toMatchObject({ value: null, reason: 'No source about this row was found.' });
+});
+
+test('a candidate becomes a row only with a quote for each condition', async () => {
+  const profile = (title, text) => ({ title, text, unlisted: true });
+  const profiles = [
+    profile('Crumb', 'Crumb is a bakery in Lyon.\nFounded: 2019\nEmployees: 12'),
+    profile('Rye', 'Rye is a bakery in Lyon.\nFounded: 1990\nEmployees: 7'),
+    profile('Spelt', 'Spelt is a bakery in Nantes, and not in Lyon.\nFounded: 2020\nEmployees: 3'),
+  ];
+  const items = profiles.map((page) => `<li><a href="${lab.web.urlOf(page)}">${page.title}</a></li>`).join('');
+  lab.publish(...profiles, {
+    title: 'French bakeries',
+    text: 'bakeries',
+    body: htmlOf('French bakeries', `<ul>${items}</ul>`),
+  });
+  const { values, rows } = await dataset('Find bakeries in Lyon founded after 2015.');
+  expect(values).toEqual([['Crumb', 12]]);
+  expect(rows[0].evidence.map(({ quote }) => quote)).toEqual(['Crumb is a bakery in Lyon.', 'Founded: 2019']);
+});
+
+test("a page's table gives rows and cells, up to the number asked for", async () => {
+  const lines = [
+    ['Crumb', 12],
+    ['Crumb Ltd', 12],
+    ['Rye', 7],
+    ['Spelt', 3],
+  ].map(([name, staff]) => `<tr><td>${name}</td><td>${staff}</td></tr>`);
+  const body = htmlOf('Our members', `<table><tr><th>Name</th><th>Employees</th></tr>${lines.join('')}</table>`);
+  const page = { title: 'Our members', text: '', body, unlisted: true };
+  lab.publish(page);
+  const { values } = await dataset(`List the bakeries at ${lab.web.urlOf(page)}`, { rows: 2 });
+  expect(values).toEqual([
+    ['Crumb', 12],
+    ['Rye', 7],
+  ]);
+  expect(lab.web.queries).toEqual([]);
+});
+
+test('finding no rows is a failure', async () => {
+  lab.publish({ title: 'Why bakeries close early', text: 'Bakeries in Lyon close at noon.' });
+  const { state } = await dataset('Find bakeries in Lyon.');
+  expect(state).toMatchObject({ status: 'failed', output_ready: false });
+  expect(state.alerts[0].code).toBe('dataset_zero_rows');
+});
