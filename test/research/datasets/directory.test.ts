@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { startCompanyWeb } from '../../support/companies.ts';
 import { startProduct } from '../../support/product.ts';
 
@@ -13,12 +13,8 @@ const schema = {
   ],
 };
 
-let web;
-let product;
-beforeAll(async () => {
-  web = await startCompanyWeb(200);
-  product = await startProduct(web.env);
-});
+const web = await startCompanyWeb(200);
+const product = await startProduct(web.env);
 afterAll(async () => {
   await product.close();
   await web.close();
