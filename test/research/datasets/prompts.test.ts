@@ -31,6 +31,7 @@ test.each([
   ['List the 20 best organic bakeries in Lyon, with their price.', ['organic', 'Lyon']],
   ['Find bakeries founded after 2015 with more than 50 employees.', ['after 2015', 'more than 50']],
   ['Find bakeries that meet these rules:\n- Based in Lyon\n- organic', ['Lyon', 'organic']],
+  ['Find bakeries in France but not in Lyon.', ['France']],
   ['Find 30 bakeries in Lyon with price and CEO.', ['Lyon']],
   ['All bakeries in the directory at https://example.org/list. Give the price.', []],
 ])('the conditions of %j', (prompt, terms) => {

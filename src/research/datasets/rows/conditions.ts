@@ -17,6 +17,8 @@ const UNCHECKABLE =
 const LIMIT =
   /\b(more than|over|above|after|at least|since|fewer than|less than|under|below|before|at most|up to) [$€£]?(\d[\d,]*(?:\.\d+)?)(?: (thousand|million|billion))?/gi;
 const LISTED_CONDITIONS = /\b(?:criteria|conditions|rules|requirements):\s*\n((?:.+\n?)+)/i;
+/** A quote seldom shows what a thing is not. Read as a condition, this would ask for its opposite. */
+const NEGATED = /\s*\b(?:[Nn]ot|[Nn]o|[Ww]ithout|[Oo]utside|[Ee]xcept|[Ee]xcluding|other than) .*?(?= and \p{Ll}|$)/gu;
 const SCALES: Record<string, number> = { thousand: 1e3, million: 1e6, billion: 1e9 };
 const CAPITALISED = String.raw`(?:\p{Lu}[\p{L}\p{N}+#-]*|\d{4}\b)`;
 const NAME = String.raw`(?<![\p{L}\p{N}-])${CAPITALISED}(?: (?:(?:and|or|of|of the) )?${CAPITALISED})*`;
@@ -92,13 +94,14 @@ export function conditionsOf(prompt: string, { entity, columns }: Schema, langua
     return words.length > 0 ? [...conditions, { kind: 'word', term: words.join(' '), cues: '' }] : conditions;
   }
 
-  const [head = '', ...clauses] = wantedKind(prompt, language).split(CLAUSE);
+  const [head = '', ...clauses] = wantedKind(prompt, language).replace(NEGATED, '').split(CLAUSE);
   const listed = [...(LISTED_CONDITIONS.exec(prompt)?.[1] ?? '').matchAll(BULLET)].map((match) => match[1] ?? '');
   const criteria = [...listed, ...entity.criteria].flatMap((text) =>
     ofClauses(
       text
         .replace(/^\p{Lu}(?=\p{Ll})/u, (letter) => letter.toLowerCase())
-        .replace(/^(must|should) /, '')
+        .replace(NEGATED, '')
+        .replace(/^(must|should)\b/, '')
         .split(CLAUSE),
     ),
   );
