@@ -7,6 +7,8 @@ export default defineConfig({
     exclude: ['test/browser/**', 'test/editors/**', 'test/install/**', 'test/local-model/**', 'test/system/**'],
     globalSetup: ['test/support/global-setup.ts'],
     env: { WEBHOUND_PUBLIC_WEB: 'off' },
+    // Many tests wait on a timer or a child process, so one core is not kept for the runner.
+    maxWorkers: '100%',
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

@@ -6,12 +6,12 @@ import { expect, onTestFinished, test } from 'vitest';
 import { toMicros } from '../../src/money.ts';
 import { readUsage } from '../../src/sessions/usage.ts';
 import { openStore } from '../../src/store/store.ts';
+import { gate } from '../sessions/fixtures.ts';
 import { createCli } from '../support/cli.ts';
 import { scratchHome } from '../support/database.ts';
 import { eventually } from '../support/eventually.ts';
 import { connect } from '../support/product.ts';
 import { startFakeWeb } from '../support/sites.ts';
-import { gate } from './fixtures.ts';
 
 const LONG = { timeout: 180_000 };
 const prompt = 'When was the Karsova lighthouse built, and who designed it?';

@@ -6,9 +6,9 @@ import { createModels } from '../../src/models/service.ts';
 import { toMicros } from '../../src/money.ts';
 import { modelCaller } from '../../src/research/model-calls.ts';
 import { readSettings } from '../../src/settings.ts';
+import { gate, openUnworkedSession } from '../sessions/fixtures.ts';
 import { openScratchStore } from '../support/database.ts';
 import { startProvider } from '../support/provider.ts';
-import { gate, openUnworkedSession } from './fixtures.ts';
 
 const CASES = 1000;
 const SEED = 20261225;
