@@ -5,6 +5,7 @@ import type { BundleFiles } from '../src/bundle/plugin.ts';
 import { parseServer } from '../src/bundle/server.ts';
 import { renderToolReference } from '../src/mcp/reference.ts';
 import { tools } from '../src/mcp/tools.ts';
+import { toolsIn } from '../src/mcp/toolsets.ts';
 import { parseSettings } from '../src/settings.ts';
 import { renderSettingsPage } from './settings-page.ts';
 import { bundleProblems } from './validate.ts';
@@ -13,7 +14,7 @@ import { bundleProblems } from './validate.ts';
 export function generatedFiles(): BundleFiles {
   // The default address, whatever the environment of the build says.
   const bundle = bundleFiles(parseServer(parseSettings({}).publicUrl));
-  const toolNames = tools.map((tool) => tool.name);
+  const toolNames = toolsIn(tools).map((tool) => tool.name);
   const problems = bundleProblems(bundle, toolNames);
   if (problems.length > 0) throw new Error(['The plugin is not valid. Correct src/bundle:', ...problems].join('\n  '));
   return { ...bundle, 'docs/tools.md': renderToolReference(), 'docs/settings.md': renderSettingsPage() };

@@ -55,6 +55,11 @@ export const DEFINITIONS = {
     writesData: true,
     needsRestart: true,
   },
+  toolsets: {
+    name: 'WEBHOUND_TOOLSETS',
+    meaning: 'The [toolsets](mcp.md#toolsets) that `/mcp` lists. Without it, the everyday tools',
+    parser: parsers.toolsetList,
+  },
   searchBackends: {
     name: 'WEBHOUND_SEARCH',
     meaning: 'The only search backends to use, of `searxng`, `duckduckgo`, `wikipedia`. Without it, all that can be',

@@ -15,6 +15,18 @@ export const list: Parser<string[]> = { expected: 'a list', parse: (text) => tex
 
 export const lowerCaseList: Parser<string[]> = { ...list, parse: (text) => list.parse(text.toLowerCase()) };
 
+const TOOLSETS = ['core', 'research', 'web', 'memory', 'all'] as const;
+export type Toolset = (typeof TOOLSETS)[number];
+
+export const toolsetList: Parser<Toolset[]> = {
+  expected: `a list of any of ${TOOLSETS.join(', ')}`,
+  parse(text) {
+    const names = new Set(lowerCaseList.parse(text));
+    const toolsets = TOOLSETS.filter((name) => names.has(name));
+    return toolsets.length > 0 && toolsets.length === names.size ? toolsets : undefined;
+  },
+};
+
 export const port: Parser<number> = {
   expected: 'a port from 1 to 65535',
   parse: (text) => (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65535 ? Number(text) : undefined),

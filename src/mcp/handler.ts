@@ -1,4 +1,10 @@
-import { createMcpHandler, McpServer, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  type Tool as ListedTool,
+  McpServer,
+  ProtocolError,
+  ProtocolErrorCode,
+} from '@modelcontextprotocol/server';
 import { failureOf } from '../failure.ts';
 import { version } from '../package.ts';
 import { errorReply, toResult } from './envelope.ts';
@@ -6,16 +12,17 @@ import { instructions } from './instructions.ts';
 import { listingOf } from './listing.ts';
 import type { Call } from './tool.ts';
 import { tools } from './tools.ts';
+import { toolsetsAskedFor, toolsIn } from './toolsets.ts';
 
 const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
 const listings = tools.map(listingOf);
-const toolNames = tools.map(({ name }) => name);
 
 type Context = Omit<Call, 'toolNames' | 'signal'>;
 
 /** Answers one HTTP request, of either protocol era. Nothing is kept from one request to the next. */
 export function answerMcp(request: Request, context: Context): Promise<Response> {
-  const handler = createMcpHandler(() => createServer(context), {
+  const toolsets = toolsetsAskedFor(request.url) ?? context.profile.toolsets ?? context.settings.toolsets;
+  const handler = createMcpHandler(() => createServer(context, toolsIn(listings, toolsets)), {
     // A stream sends its first byte at once, and some clients time out on that.
     responseMode: 'sse',
     maxRequestBodySize: MAX_REQUEST_BYTES,
@@ -26,14 +33,14 @@ export function answerMcp(request: Request, context: Context): Promise<Response>
 }
 
 /** The handlers are ours, not those of `registerTool`, which answers bad arguments outside the error envelope. */
-function createServer(context: Context): McpServer {
+function createServer(context: Context, listed: ListedTool[]): McpServer {
   const mcp = new McpServer({ name: 'webhound', title: 'Webhound', version }, { instructions });
   mcp.server.registerCapabilities({ tools: { listChanged: false } });
-  mcp.server.setRequestHandler('tools/list', () => ({ tools: listings }));
+  mcp.server.setRequestHandler('tools/list', () => ({ tools: listed }));
   mcp.server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
     const result = await callTool(params.name, params.arguments ?? {}, {
       ...context,
-      toolNames,
+      toolNames: listed.map(({ name }) => name),
       signal: mcpReq.signal,
     });
     return mcp.server.projectCallToolResult(result, undefined);

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { writeBundle } from '../../src/bundle/write.ts';
 import { tools } from '../../src/mcp/tools.ts';
+import { toolsIn } from '../../src/mcp/toolsets.ts';
 import { DEFAULT_PORT } from '../../src/settings.ts';
 import { createCli } from '../support/cli.ts';
 import { approve } from '../support/oauth.ts';
@@ -39,7 +40,11 @@ async function browse(authorizeUrl) {
 
 /** The calls that the skill teaches, made through the editor. */
 async function expectCitedReport(editor) {
-  expect(editor.toolNames.toSorted()).toEqual(tools.map((tool) => tool.name).toSorted());
+  expect(editor.toolNames.toSorted()).toEqual(
+    toolsIn(tools)
+      .map((tool) => tool.name)
+      .toSorted(),
+  );
   const prompt = 'Who designed the Marrowgate Lighthouse?';
   const { session_id } = await editor.call('webhound_start_report', { prompt, budget: 0.25 });
   await expect
