@@ -1,0 +1,110 @@
+import type { Session, SessionDocument } from '../sessions/contract.ts';
+import type { Reply } from './envelope.ts';
+import { paginate, piecesOf, type Take } from './paging.ts';
+import { completionStateOf } from './present/completion.ts';
+import { presentDocument, presentSkipped, presentSource, UNTRUSTED } from './present/evidence.ts';
+import { pageSummary } from './present/reading.ts';
+import { presentAlerts, presentHeader } from './present/session.ts';
+import { presentClaims, presentColumns, presentRow } from './present/table.ts';
+import { presentUsage } from './present/usage.ts';
+import type { Call } from './tool.ts';
+
+export const EVERY_PART = { working_documents: true, claims: true, sources: true };
+
+interface WholeReading {
+  summary: string;
+  parts: typeof EVERY_PART;
+  cursor: string | undefined;
+  /** More fields for each page. `isAll` says that no part is left out and no page follows. */
+  fields?(isAll: boolean, omitted: string[]): object;
+}
+
+/** A page of all that a session holds. */
+export async function readEverything(session: Session, reading: WholeReading, call: Call): Promise<Reply> {
+  const { sessions, settings, profile } = call;
+  const { userId } = call.caller;
+  const { id, output } = session;
+  const { parts } = reading;
+  const omitted = Object.entries(parts).flatMap(([part, included]) => (included ? [] : [part]));
+
+    const findings = await sessions.findings(userId, id);
+    const usage = presentUsage(await sessions.usage(userId, id));
+    const wanted = (await sessions.documents(userId, id)).filter(
+      (it) => parts.working_documents || it.id === output?.id,
+    );
+    const texts = (await Promise.all(wanted.map((it) => sessions.document(userId, id, it.id)))).map(toPagedText);
+    const reports = texts.filter(({ fields }) => fields.is_output);
+    const drafts = texts.filter(({ fields }) => !fields.is_output);
+    const alerts = presentAlerts(session);
+    const prompt = piecesOf(session.prompt);
+    const { questions } = findings;
+    const table = session.table && findings.table;
+    const columns = table && presentColumns(table);
+    const rows = table?.rows.map(presentRow) ?? [];
+    const allClaims = presentClaims(session, findings);
+    const claims = parts.claims ? allClaims : [];
+    const sources = parts.sources ? findings.sources.map((source) => presentSource(source, id)) : [];
+    const rejections = parts.claims ? findings.rejections : [];
+    const skipped = parts.sources ? findings.skipped.map(presentSkipped) : [];
+
+    return paginate({
+      subject: `pack ${id} ${omitted}`,
+      cursor: reading.cursor,
+      pageBytes: profile.pageBytes,
+      lists: [
+        alerts,
+        prompt,
+        ...reports.map(piecesIn),
+        columns?.list ?? [],
+        rows,
+        questions,
+        claims,
+        rejections,
+        sources,
+        skipped,
+        ...drafts.map(piecesIn),
+      ],
+      present: (take, truncated) => ({
+        summary: pageSummary(reading.summary, truncated),
+        ...UNTRUSTED,
+        ...presentHeader(session, settings.publicUrl),
+        alerts: take(alerts),
+        complete_session: omitted.length === 0 && !truncated,
+        omitted,
+        ...reading.fields?.(omitted.length === 0 && !truncated, omitted),
+        session: {
+          session_id: id,
+          prompt: take(prompt).join(''),
+          created_at: session.createdAt,
+          ended_at: session.endedAt,
+        },
+        metadata: { use_web: session.useWeb, deadline: session.deadline, updated_at: session.updatedAt },
+        diagnostics: { completion_state: completionStateOf(session), phase: session.activity.phase },
+        artifacts: { primary_output_document_id: output?.id },
+        usage,
+        documents: [...reports, ...drafts].flatMap((text) => partOf(text, take)),
+        ...(columns && { dataset: { ...columns.on(take), row_count: rows.length, rows: take(rows) } }),
+        evidence: {
+          claim_count: allClaims.length,
+          source_count: findings.sources.length,
+          questions: take(questions),
+          ...(parts.claims && { claims: take(claims), rejections: take(rejections) }),
+          ...(parts.sources && { sources: take(sources), skipped: take(skipped) }),
+        },
+      }),
+    });
+}
+
+const toPagedText = (document: SessionDocument) => ({
+  fields: presentDocument(document),
+  pieces: piecesOf(document.markdown),
+});
+type PagedText = ReturnType<typeof toPagedText>;
+
+const piecesIn = ({ pieces }: PagedText): string[] => pieces;
+
+/** A document that spans pages is on each of them, with the next part of its text. */
+function partOf({ fields, pieces }: PagedText, take: Take) {
+  const content_markdown = take(pieces).join('');
+  return content_markdown ? [{ ...fields, content_markdown }] : [];
+}

@@ -1,0 +1,38 @@
+import { sql } from 'kysely';
+import { WebhoundError } from '../errors.ts';
+import type { Database } from '../store/store.ts';
+import { ownSession, sessionNotFound } from './status.ts';
+
+/** What each session holds on to: the sources it read, those it fetched, and those it was given and has yet to read. */
+const holdings = (ownerId: string) => sql`(
+  select session_id, snapshot_id from session_sources where owner_id = ${ownerId}
+  union all
+  select fetched_by, id from snapshots where owner_id = ${ownerId} and fetched_by is not null
+  union all
+  select session_id, json_array_elements_text(content -> 'snapshotIds') from steering where owner_id = ${ownerId}
+)`;
+
+/** Gives the number of snapshots that went with the session. */
+export function deleteSession(db: Database, ownerId: string, id: string): Promise<number> {
+  return db.transaction().execute(async (trx) => {
+    // Two sessions that share a snapshot must not each leave it for the other.
+    await sql`select pg_advisory_xact_lock(hashtextextended(${`delete ${ownerId}`}, 0))`.execute(trx);
+    const { ended_at } = await ownSession(trx, ownerId, id)
+      .select('ended_at')
+      .forUpdate()
+      .executeTakeFirstOrThrow(() => sessionNotFound(id));
+    if (!ended_at) {
+      throw new WebhoundError('CONFLICT', 'The session has not ended, so it was not deleted.', {
+        status: 409,
+        nextAction: 'Stop it, or wait for it to end, and then delete it.',
+      });
+    }
+    const { rows } = await sql`
+      delete from snapshots where id in (
+        select snapshot_id from ${holdings(ownerId)} as held group by snapshot_id having bool_and(session_id = ${id})
+        except select id from files
+      ) returning id`.execute(trx);
+    await trx.deleteFrom('sessions').where('id', '=', id).execute();
+    return rows.length;
+  });
+}
