@@ -27,72 +27,70 @@ export async function readEverything(session: Session, reading: WholeReading, ca
   const { parts } = reading;
   const omitted = Object.entries(parts).flatMap(([part, included]) => (included ? [] : [part]));
 
-    const findings = await sessions.findings(userId, id);
-    const usage = presentUsage(await sessions.usage(userId, id));
-    const wanted = (await sessions.documents(userId, id)).filter(
-      (it) => parts.working_documents || it.id === output?.id,
-    );
-    const texts = (await Promise.all(wanted.map((it) => sessions.document(userId, id, it.id)))).map(toPagedText);
-    const reports = texts.filter(({ fields }) => fields.is_output);
-    const drafts = texts.filter(({ fields }) => !fields.is_output);
-    const alerts = presentAlerts(session);
-    const prompt = piecesOf(session.prompt);
-    const { questions } = findings;
-    const table = session.table && findings.table;
-    const columns = table && presentColumns(table);
-    const rows = table?.rows.map(presentRow) ?? [];
-    const allClaims = presentClaims(session, findings);
-    const claims = parts.claims ? allClaims : [];
-    const sources = parts.sources ? findings.sources.map((source) => presentSource(source, id)) : [];
-    const rejections = parts.claims ? findings.rejections : [];
-    const skipped = parts.sources ? findings.skipped.map(presentSkipped) : [];
+  const findings = await sessions.findings(userId, id);
+  const usage = presentUsage(await sessions.usage(userId, id));
+  const wanted = (await sessions.documents(userId, id)).filter((it) => parts.working_documents || it.id === output?.id);
+  const texts = (await Promise.all(wanted.map((it) => sessions.document(userId, id, it.id)))).map(toPagedText);
+  const reports = texts.filter(({ fields }) => fields.is_output);
+  const drafts = texts.filter(({ fields }) => !fields.is_output);
+  const alerts = presentAlerts(session);
+  const prompt = piecesOf(session.prompt);
+  const { questions } = findings;
+  const table = session.table && findings.table;
+  const columns = table && presentColumns(table);
+  const rows = table?.rows.map(presentRow) ?? [];
+  const allClaims = presentClaims(session, findings);
+  const claims = parts.claims ? allClaims : [];
+  const sources = parts.sources ? findings.sources.map((source) => presentSource(source, id)) : [];
+  const rejections = parts.claims ? findings.rejections : [];
+  const skipped = parts.sources ? findings.skipped.map(presentSkipped) : [];
 
-    return paginate({
-      subject: `pack ${id} ${omitted}`,
-      cursor: reading.cursor,
-      pageBytes: profile.pageBytes,
-      lists: [
-        alerts,
-        prompt,
-        ...reports.map(piecesIn),
-        columns?.list ?? [],
-        rows,
-        questions,
-        claims,
-        rejections,
-        sources,
-        skipped,
-        ...drafts.map(piecesIn),
-      ],
-      present: (take, truncated) => ({
-        summary: pageSummary(reading.summary, truncated),
-        ...UNTRUSTED,
-        ...presentHeader(session, settings.publicUrl),
-        alerts: take(alerts),
-        complete_session: omitted.length === 0 && !truncated,
-        omitted,
-        ...reading.fields?.(omitted.length === 0 && !truncated, omitted),
-        session: {
-          session_id: id,
-          prompt: take(prompt).join(''),
-          created_at: session.createdAt,
-          ended_at: session.endedAt,
-        },
-        metadata: { use_web: session.useWeb, deadline: session.deadline, updated_at: session.updatedAt },
-        diagnostics: { completion_state: completionStateOf(session), phase: session.activity.phase },
-        artifacts: { primary_output_document_id: output?.id },
-        usage,
-        documents: [...reports, ...drafts].flatMap((text) => partOf(text, take)),
-        ...(columns && { dataset: { ...columns.on(take), row_count: rows.length, rows: take(rows) } }),
-        evidence: {
-          claim_count: allClaims.length,
-          source_count: findings.sources.length,
-          questions: take(questions),
-          ...(parts.claims && { claims: take(claims), rejections: take(rejections) }),
-          ...(parts.sources && { sources: take(sources), skipped: take(skipped) }),
-        },
-      }),
-    });
+  return paginate({
+    subject: `pack ${id} ${omitted}`,
+    cursor: reading.cursor,
+    pageBytes: profile.pageBytes,
+    lists: [
+      alerts,
+      prompt,
+      ...reports.map(piecesIn),
+      columns?.list ?? [],
+      rows,
+      questions,
+      claims,
+      rejections,
+      sources,
+      skipped,
+      ...drafts.map(piecesIn),
+    ],
+    present: (take, truncated) => ({
+      summary: pageSummary(reading.summary, truncated),
+      ...UNTRUSTED,
+      ...presentHeader(session, settings.publicUrl),
+      alerts: take(alerts),
+      complete_session: omitted.length === 0 && !truncated,
+      omitted,
+      ...reading.fields?.(omitted.length === 0 && !truncated, omitted),
+      session: {
+        session_id: id,
+        prompt: take(prompt).join(''),
+        created_at: session.createdAt,
+        ended_at: session.endedAt,
+      },
+      metadata: { use_web: session.useWeb, deadline: session.deadline, updated_at: session.updatedAt },
+      diagnostics: { completion_state: completionStateOf(session), phase: session.activity.phase },
+      artifacts: { primary_output_document_id: output?.id },
+      usage,
+      documents: [...reports, ...drafts].flatMap((text) => partOf(text, take)),
+      ...(columns && { dataset: { ...columns.on(take), row_count: rows.length, rows: take(rows) } }),
+      evidence: {
+        claim_count: allClaims.length,
+        source_count: findings.sources.length,
+        questions: take(questions),
+        ...(parts.claims && { claims: take(claims), rejections: take(rejections) }),
+        ...(parts.sources && { sources: take(sources), skipped: take(skipped) }),
+      },
+    }),
+  });
 }
 
 const toPagedText = (document: SessionDocument) => ({

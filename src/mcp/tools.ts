@@ -1,13 +1,17 @@
 import type { Tool } from './tool.ts';
 import { checkCitations } from './tools/check-citations.ts';
+import { deleteSession } from './tools/delete-session.ts';
+import { diagnose } from './tools/diagnose.ts';
 import { getClaims } from './tools/get-claims.ts';
 import { getEvidencePack } from './tools/get-evidence-pack.ts';
 import { getOutput } from './tools/get-output.ts';
+import { getSession } from './tools/get-session.ts';
 import { getSources } from './tools/get-sources.ts';
 import { health } from './tools/health.ts';
 import { listSessions } from './tools/list-sessions.ts';
 import { resume } from './tools/resume.ts';
 import { saveReport } from './tools/save-report.ts';
+import { searchSessions } from './tools/search-sessions.ts';
 import { startDataset } from './tools/start-dataset.ts';
 import { startReport } from './tools/start-report.ts';
 import { stop } from './tools/stop.ts';
@@ -27,7 +31,11 @@ export const tools: Tool[] = [
   getEvidencePack,
   checkCitations,
   saveReport,
+  getSession,
+  diagnose,
   listSessions,
+  searchSessions,
+  deleteSession,
   stop,
   resume,
 ];

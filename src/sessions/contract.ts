@@ -5,6 +5,7 @@ import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
 import type { Alert, Brief, Findings, Steering, Step } from '../research/results.ts';
+import type { SearchResults } from './search.ts';
 
 /** What runs a session. Its state must survive JSON. */
 export interface Harness<State> {
@@ -165,6 +166,10 @@ export interface Sessions {
   saveReport(ownerId: string, id: string, request: SaveRequest): Promise<SavedReport>;
   /** Newest first. */
   list(ownerId: string, request: ListRequest): Promise<{ sessions: Session[]; total: number }>;
+  /** By keyword, over titles, prompts and current reports. Best first. */
+  search(ownerId: string, query: string, limit: number): Promise<SearchResults>;
+  /** For good, and only once it has ended. Gives the number of snapshots that went with it. */
+  delete(ownerId: string, id: string): Promise<number>;
   /** Oldest first. */
   documents(ownerId: string, id: string): Promise<DocumentSummary[]>;
   document(ownerId: string, id: string, documentId: string): Promise<SessionDocument>;

@@ -4,9 +4,11 @@ import type { Store } from '../store/store.ts';
 import type { Reader, Search } from '../web/contract.ts';
 import type { Harness, Sessions } from './contract.ts';
 import { planDataset } from './datasets.ts';
+import { deleteSession } from './deletion.ts';
 import { listDocuments, readDocument, readFindings } from './evidence.ts';
 import { resumeSession, startSession, stopSession } from './lifecycle.ts';
 import { saveReport } from './save-report.ts';
+import { searchSessions } from './search.ts';
 import { loadSnapshot } from './snapshots.ts';
 import { listSessions, readSession } from './status.ts';
 import { startRunner } from './steps/runner.ts';
@@ -60,6 +62,8 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     wait: (ownerId, id, { timeoutMs, signal }) => waits.untilDone(id, () => status(ownerId, id), timeoutMs, signal),
     saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),
     list: (ownerId, request) => listSessions(db, ownerId, request),
+    search: (ownerId, query, limit) => searchSessions(db, ownerId, query, limit),
+    delete: (ownerId, id) => deleteSession(db, ownerId, id),
     documents: (ownerId, id) => listDocuments(db, ownerId, id),
     document: (ownerId, id, documentId) => readDocument(db, ownerId, id, documentId),
     findings: (ownerId, id) => readFindings(db, ownerId, id),

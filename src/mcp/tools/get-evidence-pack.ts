@@ -34,9 +34,23 @@ export const getEvidencePack = defineTool({
       claims: args.include_claims,
       sources: args.include_sources,
     };
-    return readEverything(session, { summary: 'The evidence pack.', parts, cursor: args.cursor, fields: (isAll, omitted) => {
-      const isWhole = isAll && completionStateOf(session) === 'completed';
-      return { ...presentKinds(session, args), complete_evidence_pack: isWhole, complete_session: isWhole, excluded_by_request: omitted };
-    } }, call);
+    return readEverything(
+      session,
+      {
+        summary: 'The evidence pack.',
+        parts,
+        cursor: args.cursor,
+        fields: (isAll, omitted) => {
+          const isWhole = isAll && completionStateOf(session) === 'completed';
+          return {
+            ...presentKinds(session, args),
+            complete_evidence_pack: isWhole,
+            complete_session: isWhole,
+            excluded_by_request: omitted,
+          };
+        },
+      },
+      call,
+    );
   },
 });
