@@ -3,8 +3,9 @@ import type { Blanks, Engine } from '../engine.ts';
 import { readCell } from './cells/cells.ts';
 import { type Context, subjectOf } from './context.ts';
 import { excerptOf } from './rows/roster.ts';
-import type { Reading } from './table.ts';
-import { admittedRows, emptyColumns, type Mention, openColumns, type RowRecord } from './worksheet.ts';
+import type { Reading, Typed } from './table.ts';
+import { agree } from './values/agree.ts';
+import { admittedRows, emptyColumns, type Mention, type Offer, openColumns, type RowRecord } from './worksheet.ts';
 
 const MOST_OFFERS = 6;
 /** A source that only names a row counts for less than a page about it. */
@@ -12,24 +13,40 @@ const PASSING_MENTION = 0.7;
 const LEAST_SCORE = 0.3;
 const SOURCES_FOR_ENGINE = 3;
 
-async function offer(row: RowRecord, at: number, mention: Mention, reading: Reading, { quote }: Context) {
-  const { start, end, ...typed } = reading;
-  const score = reading.score * (mention.isOwn || reading.method === 'table' ? 1 : PASSING_MENTION);
-  const evidence = score >= LEAST_SCORE ? await quote(mention.sourceId, { start, end }) : undefined;
-  if (!evidence) return;
-  const others = (row.offers[at] ?? []).filter((other) => other.evidence.sourceId !== mention.sourceId);
-  row.offers[at] = [...others, { ...typed, score, evidence }].sort((a, b) => b.score - a.score).slice(0, MOST_OFFERS);
+const distinct = <T extends Typed>(values: T[]): T[] =>
+  values.filter((value, at) => values.findIndex((other) => agree(other, value)) === at);
+
+/** The best offer of each value comes first, so that many sources of one value do not crowd out its rival. */
+function strongest(offers: Offer[]): Offer[] {
+  const ranked = offers.toSorted((a, b) => b.score - a.score);
+  const leading = distinct(ranked);
+  return [...new Set([...leading, ...ranked])].slice(0, MOST_OFFERS);
 }
 
-/** Takes every cell that a source offers for a row: its best reading of each. */
+/** Replaces what a source offers for a cell. Its readings come best first, and each value counts once. */
+async function offer(row: RowRecord, at: number, mention: Mention, readings: Reading[], { quote }: Context) {
+  const offers: Offer[] = [];
+  let ceiling = 1;
+  for (const { start, end, ...typed } of distinct(readings)) {
+    // The reader's order holds within a source, though it may rest on more than the score.
+    ceiling = Math.min(ceiling, typed.score * (mention.isOwn || typed.method === 'table' ? 1 : PASSING_MENTION));
+    const evidence = ceiling >= LEAST_SCORE ? await quote(mention.sourceId, { start, end }) : undefined;
+    if (evidence) offers.push({ ...typed, score: ceiling, evidence });
+  }
+  if (offers.length === 0) return;
+  const others = (row.offers[at] ?? []).filter((other) => other.evidence.sourceId !== mention.sourceId);
+  row.offers[at] = strongest([...others, ...offers]);
+}
+
+/** Takes every cell that a source offers for a row, with the rival values that it gives. */
 export async function fillByRules(row: RowRecord, mention: Mention, context: Context): Promise<void> {
   const { request, state, desk } = context;
   // Long documents take a while, and the server has other callers.
   await yieldToOthers(undefined, { signal: desk.ports.signal });
   const document = excerptOf((await context.open(mention.sourceId)).document, mention);
   for (const [at, column] of openColumns(row, request)) {
-    const [best] = readCell(document, subjectOf(row, mention), column, state.language);
-    if (best) await offer(row, at, mention, best, context);
+    const readings = readCell(document, subjectOf(row, mention), column, state.language);
+    await offer(row, at, mention, readings, context);
   }
   mention.readBy = 'rules';
 }
@@ -61,7 +78,7 @@ export async function fillByEngine(engine: Engine, context: Context): Promise<vo
     const readings = new Map(Object.entries(answers[place] ?? {}));
     for (const [at, { name }] of empty) {
       const reading = readings.get(name);
-      if (reading) await offer(row, at, mention, reading, context);
+      if (reading) await offer(row, at, mention, [reading], context);
     }
   }
 }

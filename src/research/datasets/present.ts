@@ -1,23 +1,14 @@
-import { holdsPhrase, phraseKey } from '../../text/words.ts';
 import { findingsOf } from '../findings.ts';
 import type { Claim, Findings } from '../results.ts';
 import { usesWeb } from '../state.ts';
 import type { Context } from './context.ts';
 import { searchWords } from './leads.ts';
-import type { Cell, Column, FilledCell, Row, Table, Typed } from './table.ts';
+import type { Cell, Column, FilledCell, Row, Table } from './table.ts';
+import { agree } from './values/agree.ts';
 import { admittedRows, givenValue, keyColumn, nameOf, type Offer, type RowRecord, wordsOf } from './worksheet.ts';
 
 const SURE = 0.8;
 const LIKELY = 0.5;
-
-/** "Lyon" agrees with "Lyon, France", and "1998" with "1998-05-04". */
-function agree(a: Typed, b: Typed): boolean {
-  if (a.currency && b.currency && a.currency !== b.currency) return false;
-  if (typeof a.value !== 'string' || typeof b.value !== 'string')
-    return JSON.stringify(a.value) === JSON.stringify(b.value);
-  const [left, right] = [phraseKey(a.value), phraseKey(b.value)];
-  return left === right || holdsPhrase(left, right) || holdsPhrase(right, left);
-}
 
 function settle(offers: Offer[]): FilledCell | undefined {
   const camps: { first: Offer; all: Offer[] }[] = [];

@@ -3,7 +3,7 @@ import { escapeMarkdown, plural } from '../../text/markdown.ts';
 import { whatWasTried } from '../assembly.ts';
 import { warningsOf } from '../findings.ts';
 import { limitations } from '../report/caveats.ts';
-import type { Alert, Step } from '../results.ts';
+import type { Alert, Next, Step } from '../results.ts';
 import type { ResearchState } from '../state.ts';
 import type { Context } from './context.ts';
 import { datasetFindings } from './present.ts';
@@ -77,8 +77,13 @@ export function assembleDataset(context: Context): Step<ResearchState> {
   const { table } = findings;
   const activity = { phase: 'assembling', detail: plural(table.rows.length, 'row'), cycle: state.cycle } as const;
   const warnings = warningsOf(state);
-  if (table.rows.length === 0)
-    return { state, activity, findings, next: { kind: 'failed' }, alerts: [zeroRows(context), ...warnings] };
+  const done: Next = { kind: 'done', reason: state.ending === 'exhausted' ? 'natural_complete' : 'budget_complete' };
+  if (table.rows.length === 0) {
+    // Finding nothing is a result. Being unable to look is a failure.
+    const wasCutOff = state.noWeb || state.outage || state.searches.some(({ failure }) => failure);
+    const next: Next = state.sources.length === 0 && wasCutOff ? { kind: 'failed' } : done;
+    return { state, activity, findings, next, alerts: [zeroRows(context), ...warnings] };
+  }
 
   const short = shortfall(context);
   const notes = [...short.map(({ message }) => message), ...conditionNotes(context), ...limitations(state)];
@@ -103,7 +108,7 @@ export function assembleDataset(context: Context): Step<ResearchState> {
     state,
     activity,
     findings,
-    next: { kind: 'done', reason: state.ending === 'exhausted' ? 'natural_complete' : 'budget_complete' },
+    next: done,
     alerts: [...short, ...(isBlank ? [nothingFilled] : []), ...warnings],
     document: { kind: 'output', name: 'Dataset', markdown },
   };

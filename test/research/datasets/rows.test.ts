@@ -69,9 +69,34 @@ test("a page's table gives rows and cells, up to the number asked for", async ()
   expect(lab.web.queries).toEqual([]);
 });
 
-test('finding no rows is a failure', async () => {
+test('finding no rows completes the session, with an error and no output', async () => {
   lab.publish({ title: 'Why bakeries close early', text: 'Bakeries in Lyon close at noon.' });
   const { state } = await dataset('Find bakeries in Lyon.');
-  expect(state).toMatchObject({ status: 'failed', output_ready: false });
+  expect(state).toMatchObject({ status: 'completed', completion_state: 'empty_output', output_ready: false });
+  expect((await lab.product.call('get_output', { session_id: state.session_id })).code).toBe('EMPTY_OUTPUT');
   expect(state.alerts[0].code).toBe('dataset_zero_rows');
+});
+
+test('two values on one page are rivals, and a repeated value is not', async () => {
+  lab.publish({ title: 'Crumb', text: 'Crumb is a bakery.\nEmployees: 12\nStaff: 15\nHeadcount: 12' });
+  const { rows } = await dataset('Staff numbers for these bakeries: Crumb.');
+  const { value, rivals, evidence } = rows[0].data.employees;
+  expect([value, rivals.map((rival) => rival.value), evidence.length]).toEqual([12, [15], 1]);
+});
+
+test.each([
+  ['allowed in searches', { search_columns: ['bakery', 'town'] }, /memo/],
+  ['private', {}, /memo|Lyon|Nantes/],
+])('rows of one name are told apart by a column that is %s', async (_, args, secrets) => {
+  lab.publish(
+    { path: '/a', title: 'Crumb', text: 'Crumb is a bakery in Lyon.\nEmployees: 12' },
+    { path: '/b', title: 'Crumb', text: 'Crumb is a bakery in Nantes.\nEmployees: 40' },
+  );
+  const file = 'bakery,town,note,employees\nCrumb,Lyon,memoa,\nCrumb,Nantes,memob,\nCrumb,Lyon,memoc,\n';
+  const fill_file_id = (await lab.product.upload('bakeries.csv', file)).data.file_id;
+  const { rows } = await dataset('Fill in the blanks', { fill_file_id, ...args });
+  expect(rows.map(({ data }) => data.employees.value)).toEqual([12, 40, 12]);
+  expect(rows.flatMap(({ data }) => data.employees.rivals ?? [])).toEqual([]);
+  expect(lab.web.queries.join(' ')).toContain('Crumb');
+  expect(lab.web.queries.join(' ')).not.toMatch(secrets);
 });

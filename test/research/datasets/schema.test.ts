@@ -55,18 +55,16 @@ describe('a given schema', () => {
     };
     const attribute = fc.record(fields, { requiredKeys: ['name', 'type', 'items'] });
     const attributes = fc.uniqueArray(attribute, { minLength: 1, selector: (it) => it.name });
-    const schemas = fc
-      .tuple(attributes, fc.array(fc.string()))
-      .chain(([list, entity_criteria]) =>
-        fc.constantFrom(
-          {
-            entity_name: ' Firm ',
-            entity_criteria,
-            attributes: list.map((it, at) => ({ ...it, is_primary: at % 3 === 0 })),
-          },
-          { properties: Object.fromEntries(list.map((it) => [it.name, it])) },
-        ),
-      );
+    const schemas = fc.tuple(attributes, fc.array(fc.string())).chain(([list, entity_criteria]) =>
+      fc.constantFrom(
+        {
+          entity_name: ' Firm ',
+          entity_criteria,
+          attributes: list.map((it, at) => ({ ...it, is_primary: at % 3 === 0 })),
+        },
+        { properties: Object.fromEntries(list.map((it) => [it.name, it])) },
+      ),
+    );
     const isStable = (given) => {
       const once = writeNative(normalizeSchema(given).schema);
       expect(writeNative(normalizeSchema(JSON.parse(JSON.stringify(once))).schema)).toEqual(once);

@@ -1,6 +1,6 @@
 import type { ParsedDocument } from '../../../documents/document.ts';
-import { detectLanguage } from '../../../text/language.ts';
-import { phraseKey } from '../../../text/words.ts';
+import { nameKey } from '../rows/names.ts';
+import { languageOf } from '../values/locale.ts';
 import type { Fact, Heading, Line } from './facts.ts';
 import { labelFacts } from './labels.ts';
 import { structuredFacts } from './structured.ts';
@@ -17,13 +17,6 @@ export interface Catalogue {
 
 /** Text files, PDFs and many pages write a list as paragraphs with a mark. */
 const BULLET = /^[-–•*▪] (?=\S)/;
-const LEGAL_FORM = / (?:inc|ltd|llc|plc|gmbh|ag|corp|corporation|limited)$/;
-
-/** Names must be equal, not alike: "Guinea" is not "Equatorial Guinea". */
-export const nameKey = (name: string): string =>
-  phraseKey(name.replace(/\([^()]*\)|\[[^[\]]*\]|^\d+\. /g, ''))
-    .replace(/^the | the$/, '')
-    .replace(LEGAL_FORM, '');
 
 function linesOf({ text, blocks }: ParsedDocument): Line[] {
   let outline: (Heading & { level: number })[] = [];
@@ -51,7 +44,7 @@ function build(document: ParsedDocument): Catalogue {
       byName.set(key, named);
     }
   }
-  return { language: document.language || detectLanguage(document.text), facts, byName };
+  return { language: languageOf(document), facts, byName };
 }
 
 const catalogues = new WeakMap<ParsedDocument, Catalogue>();

@@ -1,11 +1,12 @@
 import type { ParsedDocument } from '../../../documents/document.ts';
 import { readProse } from '../prose/prose.ts';
+import { nameKey } from '../rows/names.ts';
 import type { Column, Reading, Subject } from '../table.ts';
 import { yearsIn } from '../values/dates.ts';
 import { periodIn } from '../values/money.ts';
 import { parseValue } from '../values/values.ts';
 import { spelledOut, wantedBy } from '../values/wanted.ts';
-import { catalogueOf, nameKey } from './catalogue.ts';
+import { catalogueOf } from './catalogue.ts';
 import type { Fact } from './facts.ts';
 import { matcherFor, type Wording } from './match.ts';
 import { meaningsOf } from './vocabulary.ts';

@@ -7,6 +7,9 @@ import type { Wish } from './wish.ts';
 const DEFINITION = /\b(?:is|was|are|were) (?:[\w ]{0,25}, )?(?:an?|the) /;
 /** Where the words that say what a thing is give way to something else. */
 const DEFINITION_END = /[;(]|,? (?:that|which|who|whose|based on|and (?:is|was))\b|\.?$/;
+/** "An Italian restaurant" may be anywhere. */
+const NAMES_A_STYLE =
+  /^[ -](?:restaurant|bakery|bistro|caf[eé]|deli|takeaway|food|cuisine|language|speaking|style|themed|inspired)/;
 
 /** "Ada Lin (3 May 1901, Lyon – 9 June 1980, Oslo) was…" */
 function lifeEvent({ text, topic }: Statement, isBirth: boolean, kind: Wish['kind']): Span | undefined {
@@ -44,9 +47,9 @@ export function conventionalValue(statement: Statement, { kind, relation, stems 
     span.start >= from && span.start < from + definition.length && pattern.test(text.slice(from, span.start));
 
   if (kind === 'country' && (!relation || convention === 'seat'))
-    return mentionsOf(kind, text).find(
-      leadsTo(/^(?:[\p{Ll}-]+,? ){0,3}$|\b(?:in|from|of) (?:the )?(?:\p{Ll}+ )?(?:\p{Lu}[^,]*, (?:the )?)*$/u),
-    );
+    return mentionsOf(kind, text)
+      .filter(({ end }) => !NAMES_A_STYLE.test(text.slice(end)))
+      .find(leadsTo(/^(?:[\p{Ll}-]+,? ){0,3}$|\b(?:in|from|of) (?:the )?(?:\p{Ll}+ )?(?:\p{Lu}[^,]*, (?:the )?)*$/u));
   if (kind === 'date' && convention === 'vintage') return datesIn(text).find(leadsTo(/^$/));
   if (kind === 'date' && convention === 'start')
     return datesIn(text).find(leadsTo(/\b(?:active|existed) (?:from|since) $/));

@@ -19,7 +19,7 @@ const MONEY = new RegExp(
 );
 const NUMBER = new RegExp(`(?<![\\w.,-])(?:${CURRENCY} ?)?${FIGURE}(?: ?%| per ?cent)?`, 'gu');
 const TITLE =
-  /^(?:.* )?(?:Sir|Dame|Dr\.?|Mrs?\.?|Ms\.?|Prof\.?|Professor|CEO|President|Director|Conductor|Chairman|Founder|Reverend) (?=\p{Lu})/u;
+  /^(?:.* )?(?:Sir|Dame|Dr\.?|Mrs?\.?|Ms\.?|Prof\.?|Professor|CEO|President|Director|Chairman|Founder|Reverend) (?=\p{Lu})/u;
 
 const spansOf = (text: string, pattern: RegExp): Span[] =>
   [...text.matchAll(pattern)].map(({ 0: words, index }) => ({ start: index, end: index + words.length }));

@@ -1,5 +1,6 @@
 import type { Span } from '../../../text/words.ts';
 import type { Column, Reading, Subject, Typed } from '../table.ts';
+import { languageOf } from '../values/locale.ts';
 import { parseValue } from '../values/values.ts';
 import { conventionalValue } from './conventions.ts';
 import { countryOf } from './countries.ts';
@@ -40,7 +41,7 @@ export function readProse(document: Text, subject: Subject, column: Column, lang
       ...(conventional ? [{ span: conventional, score: SCORES.conventional }] : []),
     ];
     return found.flatMap(({ span, score }): Reading[] => {
-      const value = typed(text, span, wish, column, document.language ?? language);
+      const value = typed(text, span, wish, column, languageOf(document));
       const bonus = wish.kind === 'date' && span.end - span.start > 4 ? FULL_DATE_BONUS : 0;
       return value ? [{ ...value, start, end, method: 'prose', score: score + bonus }] : [];
     });

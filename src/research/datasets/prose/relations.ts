@@ -14,7 +14,7 @@ export interface Relation {
   nouns?: string;
   /** A name is the value only if it has one of these words. */
   marks?: string;
-  /** The name comes after a preposition, some way on: "released in May through Sun Records". */
+  /** The name comes after a preposition, some way on: "distributed in Europe through Norvik". */
   through?: true;
   /** Where an introduction gives it with no cue. */
   convention?: 'birth' | 'death' | 'start' | 'vintage' | 'maker' | 'seat';
@@ -77,8 +77,13 @@ export const RELATIONS: Relation[] = [
   { asks: 'price cost fee', kind: 'money', takes: 'costs?|priced at|sells for', nouns: 'price|fee' },
   { asks: 'population inhabitants residents', kind: 'number', nouns: 'population|inhabitants|residents' },
   { asks: 'customers clients', kind: 'number', nouns: 'customers|clients' },
-  { asks: 'label imprint', kind: 'agent', takes: 'released|issued', through: true, nouns: 'label|imprint' },
-  { asks: 'publisher', kind: 'agent', verbs: 'published', nouns: 'publisher' },
+  {
+    asks: 'publisher distributor imprint label',
+    kind: 'agent',
+    takes: 'published|distributed|released|issued',
+    through: true,
+    nouns: 'publisher|distributor|imprint|label',
+  },
   {
     asks: 'release publication published launch premiere issued',
     kind: 'date',
@@ -116,4 +121,4 @@ export const KIND_WORDS: [Kind, string][] = [
 
 /** Words of a column's name that a sentence need not repeat. */
 export const FILLERS =
-  'name number num count total size amount annual current main member record company organisation organization origin';
+  'name number num count total size amount annual current main company organisation organization origin';

@@ -46,7 +46,8 @@ function kindOf(column: Column, relation: Relation | undefined): Kind {
 }
 
 function readWish(column: Column, language: string): Wish {
-  const name = wordsOf(column.name);
+  // A "board member" is one of the board. A column of "members" counts them.
+  const name = wordsOf(column.name).filter((word, at) => at === 0 || word !== 'member');
   const own = analyzerFor(language)
     .stems(name.join(' '))
     .filter((stem) => !NEUTRAL.has(stem));

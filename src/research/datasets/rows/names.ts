@@ -3,6 +3,8 @@ import { foldedWords, isUnspaced, splitWords, squeeze } from '../../../text/word
 
 const LEGAL_FORM = /^(inc|incorporated|ltd|limited|llc|llp|gmbh|corp|corporation|co|plc|ag|sa|bv|oy|ab|pty|srl)$/;
 const QUALIFIER = /\s\(([^()]*)\)$/;
+/** A rank before a name, or a footnote's mark. */
+const LIST_MARKS = /^\d+\. |\[[^[\]]*\]/g;
 const TITLE_BREAK = /\s[-–—|·•»]\s/;
 const LONGEST_NAME = 8;
 const OPENING_CHARACTERS = 600;
@@ -20,10 +22,11 @@ export const nameWords = (text: string): string[] =>
       .replace(/ & /g, ' and '),
   );
 
-/** The same for every spelling of a name: "The Acme Co., Ltd." and "ACME". */
+/** The same for every spelling of a name: "The Acme Co., Ltd." and "ACME". "Rye" is not "Golden Rye". */
 export function nameKey(name: string): string {
-  const words = nameWords(bareName(name));
+  const words = nameWords(bareName(name.replace(LIST_MARKS, '').trim()));
   if (words.length > 1 && words[0] === 'the') words.shift();
+  if (words.length > 1 && words.at(-1) === 'the') words.pop();
   while (words.length > 1 && LEGAL_FORM.test(words.at(-1) ?? '')) words.pop();
   return words.join(' ');
 }

@@ -4,6 +4,7 @@ import { belongsTo, PAGE_NAMES } from '../../own-sites.ts';
 import type { Context, Page } from '../context.ts';
 import { nameOf, openColumns, type RowRecord, wordsOf } from '../worksheet.ts';
 import { fitsQualifier, isTitleOf, nameKey, nameWords, titleSubjects } from './names.ts';
+import { fitsAmongNamesakes } from './namesakes.ts';
 import { addMention } from './roster.ts';
 
 const OPENING_CHARACTERS = 200;
@@ -86,10 +87,21 @@ export function attribute(page: Page, soughtFor: RowRecord | undefined, context:
   const owners = [...new Set(soughtFor ? [soughtFor, ...named] : named)].filter(
     (row) => isTitled(row, page) || (isOnOwnSite(row, page) && !isAboutOthers),
   );
-  for (const row of owners) takeOwnPage(row, page, context);
+  for (const row of owners) {
+    const isKnownSite = row.site !== undefined && isOnOwnSite(row, page);
+    if (isKnownSite || fitsAmongNamesakes(row, `${document.title}\n${document.text}`, context))
+      takeOwnPage(row, page, context);
+  }
   // What one row's page says of another is mostly about how the two relate.
   if (owners.length > 0) return;
   for (const [row, blocks] of roster.mentionsIn(document)) {
-    if (fitsQualifier(document, nameOf(row))) addMention(row, { sourceId: source.id, isOwn: false, blocks });
+    const fitting = blocks.filter((at) => {
+      const { kind, start, end } = document.blocks[at] ?? {};
+      return (
+        kind === 'heading' || kind === 'header' || fitsAmongNamesakes(row, document.text.slice(start, end), context)
+      );
+    });
+    if (fitting.length > 0 && fitsQualifier(document, nameOf(row)))
+      addMention(row, { sourceId: source.id, isOwn: false, blocks: fitting });
   }
 }

@@ -1,3 +1,6 @@
+import type { ParsedDocument } from '../../../documents/document.ts';
+import { detectLanguage } from '../../../text/language.ts';
+
 /** How a language writes figures. What it leaves open is undefined. */
 export interface Conventions {
   /** The two-letter code, without a region. */
@@ -26,4 +29,14 @@ export function conventionsOf(tag: string): Conventions {
   const conventions = known.get(tag) ?? lookUp(tag);
   if (known.size < MOST_KNOWN) known.set(tag, conventions);
   return conventions;
+}
+
+type Written = Pick<ParsedDocument, 'text' | 'language'>;
+const detected = new WeakMap<Written, string>();
+
+/** The language by which a document's figures and dates are read: the one that it declares, or else its text's. */
+export function languageOf(document: Written): string {
+  const language = document.language || (detected.get(document) ?? detectLanguage(document.text));
+  detected.set(document, language);
+  return language;
 }

@@ -13,7 +13,7 @@ const withoutAsides = (text: string): string => text.replace(/\s+\((?:[^()]|\([^
 
 /** The value itself, without the asides and remarks that follow it. */
 export function readText(text: string): string | undefined {
-  const [head = ''] = withoutAsides(text).split(/; |\s[-–—]+ note\b/i);
+  const [head = ''] = withoutAsides(text).split('; ');
   const value = ABBREVIATED.test(head) ? head.trim() : head.replace(/[\s.,;:]+$/, '');
   return isBlank(value) ? undefined : value;
 }

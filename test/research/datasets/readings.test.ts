@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { readCell } from '../../../src/research/datasets/cells/cells.ts';
+import { agree } from '../../../src/research/datasets/values/agree.ts';
+import { column } from './column.ts';
+
+function documentOf(...lines) {
+  let start = 0;
+  const blocks = lines.map(([kind, text]) => {
+    const block = { kind, start, end: start + text.length };
+    start = block.end + 1;
+    return block;
+  });
+  return { format: 'html', title: '', links: [], text: lines.map(([, text]) => text).join('\n'), blocks };
+}
+const valuesIn = (document, name, wanted, language = 'en') =>
+  readCell(document, { names: [name], ownsDocument: false }, wanted, language).map(({ value }) => value);
+
+test("a sentence's figure is read in its document's language", () => {
+  const text = 'Die Norvik hat 1.200 Mitarbeiter, und sie ist nicht nur in der Stadt, sondern auch auf dem Land.';
+  const document = documentOf(['paragraph', 'Norvik has 1.200 employees.'], ['paragraph', `${text} ${text}`]);
+  expect(valuesIn(document, 'Norvik', column('employees', 'number'))).toEqual([1200]);
+});
+
+test("a table's rows are told apart by the signs in their names", () => {
+  const table = documentOf(['header', 'Name | Year'], ['row', 'C | 1972'], ['row', 'C++[2] | 1985']);
+  expect(valuesIn(table, 'C', column('year', 'number'))).toEqual([1972]);
+  expect(valuesIn(table, 'C++', column('year', 'number'))).toEqual([1985]);
+});
+
+test('a cuisine is not a country', () => {
+  const document = documentOf(['paragraph', 'Norvik is an Italian restaurant in Leeds.']);
+  expect(valuesIn(document, 'Norvik', column('country'))).toEqual([]);
+});
+
+test.each([
+  [{ value: 'Lyon' }, { value: '4 Rue Neuve, Lyon, France' }, true],
+  [{ value: '1998' }, { value: '1998-05-04' }, true],
+  [{ value: 'York' }, { value: 'New York' }, false],
+  [{ value: 10, period: 'month' }, { value: 10, period: 'year' }, false],
+])('%o and %o agree: %s', (a, b, isSame) => expect(agree(a, b)).toBe(isSame));
