@@ -1,4 +1,5 @@
 import { createAccounts } from './accounts/accounts.ts';
+import { createCredits } from './accounts/credits/credits.ts';
 import { createOAuth } from './accounts/oauth/oauth.ts';
 import { stampOf } from './build-stamp.ts';
 import { createLiveSettings, type Launch } from './config/live.ts';
@@ -72,6 +73,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     const isFree = () => billedModels(models.current()).length === 0;
     const sessions = await createSessions({ store, hound, web, settings, isFree, onError, idle: trial });
     atClose(() => sessions.close());
+    const credits = createCredits({ db, settings, sessions });
     const files = createFiles({ db, parser });
     const citations = createCitations({ db, reader: web.reader, models: models.current, settings });
     atClose(() => citations.close());
@@ -81,8 +83,8 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
         return web.search.backends;
       },
     };
-    const services = { settings, log, sessions, files, citations, models, inUse };
-    const pages = pageRoutes({ settings, accounts, oauth, sessions, onError });
+    const services = { settings, log, credits, sessions, files, citations, models, inUse };
+    const pages = pageRoutes({ settings, accounts, credits, oauth, sessions, onError });
 
     if (trial) return { close, closed };
 

@@ -1,3 +1,4 @@
+import type { Credits } from './accounts/credits/credits.ts';
 import type { Log } from './log.ts';
 import type { ModelService } from './models/contract.ts';
 import type { Citations } from './sessions/citations/citations.ts';
@@ -10,6 +11,7 @@ import type { Store } from './store/store.ts';
 export interface Services {
   settings: Settings;
   log: Log;
+  credits: Credits;
   sessions: Sessions;
   files: Files;
   citations: Citations;

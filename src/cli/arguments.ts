@@ -1,5 +1,5 @@
 import { WebhoundError } from '../errors.ts';
-import { MAX_BUDGET_USD, MAX_MINUTES, MAX_ROWS, MIN_BUDGET_USD } from '../sessions/limits.ts';
+import { MAX_BUDGET_USD, MAX_CREDITS_USD, MAX_MINUTES, MAX_ROWS, MIN_BUDGET_USD } from '../sessions/limits.ts';
 
 /** Each of these parses one argument, so that a mistake is refused before a server is started. */
 
@@ -24,6 +24,15 @@ function parseDollars(text: string, least: number): number {
   throw badInput(
     `The budget must be a number of dollars from ${least} to ${MAX_BUDGET_USD}, not "${text}".`,
     'Write it like this: --budget 1.50',
+  );
+}
+
+export function parseCredits(text: string): number {
+  const dollars = toNumber(text.trim().replace(/^\$/, ''));
+  if (dollars <= MAX_CREDITS_USD) return dollars;
+  throw badInput(
+    `Credits must be a number of dollars from 0 to ${MAX_CREDITS_USD}, not "${text}".`,
+    'Write it like this: 20',
   );
 }
 

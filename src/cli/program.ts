@@ -11,6 +11,7 @@ import {
   parseUrl,
   repeated,
 } from './arguments.ts';
+import { addCreditCommands } from './credit-commands.ts';
 import { oneLine } from './terminal.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */
@@ -63,6 +64,7 @@ export function createProgram(): Command {
     .action(async () => (await import('./commands/stop.ts')).stop());
 
   addCheckCommand(program);
+  addCreditCommands(program);
   addLoginEntryCommands(program);
 
   const config = program.command('config').description('show and change settings and provider keys');
@@ -140,7 +142,7 @@ function addSessionCommands(program: Command): void {
     .argument('<prompt>', 'what to find out, in quotes', parsePrompt)
     .option(
       '--budget <dollars>',
-      `how hard to try; with no paid provider, nothing is billed (default: ${DEFAULT_BUDGET_USD})`,
+      `how hard to try; with no paid provider, nothing is billed (default: your saved default, or ${DEFAULT_BUDGET_USD})`,
       parseBudget,
     )
     .option('--file <path>', 'a file or folder to read; may be repeated', repeated(String))

@@ -109,6 +109,12 @@ export const DEFINITIONS = {
     parser: parsers.dollarsAsMicros,
     default: '25',
   },
+  freeRun: {
+    name: 'WEBHOUND_FREE_RUN',
+    meaning: '`on` gives each account one $5 run that uses none of its credits',
+    parser: parsers.onOrOff,
+    default: 'off',
+  },
   deepseekKey: paidKey('DEEPSEEK_API_KEY', 'DeepSeek'),
   openaiKey: paidKey('OPENAI_API_KEY', 'OpenAI'),
   anthropicKey: paidKey('ANTHROPIC_API_KEY', 'Anthropic'),

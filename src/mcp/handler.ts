@@ -7,9 +7,10 @@ import {
 } from '@modelcontextprotocol/server';
 import { failureOf } from '../failure.ts';
 import { version } from '../package.ts';
-import { errorReply, toResult } from './envelope.ts';
+import { errorReply, type Reply, toResult } from './envelope.ts';
 import { instructions } from './instructions.ts';
 import { listingOf } from './listing.ts';
+import { presentBillingError } from './present/billing.ts';
 import type { Call } from './tool.ts';
 import { tools } from './tools.ts';
 import { toolsetsAskedFor, toolsIn } from './toolsets.ts';
@@ -53,7 +54,10 @@ async function callTool(name: string, args: object, call: Call) {
   if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named ${name}.`);
   call.log.debug({ tool: name }, 'A tool call began');
   const started = Date.now();
-  const reply = await tool.run(args, call).catch((error) => errorReply(failureOf(error, call.log)));
+  const reply = await tool.run(args, call).catch(async (error): Promise<Reply> => {
+    const failure = failureOf(error, call.log);
+    return { ...errorReply(failure), ...(await presentBillingError(failure, name, call)) };
+  });
   call.log.debug({ tool: name, code: reply.code, ms: Date.now() - started }, 'A tool call ended');
   return toResult(name, reply);
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { toDollars } from '../money.ts';
 import type { StartRequest } from '../sessions/contract.ts';
-import { DEFAULT_BUDGET_USD, MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from '../sessions/limits.ts';
+import { MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from '../sessions/limits.ts';
 import { context_session_ids, file_ids } from './parameters.ts';
 import { billedModels, describeEngine, modelAlert, presentEngine } from './present/engine.ts';
 import { presentSnapshot } from './present/session.ts';
@@ -22,7 +22,7 @@ export const startParameters = {
     .min(MIN_BUDGET_USD)
     .max(MAX_BUDGET_USD)
     .optional()
-    .describe(`The cap on cost, in dollars. More digs deeper. $${DEFAULT_BUDGET_USD} if left out.`),
+    .describe('The cap on cost, in dollars. More digs deeper. The saved default if left out.'),
   title: z.string().optional().describe('A name for the session. The start of the prompt if left out.'),
   start_urls: z.array(z.string()).optional().describe('Web pages to read first, such as those your own search found.'),
   file_ids,
@@ -35,6 +35,7 @@ export const startParameters = {
     .optional()
     .describe('A deadline. When it comes, the result is made from what was found.'),
   idempotency_key: z.string().optional().describe('A repeat with the same key gives the first session, at any time.'),
+  use_free_run_when_available: z.boolean().optional().describe('Let an unused free run pay, if the budget is 5.'),
   enable_checkpoints: z.boolean().optional().describe('Has no effect: sessions do not pause to ask.'),
 };
 
@@ -55,6 +56,7 @@ export async function start(
     contextSessionIds: args.context_session_ids,
     useWeb: args.use_web,
     maxMinutes: args.max_minutes,
+    useFreeRun: args.use_free_run_when_available,
     idempotencyKey: args.idempotency_key,
   });
   const snapshot = presentSnapshot(session, settings.publicUrl);
@@ -66,6 +68,7 @@ export async function start(
     ...presentEngine(models),
     max_billed_usd: toDollars(billedModels(models).length > 0 ? session.budget : 0),
     alerts: [...snapshot.alerts, ...warnings.map(modelAlert), ...(args.enable_checkpoints ? [NO_CHECKPOINTS] : [])],
+    ...(session.freeCredit > 0 && { free_run: { reserved: true, included_value_usd: toDollars(session.freeCredit) } }),
     session_started: !deduplicated,
     deduplicated,
   };

@@ -1,8 +1,10 @@
 import type { Tool } from './tool.ts';
+import { account } from './tools/account.ts';
 import { checkCitations } from './tools/check-citations.ts';
 import { deleteSession } from './tools/delete-session.ts';
 import { diagnose } from './tools/diagnose.ts';
 import { getClaims } from './tools/get-claims.ts';
+import { getDefaults } from './tools/get-defaults.ts';
 import { getEvidencePack } from './tools/get-evidence-pack.ts';
 import { getOutput } from './tools/get-output.ts';
 import { getSession } from './tools/get-session.ts';
@@ -12,6 +14,7 @@ import { listSessions } from './tools/list-sessions.ts';
 import { resume } from './tools/resume.ts';
 import { saveReport } from './tools/save-report.ts';
 import { searchSessions } from './tools/search-sessions.ts';
+import { setDefaults } from './tools/set-defaults.ts';
 import { startDataset } from './tools/start-dataset.ts';
 import { startReport } from './tools/start-report.ts';
 import { stop } from './tools/stop.ts';
@@ -21,6 +24,9 @@ import { watch } from './tools/watch.ts';
 /** Every tool, as data. Importing this starts nothing. */
 export const tools: Tool[] = [
   health,
+  account,
+  getDefaults,
+  setDefaults,
   startReport,
   startDataset,
   watch,

@@ -10,11 +10,11 @@ const HEADERS = {
 export const success = (data: object): Response =>
   new Response(JSON.stringify({ success: true, data }), { headers: HEADERS });
 
-const bodyOf = ({ code, message, nextAction, retryable }: WebhoundError): string =>
-  JSON.stringify({ success: false, error: message, code, message, next_action: nextAction, retryable });
+const bodyOf = ({ code, message, nextAction, retryable }: WebhoundError, more: object = {}): string =>
+  JSON.stringify({ success: false, error: message, code, message, next_action: nextAction, retryable, ...more });
 
-export const refusal = (error: WebhoundError, headers: Record<string, string> = {}): Response =>
-  new Response(bodyOf(error), { status: error.status, headers: { ...HEADERS, ...headers } });
+export const refusal = (error: WebhoundError, headers: Record<string, string> = {}, more: object = {}): Response =>
+  new Response(bodyOf(error, more), { status: error.status, headers: { ...HEADERS, ...headers } });
 
 /** The same as `refusal`, for a request that does not get as far as the routes. */
 export function sendRefusal(response: ServerResponse, error: WebhoundError): void {

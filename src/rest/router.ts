@@ -2,17 +2,20 @@ import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import type { Accounts } from '../accounts/accounts.ts';
+import { BillingRequired } from '../accounts/credits/reserve.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
 import type { LiveSettings } from '../config/live.ts';
 import { WebhoundError } from '../errors.ts';
 import { failureOf } from '../failure.ts';
 import { answerMcp } from '../mcp/handler.ts';
+import { presentShortfall } from '../mcp/present/billing.ts';
 import { profiles } from '../mcp/profiles.ts';
 import { version } from '../package.ts';
 import { proofOf } from '../server-file.ts';
 import type { Services } from '../services.ts';
 import { allowUnstatedLength } from './bodies.ts';
 import { type Authenticated, requireCaller } from './credentials.ts';
+import { creditRoutes } from './credit-routes.ts';
 import { exportRoutes } from './export-routes.ts';
 import { fileRoutes } from './file-routes.ts';
 import { ownerRoutes } from './owner-routes.ts';
@@ -46,8 +49,12 @@ export function createRouter(parts: RouterParts): RequestListener {
 
 function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterParts): Hono<Authenticated> {
   const app = new Hono<Authenticated>({ strict: false });
-  // A caller who hangs up breaks off whatever was under way, which is no failure to log.
-  app.onError((error, { req }) => (req.raw.signal.aborted ? new Response() : refusal(failureOf(error, services.log))));
+  app.onError(async (error, context) => {
+    // A caller who hangs up breaks off whatever was under way, which is no failure to log.
+    if (context.req.raw.signal.aborted) return new Response();
+    if (!(error instanceof BillingRequired)) return refusal(failureOf(error, services.log));
+    return refusal(error, {}, await presentShortfall(error, services, context.var.caller.userId));
+  });
   app.notFound(() => refusal(noSuchRoute()));
   app.use(allowUnstatedLength);
 
@@ -67,6 +74,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
   app.route(API, fileRoutes(services));
   app.route(API, exportRoutes(services));
   app.route(API, ownerRoutes(accounts, stop));
+  app.route(API, creditRoutes(accounts, services));
   app.route(API, settingsRoutes(accounts, live));
   app.route('/', pages);
   return app;

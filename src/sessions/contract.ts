@@ -29,6 +29,8 @@ export interface StartRequest extends Material {
   maxMinutes?: number;
   startUrls?: string[];
   idempotencyKey?: string;
+  /** The owner's saved choice unless given. */
+  useFreeRun?: boolean;
   /** Makes it a dataset. It comes from `planDataset`. */
   table?: TableRequest;
 }
@@ -67,7 +69,7 @@ export interface SavedReport {
 
 export type SessionKind = 'report' | 'dataset';
 export type SessionStatus = 'researching' | 'assembling' | 'completed' | 'stopped' | 'failed';
-export type CompletionReason = 'budget_complete' | 'natural_complete' | 'user_stopped' | 'failed';
+export type CompletionReason = 'budget_complete' | 'natural_complete' | 'user_stopped' | 'credit_exhausted' | 'failed';
 
 export interface Activity {
   phase: Phase;
@@ -86,6 +88,8 @@ export interface Session extends Brief {
   done: boolean;
   completionReason?: CompletionReason;
   budget: Micros;
+  /** The part of the budget that the free run pays. */
+  freeCredit: Micros;
   /** Includes what is reserved or uncertain. */
   cost: Micros;
   /** The part of the cost that is real money. */
@@ -152,6 +156,8 @@ export interface Usage extends Spending {
 
 /** Another owner's session is not found, exactly like one that does not exist. */
 export interface Sessions {
+  /** Ends the sessions that the owner's credits no longer cover, and gives their ids. */
+  endUncovered(ownerId: string): Promise<string[]>;
   /** Settles the columns and rows of a dataset, or refuses them. It starts nothing. */
   planDataset(ownerId: string, request: DatasetRequest): Promise<DatasetPlan>;
   start(ownerId: string, request: StartRequest): Promise<{ session: Session; deduplicated: boolean }>;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
+import { claimFreeRun, reserveCredits } from '../accounts/credits/reserve.ts';
 import { WebhoundError } from '../errors.ts';
 import type { Steering } from '../research/results.ts';
 import type { Queue } from '../store/queue.ts';
@@ -50,6 +51,8 @@ export async function startSession(
         detail: 'Starting',
       })
       .execute();
+    if (request.useFreeRun) await claimFreeRun(trx, ownerId, id, order.budget);
+    await reserveCredits(trx, ownerId, id);
     await steer(trx, ownerId, id, { urls: order.urls, snapshotIds });
     await queue.send(trx, { sessionId: id, step: 0 });
     return { id, deduplicated: false };
@@ -119,6 +122,7 @@ export async function resumeSession({ db, queue }: Backing, ownerId: string, id:
       })
       .where('id', '=', id)
       .execute();
+    await reserveCredits(trx, ownerId, id);
     await steer(trx, ownerId, id, steering);
     await queue.send(trx, { sessionId: id, step: session.step + 1 });
   });

@@ -1,3 +1,5 @@
+import { readDefaults } from '../accounts/defaults.ts';
+import { toDollars } from '../money.ts';
 import type { Settings } from '../settings.ts';
 import type { OnError } from '../store/pool.ts';
 import type { Store } from '../store/store.ts';
@@ -6,6 +8,7 @@ import type { Harness, Sessions } from './contract.ts';
 import { planDataset } from './datasets.ts';
 import { deleteSession } from './deletion.ts';
 import { listDocuments, readDocument, readFindings } from './evidence.ts';
+import { endUncovered } from './exhaustion.ts';
 import { resumeSession, startSession, stopSession } from './lifecycle.ts';
 import { saveReport } from './save-report.ts';
 import { searchSessions } from './search.ts';
@@ -24,7 +27,7 @@ export interface SessionsOptions<State> {
   hound: Harness<State>;
   web: { search: Search; reader: Reader };
   /** Read at each use, so that a change applies to sessions that are running. */
-  settings: Pick<Settings, 'patienceMs' | 'dailyCap'>;
+  settings: Pick<Settings, 'patienceMs' | 'dailyCap' | 'freeRun'>;
   /** Whether a session that starts now can bill nothing. */
   isFree?(): boolean;
   onError: OnError;
@@ -41,7 +44,13 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
   const status = (ownerId: string, id: string) => readSession(db, ownerId, id);
 
   return {
-    async start(ownerId, request) {
+    async start(ownerId, given) {
+      const defaults = await readDefaults(db, ownerId);
+      const request = {
+        ...given,
+        budgetUsd: given.budgetUsd ?? toDollars(defaults.budget),
+        useFreeRun: options.settings.freeRun && (given.useFreeRun ?? defaults.useFreeRun),
+      };
       const { id, deduplicated } = await startSession({ db, queue }, ownerId, request, options.isFree?.());
       queue.wake();
       return { session: await status(ownerId, id), deduplicated };
@@ -56,6 +65,14 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
       await resumeSession({ db, queue }, ownerId, id, request);
       queue.wake();
       return status(ownerId, id);
+    },
+    async endUncovered(ownerId) {
+      const ended = await endUncovered(db, ownerId);
+      for (const job of ended) {
+        runner.abortBefore(job);
+        waits.wake(job.sessionId);
+      }
+      return ended.map(({ sessionId }) => sessionId);
     },
     status,
     planDataset: (ownerId, request) => planDataset(db, ownerId, request),

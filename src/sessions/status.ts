@@ -61,6 +61,7 @@ function toSession(row: Row): Session {
     done,
     completionReason: row.completion_reason ?? undefined,
     budget: row.budget,
+    freeCredit: row.free_credit,
     cost: row.spent,
     billed: row.billed,
     possiblyBilled: row.possibly_billed ?? 0,

@@ -21,6 +21,7 @@ export const leaveStep = () => ({
 const STATUS_FOR: Record<CompletionReason, Tables['sessions']['status']> = {
   budget_complete: 'completed',
   natural_complete: 'completed',
+  credit_exhausted: 'completed',
   user_stopped: 'stopped',
   failed: 'failed',
 };

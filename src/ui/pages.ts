@@ -1,10 +1,12 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { except } from 'hono/combine';
 import type { Accounts } from '../accounts/accounts.ts';
+import type { Credits } from '../accounts/credits/credits.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
 import { WebhoundError } from '../errors.ts';
 import type { Sessions } from '../sessions/contract.ts';
 import type { Settings } from '../settings.ts';
+import { billingRoutes } from './billing.ts';
 import { consentRoutes } from './consent.ts';
 import { errorPage } from './error-pages.ts';
 import { oneHostSpelling, ownFormsOnly, smallFormsOnly } from './guards.ts';
@@ -16,6 +18,7 @@ import { createVisitors } from './visitors.ts';
 export interface PageParts {
   settings: Settings;
   accounts: Accounts;
+  credits: Credits;
   oauth: OAuth;
   sessions: Sessions;
   /** Told of failures that are ours, not the visitor's. */
@@ -23,7 +26,7 @@ export interface PageParts {
 }
 
 /** Everything that a browser sees. Mount it at the root, after the other routes. */
-export function pageRoutes({ settings, accounts, oauth, sessions, onError }: PageParts): Hono {
+export function pageRoutes({ settings, accounts, credits, oauth, sessions, onError }: PageParts): Hono {
   const visitors = createVisitors(accounts.signIn, settings.publicUrl);
   return new Hono()
     .onError((error) => {
@@ -36,6 +39,7 @@ export function pageRoutes({ settings, accounts, oauth, sessions, onError }: Pag
     .get(ICON_PATH, () => asset(ICON, 'image/svg+xml'))
     .route('/', signInRoutes(accounts.signIn, visitors))
     .route('/', consentRoutes(oauth, accounts.signIn, visitors))
+    .route('/', billingRoutes(credits, visitors))
     .route('/', sessionRoutes(sessions, visitors))
     .get('*', except('/api/*', pageNotFound));
 }

@@ -1,7 +1,8 @@
+import { BillingRequired, GET_CREDITS } from '../../accounts/credits/reserve.ts';
 import { WebhoundError } from '../../errors.ts';
 import type { Session } from '../../sessions/contract.ts';
 
-export type CompletionState = 'running' | 'completed' | 'empty_output' | 'stopped' | 'failed';
+export type CompletionState = 'running' | 'completed' | 'empty_output' | 'credit_exhausted' | 'stopped' | 'failed';
 
 interface Completion {
   /** Ends the sentence "The session ...". */
@@ -41,6 +42,19 @@ const COMPLETIONS: Record<CompletionState, Completion> = {
     priority: 'diagnose_failure',
     instruction: 'Tell the user what the alerts say. Do not present anything as a finding.',
     problem: EMPTY_OUTPUT,
+  },
+  credit_exhausted: {
+    told: 'ran out of credits',
+    nextAction: 'inspect_diagnostics',
+    priority: 'diagnose_failure',
+    instruction: 'Tell the user. Once they have credits, webhound_resume goes on.',
+    problem: {
+      code: 'CREDIT_EXHAUSTED',
+      status: 402,
+      severity: 'error',
+      message: 'The session ran out of credits before it finished.',
+      nextAction: `${GET_CREDITS} Then resume the session.`,
+    },
   },
   stopped: {
     told: 'was stopped',
@@ -91,6 +105,7 @@ export const blockingAlertOf = ({ alerts }: Session) => alerts.find(({ severity 
 export function completionStateOf(session: Session): CompletionState {
   if (session.status === 'stopped' || session.status === 'failed') return session.status;
   if (!session.done) return 'running';
+  if (session.completionReason === 'credit_exhausted') return 'credit_exhausted';
   return hasOutput(session) ? 'completed' : 'empty_output';
 }
 
@@ -98,6 +113,14 @@ export function completionStateOf(session: Session): CompletionState {
 export function refuseUnfinished(session: Session): void {
   const { problem } = completionOf(session);
   if (!problem) return;
+  if (session.completionReason === 'credit_exhausted') {
+    const required = Math.max(0, session.budget - Math.max(session.cost, session.freeCredit));
+    throw new BillingRequired(
+      problem.message,
+      required,
+      `${problem.nextAction} allow_partial: true reads what there is.`,
+    );
+  }
   const cause = blockingAlertOf(session);
   throw new WebhoundError(problem.code, cause ? `${problem.message} ${cause.message}` : problem.message, {
     status: problem.status,

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { version } from '../../package.ts';
 import type { Services } from '../../services.ts';
-import { DEFAULT_BUDGET_USD } from '../../sessions/limits.ts';
+import { presentAccount } from '../present/account.ts';
 import { presentEngine } from '../present/engine.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
 
 const ADD_A_MODEL =
   'For analysis as well as quotes, set a key such as OPENAI_API_KEY, or WEBHOUND_MODEL_URL and WEBHOUND_MODEL for a local model.';
+
+const answered = (data: object) => ({ ok: true, status: 200, data });
 
 export const health = defineTool({
   name: 'webhound_health',
@@ -21,6 +23,7 @@ export const health = defineTool({
     // A database that does not answer makes this an error result.
     const { total } = await sessions.list(caller.userId, { status: 'researching', page: 1, limit: 1 });
     const { models, problem, warnings } = await call.models.status();
+    const account = presentAccount(await call.credits.account(caller.userId));
     const errors = problem ? [`${problem.message} ${problem.nextAction}`] : warnings;
     return {
       summary: problem
@@ -29,9 +32,14 @@ export const health = defineTool({
       mcp_ready: true,
       api_reachable: true,
       authenticated: true,
-      services: { api_health: { ok: true, status: 200, data: { status: 'ok', running_sessions: total } } },
+      services: {
+        api_health: answered({ status: 'ok', running_sessions: total }),
+        credits: answered(account.credits),
+        defaults: answered({ defaults: account.defaults }),
+        free_run: answered({ free_run: account.free_run }),
+      },
       errors,
-      defaults: { default_budget_usd: DEFAULT_BUDGET_USD, default_product: 'report' },
+      ...account,
       in_use: {
         ...(problem ? { engine: 'none' } : presentEngine(models)),
         ...inUse,

@@ -2,7 +2,19 @@ import type { Generated } from 'kysely';
 
 /** A `hash` is the SHA-256 of a secret that is itself never stored. */
 export interface AccountTables {
-  users: { id: string; name: string; is_owner: Generated<boolean>; created_at: Generated<Date> };
+  users: {
+    id: string;
+    name: string;
+    is_owner: Generated<boolean>;
+    created_at: Generated<Date>;
+    /** The most that the user may ever be charged, in millionths of a dollar. Null for no cap. */
+    credit_limit: number | null;
+    charged_for_deleted: Generated<number>;
+    free_run_used: Generated<boolean>;
+    default_budget: number | null;
+    default_product: 'report' | 'dataset' | null;
+    use_free_run: boolean | null;
+  };
   api_keys: {
     id: string;
     owner_id: string;

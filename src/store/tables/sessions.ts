@@ -22,7 +22,7 @@ export interface SessionTables {
     idempotency_key: string | null;
     request_hash: string;
     status: 'researching' | 'completed' | 'stopped' | 'failed';
-    completion_reason: 'budget_complete' | 'natural_complete' | 'user_stopped' | 'failed' | null;
+    completion_reason: 'budget_complete' | 'natural_complete' | 'user_stopped' | 'credit_exhausted' | 'failed' | null;
     alerts: Json<
       { severity: 'warning' | 'error'; code: string; message: string; nextAction: string }[],
       string | undefined
@@ -31,6 +31,8 @@ export interface SessionTables {
     /** The sum of the costs in `calls`. */
     spent: Generated<number>;
     billed: Generated<number>;
+    /** The part of the budget that the free run pays. */
+    free_credit: Generated<number>;
     max_minutes: number | null;
     deadline: Date | null;
     /** The number of the one job that may run. */

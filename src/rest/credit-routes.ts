@@ -1,0 +1,38 @@
+import { Hono } from 'hono';
+import { z } from 'zod';
+import type { Accounts } from '../accounts/accounts.ts';
+import { describeAccount, presentAccount } from '../mcp/present/account.ts';
+import { toMicros } from '../money.ts';
+import type { Services } from '../services.ts';
+import { MAX_CREDITS_USD } from '../sessions/limits.ts';
+import { limitJson, readJson } from './bodies.ts';
+import { type Authenticated, requireLocalToken } from './credentials.ts';
+import { success } from './responses.ts';
+
+const Amount = z.object({ dollars: z.number().min(0).max(MAX_CREDITS_USD) });
+
+/** What `webhound credits` does. They take the local token, so that no agent's key can lift its own cap. */
+export function creditRoutes(accounts: Accounts, { credits }: Services): Hono<Authenticated> {
+  const localOnly = requireLocalToken(accounts);
+
+  async function show(userId: string, endedSessions: string[] = []) {
+    const account = await credits.account(userId);
+    return success({ summary: describeAccount(account), ...presentAccount(account), ended_sessions: endedSessions });
+  }
+
+  return new Hono<Authenticated>()
+    .get('/credits', localOnly, (context) => show(context.var.caller.userId))
+    .post('/credits/grants', localOnly, limitJson, async (context) => {
+      const { userId } = context.var.caller;
+      await credits.grant(userId, toMicros((await readJson(context, Amount)).dollars));
+      return show(userId);
+    })
+    .put('/credits/cap', localOnly, limitJson, async (context) => {
+      const { userId } = context.var.caller;
+      return show(userId, await credits.cap(userId, toMicros((await readJson(context, Amount)).dollars)));
+    })
+    .delete('/credits/cap', localOnly, async (context) => {
+      await credits.uncap(context.var.caller.userId);
+      return show(context.var.caller.userId);
+    });
+}
