@@ -7,13 +7,6 @@ import { billedModels, describeEngine, modelAlert, presentEngine } from './prese
 import { presentSnapshot } from './present/session.ts';
 import type { Call } from './tool.ts';
 
-const NO_CHECKPOINTS = {
-  severity: 'warning',
-  code: 'checkpoints_unavailable',
-  message: 'enable_checkpoints has no effect: this session will not pause to ask questions.',
-  next_action: 'To change its course, stop it and resume it with guidance.',
-};
-
 /** What the start of a report and of a dataset both take. */
 export const startParameters = {
   prompt: z.string().trim().min(1).max(12_000).describe('What to find out, in full: the session sees nothing else.'),
@@ -36,7 +29,7 @@ export const startParameters = {
     .describe('A deadline. When it comes, the result is made from what was found.'),
   idempotency_key: z.string().optional().describe('A repeat with the same key gives the first session, at any time.'),
   use_free_run_when_available: z.boolean().optional().describe('Let an unused free run pay, if the budget is 5.'),
-  enable_checkpoints: z.boolean().optional().describe('Has no effect: sessions do not pause to ask.'),
+  enable_checkpoints: z.boolean().optional().describe('Pause after the first cycle to ask whether to go on.'),
 };
 
 export async function start(
@@ -58,6 +51,7 @@ export async function start(
     maxMinutes: args.max_minutes,
     useFreeRun: args.use_free_run_when_available,
     idempotencyKey: args.idempotency_key,
+    checkpoints: args.enable_checkpoints,
   });
   const snapshot = presentSnapshot(session, settings.publicUrl);
   const reply = {
@@ -67,7 +61,7 @@ export async function start(
     ...snapshot,
     ...presentEngine(models),
     max_billed_usd: toDollars(billedModels(models).length > 0 ? session.budget : 0),
-    alerts: [...snapshot.alerts, ...warnings.map(modelAlert), ...(args.enable_checkpoints ? [NO_CHECKPOINTS] : [])],
+    alerts: [...snapshot.alerts, ...warnings.map(modelAlert)],
     ...(session.freeCredit > 0 && { free_run: { reserved: true, included_value_usd: toDollars(session.freeCredit) } }),
     session_started: !deduplicated,
     deduplicated,

@@ -1,5 +1,7 @@
 import type { Tool } from './tool.ts';
 import { account } from './tools/account.ts';
+import { addBudget } from './tools/add-budget.ts';
+import { addSidecarNotes } from './tools/add-sidecar-notes.ts';
 import { checkCitations } from './tools/check-citations.ts';
 import { deleteSession } from './tools/delete-session.ts';
 import { diagnose } from './tools/diagnose.ts';
@@ -11,13 +13,17 @@ import { getSession } from './tools/get-session.ts';
 import { getSources } from './tools/get-sources.ts';
 import { health } from './tools/health.ts';
 import { listSessions } from './tools/list-sessions.ts';
+import { listSidecarNotes } from './tools/list-sidecar-notes.ts';
 import { resume } from './tools/resume.ts';
 import { saveReport } from './tools/save-report.ts';
 import { searchSessions } from './tools/search-sessions.ts';
+import { sendMessage } from './tools/send-message.ts';
+import { setBudget } from './tools/set-budget.ts';
 import { setDefaults } from './tools/set-defaults.ts';
 import { startDataset } from './tools/start-dataset.ts';
 import { startReport } from './tools/start-report.ts';
 import { stop } from './tools/stop.ts';
+import { updateSidecarNote } from './tools/update-sidecar-note.ts';
 import { wait } from './tools/wait.ts';
 import { watch } from './tools/watch.ts';
 
@@ -42,6 +48,12 @@ export const tools: Tool[] = [
   listSessions,
   searchSessions,
   deleteSession,
+  addSidecarNotes,
+  listSidecarNotes,
+  updateSidecarNote,
+  sendMessage,
   stop,
   resume,
+  addBudget,
+  setBudget,
 ];

@@ -20,10 +20,11 @@ function remembering(snapshots: Snapshots): Snapshots {
 
 export async function openDesk(state: ResearchState, ports: Ports): Promise<Desk> {
   const { budget } = await ports.ledger.balance();
+  state.largestBudget = Math.max(budget, state.largestBudget ?? 0);
   return {
     state,
     budget,
-    depth: depthFor(budget),
+    depth: depthFor(state.largestBudget),
     ports: { ...ports, snapshots: remembering(ports.snapshots) },
     notebook: state.notebook,
     notice(topic, text) {

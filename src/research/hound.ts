@@ -1,3 +1,4 @@
+import { checkpointQuestion } from './checkpoint.ts';
 import { datasetWork } from './datasets/work.ts';
 import { openDesk } from './desk.ts';
 import type { Desk, Engine } from './engine.ts';
@@ -6,42 +7,68 @@ import { warningsOf } from './findings.ts';
 import { choosePlan, type Plan } from './planner.ts';
 import type { Ports } from './ports.ts';
 import { reportWork } from './report/work.ts';
-import type { Steering, Step } from './results.ts';
+import type { Hint, Steering, Step } from './results.ts';
 import { awaitBlockedBackend, handleSetbacks, reopenPages, reopenSearches } from './setbacks.ts';
-import type { Ending, ResearchState } from './state.ts';
+import { dateOf, type Ending, type ResearchState } from './state.ts';
 import type { Work } from './work.ts';
 
 export { type ResearchState, startResearch } from './state.ts';
 
+const LONGEST_QUERY = 200;
+
 export interface Hound {
   /** Takes one step: a cycle of planning, executing and verifying, or the assembly. An ended state is reopened. */
-  advance(state: ResearchState, steering: Steering[], ports: Ports): Promise<Step<ResearchState>>;
+  advance(state: ResearchState, steering: Steering[], ports: Ports, hints?: Hint[]): Promise<Step<ResearchState>>;
 }
 
 export function createHound(engine: Engine): Hound {
   return {
-    async advance(before, steering, ports) {
+    async advance(before, steering, ports, hints = []) {
       const state = structuredClone(before);
       const desk = await openDesk(state, ports);
-      if (state.stage === 'ended' || (state.questions.length > 0 && steering.length > 0)) reopen(state);
+      if (state.stage === 'ended' || (state.questions.length > 0 && steering.some(({ midway }) => !midway)))
+        reopen(state);
+      // A note is worth another cycle to a session that had only run out of leads.
+      else if (steering.length > 0 || (hints.length > 0 && state.ending === 'exhausted')) carryOn(state);
       const { table } = state.brief;
       const work = table ? datasetWork(table, state, engine, desk) : reportWork(state, engine, desk);
-      return state.stage === 'assembling' ? work.assemble() : runCycle(state, work, engine, desk, steering);
+      const step =
+        state.stage === 'assembling'
+          ? await work.assemble()
+          : askAtCheckpoint(await runCycle(state, work, engine, desk, { steering, hints }), desk);
+      state.today = dateOf(ports.now());
+      return step;
     },
   };
 }
 
+function carryOn(state: ResearchState): void {
+  Object.assign(state, { stage: 'researching', ending: undefined, cyclesWithoutNews: 0 });
+}
+
 /** Whatever stood in the way may have passed, so what failed is tried again. */
 function reopen(state: ResearchState): void {
-  Object.assign(state, {
-    stage: 'researching',
-    ending: undefined,
-    outage: undefined,
-    noWeb: undefined,
-  });
+  carryOn(state);
+  Object.assign(state, { outage: undefined, noWeb: undefined });
+  for (const topic of Object.keys(state.notices)) if (topic.startsWith('fallback:')) delete state.notices[topic];
   state.notebook.unreadQuestions = [];
   reopenSearches(state);
   reopenPages(state);
+}
+
+/** Once, after the first cycle that got anywhere, and only if there is more to do. */
+function askAtCheckpoint(step: Step<ResearchState>, desk: Desk): Step<ResearchState> {
+  const { state, next, findings } = step;
+  const isDue = state.brief.checkpoints && !state.hasAsked && state.cycle > 0 && !state.ending;
+  if (!isDue || next.kind !== 'continue' || !findings) return step;
+  state.hasAsked = true;
+  return { ...step, next: { kind: 'ask', question: checkpointQuestion(desk, findings) } };
+}
+
+async function takeHint(work: Work, { summary, urls, angle, hypothesis }: Hint): Promise<void> {
+  await work.takeSteering({ urls, snapshotIds: [] });
+  const query = angle?.trim() || (hypothesis ? summary.trim() : '');
+  if (query) work.takeQuery([...query].slice(0, LONGEST_QUERY).join(''));
 }
 
 async function runCycle(
@@ -49,7 +76,7 @@ async function runCycle(
   work: Work,
   engine: Engine,
   desk: Desk,
-  steering: Steering[],
+  { steering, hints }: { steering: Steering[]; hints: Hint[] },
 ): Promise<Step<ResearchState>> {
   const { ports, budget } = desk;
   const isLate = () => ports.deadline !== undefined && ports.now() >= ports.deadline;
@@ -58,7 +85,9 @@ async function runCycle(
   if (state.questions.length === 0) await work.takePrompt();
   for (const given of steering) await work.takeSteering(given);
   let plan: Plan = { leads: [], unaffordable: [] };
-  if (!isLate()) {
+  const isInTime = !isLate();
+  if (isInTime) {
+    for (const hint of hints) await takeHint(work, hint);
     // Waiting costs nothing, so in an outage only the leads that it held up are tried.
     const { leads, depth } = await work.propose(state.outage !== undefined && state.agenda.length > 0);
     plan = choosePlan(state, [...state.agenda, ...leads], depth, budget - state.spent - engine.holdBack(desk));
@@ -99,6 +128,7 @@ async function runCycle(
     activity: { phase: until ? 'waiting' : phase, detail: state.outage?.message ?? detail, cycle: state.cycle },
     alerts: warningsOf(state),
     findings,
+    tookHints: isInTime,
     document: gotAnswers ? document : undefined,
   };
 }

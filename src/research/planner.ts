@@ -60,7 +60,8 @@ export function choosePlan(state: ResearchState, proposed: Lead[], depth: Depth,
   let left = money;
 
   for (const lead of proposed) {
-    const isWanted = lead.kind === 'page' ? onWeb : searches.length < searchLimit;
+    const isWanted =
+      lead.kind === 'page' ? onWeb : lead.isHinted || searches.filter((it) => !it.isHinted).length < searchLimit;
     if (!isWanted || isRepeat(lead)) continue;
     const webPrice =
       lead.kind === 'page' ? EFFORT_PRICES.page : EFFORT_PRICES.search + FEWEST_PAGES * EFFORT_PRICES.page;

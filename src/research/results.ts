@@ -9,17 +9,30 @@ export interface Brief {
   useWeb: boolean;
   /** Its caller was told at the start that nothing can be billed. */
   startedFree?: boolean;
+  /** It pauses after its first cycle, to ask whether to go on. */
+  checkpoints?: boolean;
   /** Present for a dataset. */
   table?: TableRequest;
 }
 
-/** Material for the next planning step: given at the start, or when a session is resumed. */
+/** Material for the next planning step: given at the start, on the way, or when a session is resumed. */
 export interface Steering {
   guidance?: string;
   /** Pages to start from. */
   urls: string[];
   /** Stored copies to read: the user's files, and the sources of earlier sessions. */
   snapshotIds: string[];
+  /** Given while the session was at work, so it is no reason to try again what failed. */
+  midway?: boolean;
+}
+
+/** What the planner takes from a caller's note. It says where to look, and is never evidence. */
+export interface Hint {
+  summary: string;
+  urls: string[];
+  /** Words to search for. */
+  angle?: string;
+  hypothesis: boolean;
 }
 
 /** `quote` is `text.slice(start, end)` of the source's snapshot. */
@@ -111,6 +124,8 @@ export type Next =
   | { kind: 'continue' }
   /** Blocked or offline: take the next step at `until`, in epoch milliseconds. */
   | { kind: 'wait'; until: number }
+  /** Take no step until the user has answered. */
+  | { kind: 'ask'; question: string }
   | { kind: 'done'; reason: 'budget_complete' | 'natural_complete' }
   | { kind: 'failed' };
 
@@ -122,6 +137,8 @@ export interface Step<State> {
   /** Every alert that holds now. They replace the earlier ones. */
   alerts: Alert[];
   findings?: Findings;
+  /** It planned with the hints that it was given. */
+  tookHints?: boolean;
   /** A cycle's working document, or the report. A session can end without a report. */
   document?: { kind: 'working' | 'output'; name: string; markdown: string };
 }

@@ -32,6 +32,8 @@ export interface SearchLead extends LeadBase {
   take: number;
   /** A result whose title is just the name in `about` is read first. */
   seeksOwnPage?: boolean;
+  /** It comes from a note, and does not count among the cycle's own searches. */
+  isHinted?: boolean;
 }
 
 export interface PageLead extends LeadBase {
@@ -112,6 +114,12 @@ export interface ResearchState {
   cycle: number;
   /** As of the last step. Plans are made from this, so that a step that is run again after a crash makes the same calls. */
   spent: Micros;
+  /** The date for models' prompts, as in 2030-01-31. It is as of the last step, for the same reason. */
+  today?: string;
+  /** Depth follows this, so that lowering the budget drops no evidence. */
+  largestBudget?: Micros;
+  /** The checkpoint is behind it. */
+  hasAsked?: boolean;
   questions: Question[];
   /** Leads for the next cycle: the user's own, and those that met a passing failure. */
   agenda: Lead[];
@@ -170,6 +178,8 @@ export function startResearch(brief: Brief): ResearchState {
     retakes: 0,
   };
 }
+
+export const dateOf = (epochMs: number): string => new Date(epochMs).toISOString().slice(0, 10);
 
 export const usesWeb = (state: ResearchState): boolean => state.brief.useWeb && !state.noWeb;
 

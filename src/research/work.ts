@@ -13,6 +13,8 @@ export interface Outcome extends Pick<Step<ResearchState>, 'findings' | 'documen
 export interface Work {
   takePrompt(): Promise<void>;
   takeSteering(steering: Steering): Promise<void>;
+  /** Has a note's words searched for. They add nothing to the outline. */
+  takeQuery(query: string): void;
   /** What to search and read next, best first, and how much of it one cycle may take. */
   propose(isHeldUp: boolean): Promise<{ leads: Lead[]; depth: Depth }>;
   takeHaul(haul: Haul): Promise<void>;

@@ -4,13 +4,14 @@ import type { Review } from '../research/analysis/review.ts';
 import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
-import type { Alert, Brief, Findings, Steering, Step } from '../research/results.ts';
+import type { Alert, Brief, Findings, Hint, Steering, Step } from '../research/results.ts';
 import type { SearchResults } from './search.ts';
+import type { SessionSteering } from './steering.ts';
 
 /** What runs a session. Its state must survive JSON. */
 export interface Harness<State> {
   start(brief: Brief): State;
-  advance(state: State, steering: Steering[], ports: Ports): Promise<Step<State>>;
+  advance(state: State, steering: Steering[], ports: Ports, hints: Hint[]): Promise<Step<State>>;
 }
 
 export interface Material {
@@ -29,6 +30,7 @@ export interface StartRequest extends Material {
   maxMinutes?: number;
   startUrls?: string[];
   idempotencyKey?: string;
+  checkpoints?: boolean;
   /** The owner's saved choice unless given. */
   useFreeRun?: boolean;
   /** Makes it a dataset. It comes from `planDataset`. */
@@ -68,8 +70,9 @@ export interface SavedReport {
 }
 
 export type SessionKind = 'report' | 'dataset';
-export type SessionStatus = 'researching' | 'assembling' | 'completed' | 'stopped' | 'failed';
-export type CompletionReason = 'budget_complete' | 'natural_complete' | 'user_stopped' | 'credit_exhausted' | 'failed';
+export type SessionStatus = 'researching' | 'assembling' | 'awaiting_input' | 'completed' | 'stopped' | 'failed';
+export type CompletionReason =
+  'budget_complete' | 'natural_complete' | 'awaiting_input' | 'user_stopped' | 'credit_exhausted' | 'failed';
 
 export interface Activity {
   phase: Phase;
@@ -115,8 +118,8 @@ export interface Session extends Brief {
 
 export interface ListRequest {
   kind?: SessionKind;
-  /** `researching` and `assembling` each stand for both: a session at work. */
-  status?: SessionStatus;
+  /** `researching` and `assembling` each stand for both: a session at work. `active` is any that has not ended. */
+  status?: SessionStatus | 'active';
   /** From 1. */
   page: number;
   limit: number;
@@ -155,14 +158,14 @@ export interface Usage extends Spending {
 }
 
 /** Another owner's session is not found, exactly like one that does not exist. */
-export interface Sessions {
+export interface Sessions extends SessionSteering {
   /** Ends the sessions that the owner's credits no longer cover, and gives their ids. */
   endUncovered(ownerId: string): Promise<string[]>;
   /** Settles the columns and rows of a dataset, or refuses them. It starts nothing. */
   planDataset(ownerId: string, request: DatasetRequest): Promise<DatasetPlan>;
   start(ownerId: string, request: StartRequest): Promise<{ session: Session; deduplicated: boolean }>;
   status(ownerId: string, id: string): Promise<Session>;
-  /** Gives the session as soon as it is done, or as it stands when the time is up, the signal aborts or we close. */
+  /** Gives the session as soon as it is done or held, or as it stands when the time is up, the signal aborts or we close. */
   wait(ownerId: string, id: string, options: { timeoutMs: number; signal?: AbortSignal }): Promise<Session>;
   /** Keeps everything. A session that has ended is left as it is. */
   stop(ownerId: string, id: string): Promise<Session>;

@@ -4,7 +4,7 @@ import type { Findings, Source } from '../research/results.ts';
 import { unpack } from '../store/packed.ts';
 import type { Database } from '../store/store.ts';
 import type { DocumentSummary, SessionDocument } from './contract.ts';
-import { ownSession, readSession, sessionNotFound } from './status.ts';
+import { checkOwner, ownSession, readSession, sessionNotFound } from './status.ts';
 
 export async function readFindings(db: Database, ownerId: string, id: string): Promise<Findings> {
   const { findings } = await ownSession(db, ownerId, id)
@@ -27,9 +27,7 @@ export function citedSources({ claims, sources }: Findings): Source[] {
 }
 
 export async function listDocuments(db: Database, ownerId: string, id: string): Promise<DocumentSummary[]> {
-  await ownSession(db, ownerId, id)
-    .select('id')
-    .executeTakeFirstOrThrow(() => sessionNotFound(id));
+  await checkOwner(db, ownerId, id);
   const rows = await documentsOf(db, id).orderBy('step').execute();
   const outputId = rows.findLast(({ kind }) => kind === 'output')?.id;
   return rows.map((row) => withRole(row, outputId));

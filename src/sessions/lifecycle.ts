@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { sql } from 'kysely';
+import { sql, type Transaction } from 'kysely';
 import { claimFreeRun, reserveCredits } from '../accounts/credits/reserve.ts';
 import { WebhoundError } from '../errors.ts';
+import { formatDollars, type Micros } from '../money.ts';
 import type { Steering } from '../research/results.ts';
 import type { Queue } from '../store/queue.ts';
 import type { Database } from '../store/store.ts';
+import type { Tables } from '../store/tables/tables.ts';
 import type { ResumeRequest, StartRequest } from './contract.ts';
 import { sha256 } from './hash.ts';
+import { addMessage, isAssent } from './messages.ts';
 import { checkBudget, checkStart, findSnapshotIds } from './requests.ts';
-import { ownSession, sessionNotFound } from './status.ts';
+import { leastBudget, ownSession, sessionNotFound } from './status.ts';
+import type { Effect } from './steering.ts';
 import { endFor, leaveStep, type StepJob } from './transitions.ts';
 
 interface Backing {
@@ -53,7 +57,8 @@ export async function startSession(
       .execute();
     if (request.useFreeRun) await claimFreeRun(trx, ownerId, id, order.budget);
     await reserveCredits(trx, ownerId, id);
-    await steer(trx, ownerId, id, { urls: order.urls, snapshotIds });
+    const material = { urls: order.urls, snapshotIds };
+    if (!isEmpty(material)) await steer(trx, ownerId, id, material);
     await queue.send(trx, { sessionId: id, step: 0 });
     return { id, deduplicated: false };
   });
@@ -75,61 +80,128 @@ async function findTwin(db: Database, ownerId: string, key: string | null, reque
   });
 }
 
-/** Gives the step that the session moved to, unless it was not at work. */
+const ALERTS_WITHOUT_QUESTION = sql<string>`(
+  select coalesce(json_agg(alert), '[]') from json_array_elements(alerts) alert where alert->>'code' <> 'awaiting_input'
+)`;
+
+/** Gives the step that the session moved to, unless it had ended. */
 export async function stopSession(db: Database, ownerId: string, id: string): Promise<number | undefined> {
   const stopped = await db
     .updateTable('sessions')
-    .set({ ...leaveStep(), ...endFor('user_stopped'), detail: 'Stopped' })
+    .set({ ...leaveStep(), ...endFor('user_stopped'), detail: 'Stopped', alerts: ALERTS_WITHOUT_QUESTION })
     .where('id', '=', id)
     .where('owner_id', '=', ownerId)
-    .where('status', '=', 'researching')
+    .where('status', 'in', ['researching', 'awaiting_input'])
     .returning('step')
     .executeTakeFirst();
   return stopped?.step;
 }
 
-export async function resumeSession({ db, queue }: Backing, ownerId: string, id: string, request: ResumeRequest) {
-  const added = checkBudget('added budget', request.additionalBudgetUsd ?? 0, 0);
-  const snapshotIds = await findSnapshotIds(db, ownerId, request);
-  const steering = { guidance: request.guidance?.trim() || undefined, urls: [], snapshotIds };
+export interface Change extends ResumeRequest {
+  /** What becomes of a session at work. `refuse` keeps a resume that is sent twice from adding its budget twice. */
+  ifAtWork: 'refuse' | 'add';
+  ifEnded: 'resume' | 'keep';
+}
 
-  await db.transaction().execute(async (trx) => {
-    const session = await ownSession(trx, ownerId, id)
-      .select(['status', 'step', 'budget', 'max_minutes'])
-      .forNoKeyUpdate()
-      .executeTakeFirstOrThrow(() => sessionNotFound(id));
-    if (session.status === 'researching') {
-      if (added === 0 && isEmpty(steering)) return;
-      // This also keeps a resume that is sent twice from adding its budget twice.
+/** Gives a session more budget, guidance or material. `step` is the step that it is at afterwards. */
+export async function steerSession(backing: Backing, ownerId: string, id: string, change: Change) {
+  const added = checkBudget('added budget', change.additionalBudgetUsd ?? 0, 0);
+  const snapshotIds = await findSnapshotIds(backing.db, ownerId, change);
+  const text = change.guidance?.trim() ?? '';
+  const steering = { guidance: text && !isAssent(text) ? text : undefined, urls: [], snapshotIds };
+
+  return backing.db.transaction().execute(async (trx) => {
+    const session = await lockSession(trx, ownerId, id);
+    const isAtWork = session.status === 'researching';
+    if (isAtWork && change.ifAtWork === 'refuse' && (added > 0 || !isEmpty(steering))) {
       throw new WebhoundError('CONFLICT', 'The session is still at work, so nothing was added to it.', {
         status: 409,
-        nextAction: 'Wait for it to end, or stop it, and then resume it.',
+        nextAction: 'Use webhound_add_budget or webhound_send_message, or resume it once it has ended.',
       });
     }
-    await trx
-      .updateTable('sessions')
-      .set({
-        ...leaveStep(),
-        status: 'researching',
-        completion_reason: null,
-        ended_at: null,
-        alerts: '[]',
-        tries: 0,
-        budget: session.budget + added,
-        deadline: deadlineIn(session.max_minutes),
-        phase: 'planning',
-        detail: 'Resuming',
-      })
-      .where('id', '=', id)
-      .execute();
-    await reserveCredits(trx, ownerId, id);
-    await steer(trx, ownerId, id, steering);
-    await queue.send(trx, { sessionId: id, step: session.step + 1 });
+    const resumes = session.status === 'awaiting_input' || (!isAtWork && change.ifEnded === 'resume');
+    if (added > 0) await setBudget(trx, id, session.budget + added);
+    // Even with nothing but budget in it, this turns back a session that is about to end.
+    if (!isEmpty(steering) || added > 0) await steer(trx, ownerId, id, { ...steering, midway: isAtWork || undefined });
+    const messageId = text && (await addMessage(trx, { sessionId: id, ownerId }, 'user', text));
+
+    const effect: Effect = resumes ? 'resumed' : isAtWork && steering.guidance ? 'interrupted' : 'queued';
+    if (effect !== 'queued') await setToWork(trx, backing.queue, session);
+    const heldTheRest = isAtWork || session.status === 'awaiting_input';
+    if (resumes || added > 0) await reserveCredits(trx, ownerId, id, heldTheRest ? added : undefined);
+    return { effect, messageId, previousBudget: session.budget, step: session.step + (effect === 'queued' ? 0 : 1) };
   });
 }
 
+export async function lowerBudget({ db, queue }: Backing, ownerId: string, id: string, targetUsd: number) {
+  const target = checkBudget('target budget', targetUsd, 0);
+  return db.transaction().execute(async (trx) => {
+    const session = await lockSession(trx, ownerId, id);
+    if (session.status === 'completed' || session.status === 'failed') {
+      throw new WebhoundError('CONFLICT', 'The session has ended, and spends no more.', {
+        status: 409,
+        nextAction: 'Leave its budget as it is.',
+      });
+    }
+    if (target > session.budget) {
+      throw new WebhoundError(
+        'VALIDATION_ERROR',
+        `The target is above the budget of ${formatDollars(session.budget)}.`,
+        {
+          nextAction: 'To raise a budget, use webhound_add_budget.',
+        },
+      );
+    }
+    const minimum = leastBudget(session.budget, session.spent);
+    await setBudget(trx, id, Math.max(target, minimum));
+    const resumed = session.status !== 'researching' && target <= minimum;
+    if (resumed) {
+      await setToWork(trx, queue, session);
+      await reserveCredits(trx, ownerId, id);
+    }
+    return { previousBudget: session.budget, minimum, resumed };
+  });
+}
+
+const lockSession = (trx: Database, ownerId: string, id: string) =>
+  ownSession(trx, ownerId, id)
+    .select(['id', 'status', 'step', 'budget', 'spent', 'max_minutes', 'deadline', 'held_at'])
+    .forNoKeyUpdate()
+    .executeTakeFirstOrThrow(() => sessionNotFound(id));
+
+type Locked = Awaited<ReturnType<typeof lockSession>>;
+
+const setBudget = (trx: Database, id: string, budget: Micros) =>
+  trx.updateTable('sessions').set({ budget, updated_at: new Date() }).where('id', '=', id).execute();
+
+/** Has a new step begin now, in place of any that is under way or queued. */
+async function setToWork(trx: Transaction<Tables>, queue: Backing['queue'], session: Locked): Promise<void> {
+  await trx
+    .updateTable('sessions')
+    .set({
+      ...leaveStep(),
+      status: 'researching',
+      completion_reason: null,
+      ended_at: null,
+      alerts: '[]',
+      tries: 0,
+      deadline: nextDeadline(session),
+      phase: 'planning',
+      detail: session.status === 'researching' ? 'Planning anew' : 'Resuming',
+    })
+    .where('id', '=', session.id)
+    .execute();
+  await queue.send(trx, { sessionId: session.id, step: session.step + 1 });
+}
+
+/** The time spent awaiting input does not count, and a session that had ended gets its whole time again. */
+function nextDeadline({ status, deadline, held_at, max_minutes }: Locked): Date | null {
+  if (status === 'researching') return deadline;
+  if (status !== 'awaiting_input' || !deadline || !held_at) return deadlineIn(max_minutes);
+  return new Date(deadline.getTime() + Date.now() - held_at.getTime());
+}
+
 async function steer(db: Database, ownerId: string, id: string, steering: Steering): Promise<void> {
-  if (isEmpty(steering)) return;
   await db
     .insertInto('steering')
     .values({ session_id: id, owner_id: ownerId, content: JSON.stringify(steering) })

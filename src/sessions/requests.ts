@@ -30,7 +30,14 @@ export function checkStart(request: StartRequest): Order {
   }
   const title = oneLine(request.title ?? '') || titleOf(prompt);
   return {
-    brief: { prompt, title, outputInstructions: request.outputInstructions?.trim() || undefined, useWeb, table },
+    brief: {
+      prompt,
+      title,
+      outputInstructions: request.outputInstructions?.trim() || undefined,
+      useWeb,
+      table,
+      checkpoints: request.checkpoints || undefined,
+    },
     budget: checkBudget('budget', budgetUsd, MIN_BUDGET_USD),
     maxMinutes,
     urls: [...new Set(startUrls.map(checkUrl))],

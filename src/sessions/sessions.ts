@@ -9,7 +9,9 @@ import { planDataset } from './datasets.ts';
 import { deleteSession } from './deletion.ts';
 import { listDocuments, readDocument, readFindings } from './evidence.ts';
 import { endUncovered } from './exhaustion.ts';
-import { resumeSession, startSession, stopSession } from './lifecycle.ts';
+import { type Change, lowerBudget, startSession, steerSession, stopSession } from './lifecycle.ts';
+import { listMessages } from './messages.ts';
+import { addNotes, listNotes, updateNote } from './notes.ts';
 import { saveReport } from './save-report.ts';
 import { searchSessions } from './search.ts';
 import { loadSnapshot } from './snapshots.ts';
@@ -43,6 +45,13 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
   const runner = await startRunner({ ...options, db, queue, recent: rememberRecentSnapshots(), onEnded: waits.wake });
   const status = (ownerId: string, id: string) => readSession(db, ownerId, id);
 
+  async function steer(ownerId: string, id: string, change: Change) {
+    const { step, ...outcome } = await steerSession({ db, queue }, ownerId, id, change);
+    runner.abortBefore({ sessionId: id, step });
+    queue.wake();
+    return { ...outcome, resumed: outcome.effect === 'resumed', session: await status(ownerId, id) };
+  }
+
   return {
     async start(ownerId, given) {
       const defaults = await readDefaults(db, ownerId);
@@ -62,10 +71,21 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
       return status(ownerId, id);
     },
     async resume(ownerId, id, request = {}) {
-      await resumeSession({ db, queue }, ownerId, id, request);
-      queue.wake();
-      return status(ownerId, id);
+      return (await steer(ownerId, id, { ...request, ifAtWork: 'refuse', ifEnded: 'resume' })).session;
     },
+    sendMessage: (ownerId, id, { text, resumes }) =>
+      steer(ownerId, id, { guidance: text, ifAtWork: 'add', ifEnded: resumes ? 'resume' : 'keep' }),
+    addBudget: (ownerId, id, { amountUsd, ...request }) =>
+      steer(ownerId, id, { ...request, additionalBudgetUsd: amountUsd, ifAtWork: 'add', ifEnded: 'resume' }),
+    async lowerBudget(ownerId, id, targetUsd) {
+      const change = await lowerBudget({ db, queue }, ownerId, id, targetUsd);
+      queue.wake();
+      return { ...change, session: await status(ownerId, id) };
+    },
+    addNotes: (ownerId, id, notes) => addNotes(db, ownerId, id, notes),
+    notes: (ownerId, id, noteStatus) => listNotes(db, ownerId, id, noteStatus),
+    updateNote: (ownerId, id, noteId, changes) => updateNote(db, ownerId, id, noteId, changes),
+    messages: (ownerId, id) => listMessages(db, ownerId, id),
     async endUncovered(ownerId) {
       const ended = await endUncovered(db, ownerId);
       for (const job of ended) {

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { jsonObjectFrom } from 'kysely/helpers/postgres';
 import { WebhoundError } from '../errors.ts';
+import { type Micros, toMicros } from '../money.ts';
 import type { Database } from '../store/store.ts';
 import type { ListRequest, Session } from './contract.ts';
 
@@ -16,6 +17,15 @@ export const sessionNotFound = (id: string): WebhoundError =>
 export const ownSession = (db: Database, ownerId: string, id: string) =>
   db.selectFrom('sessions').where('sessions.owner_id', '=', ownerId).where('sessions.id', '=', id);
 
+export async function checkOwner(db: Database, ownerId: string, id: string): Promise<void> {
+  await ownSession(db, ownerId, id)
+    .select('id')
+    .executeTakeFirstOrThrow(() => sessionNotFound(id));
+}
+
+/** The least that a budget can be lowered to: a cent above the cost so far. */
+export const leastBudget = (budget: Micros, cost: Micros): Micros => Math.min(budget, cost + toMicros(0.01));
+
 /** Of a call. A reservation made under an earlier fence belongs to a worker that died or was replaced. */
 export const cutShort = sql<boolean>`(calls.state = 'uncertain' or calls.state = 'reserved' and calls.fence <> sessions.fence)`;
 
@@ -27,7 +37,8 @@ export async function readSession(db: Database, ownerId: string, id: string): Pr
 export async function listSessions(db: Database, ownerId: string, { kind, status, page, limit }: ListRequest) {
   let matching = db.selectFrom('sessions').where('owner_id', '=', ownerId);
   if (kind) matching = matching.where('kind', '=', kind);
-  if (status) matching = matching.where('status', '=', status === 'assembling' ? 'researching' : status);
+  if (status === 'active') matching = matching.where('status', 'in', ['researching', 'awaiting_input']);
+  else if (status) matching = matching.where('status', '=', status === 'assembling' ? 'researching' : status);
   const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow();
   const offset = (page - 1) * limit;
   if (offset >= total) return { sessions: [], total };
@@ -51,13 +62,13 @@ const withDocuments = (sessions: ReturnType<typeof ownSession>) =>
 type Row = Awaited<ReturnType<ReturnType<typeof withDocuments>['executeTakeFirstOrThrow']>>;
 
 function toSession(row: Row): Session {
-  const done = row.status !== 'researching';
+  const done = row.status !== 'researching' && row.status !== 'awaiting_input';
   const workedMs = row.worked_ms + (row.step_started_at ? Math.max(0, Date.now() - row.step_started_at.getTime()) : 0);
   return {
     ...row.brief,
     id: row.id,
     kind: row.kind,
-    status: !done && row.phase === 'assembling' ? 'assembling' : row.status,
+    status: row.status === 'researching' && row.phase === 'assembling' ? 'assembling' : row.status,
     done,
     completionReason: row.completion_reason ?? undefined,
     budget: row.budget,
@@ -91,5 +102,5 @@ function estimateRemainingMs(row: Row, workedMs: number): number | undefined {
   if (row.spent === 0 || row.worked_ms === 0) return undefined;
   const until = (time: Date) => Math.max(0, time.getTime() - Date.now());
   const atPace = (workedMs * (row.budget - row.spent)) / row.spent + (row.waiting_until ? until(row.waiting_until) : 0);
-  return Math.round(row.deadline ? Math.min(atPace, until(row.deadline)) : atPace);
+  return Math.round(row.deadline && row.status === 'researching' ? Math.min(atPace, until(row.deadline)) : atPace);
 }

@@ -22,12 +22,14 @@ const STATUS_FOR: Record<CompletionReason, Tables['sessions']['status']> = {
   budget_complete: 'completed',
   natural_complete: 'completed',
   credit_exhausted: 'completed',
+  awaiting_input: 'awaiting_input',
   user_stopped: 'stopped',
   failed: 'failed',
 };
 
+/** A session that awaits input has not ended, but it has no job either. */
 export const endFor = (reason: CompletionReason) => ({
   status: STATUS_FOR[reason],
   completion_reason: reason,
-  ended_at: new Date(),
+  ...(reason === 'awaiting_input' ? { held_at: new Date() } : { ended_at: new Date() }),
 });

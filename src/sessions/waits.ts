@@ -20,7 +20,8 @@ export function createWaits() {
       try {
         const session = await read();
         const left = end - Date.now();
-        if (session.done || left <= 0 || closed || signal?.aborted) return session;
+        if (session.done || session.status === 'awaiting_input' || left <= 0 || closed || signal?.aborted)
+          return session;
         await sleep(Math.min(left, LOOK_EVERY_MS), undefined, { signal: alarm.signal }).catch(() => {});
       } finally {
         sleepers.delete(alarm);

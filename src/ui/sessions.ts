@@ -78,6 +78,8 @@ const sessionPage = (session: Session, report: string | undefined, table: Table 
 function progress({ id, status, done, activity, output }: Session): Markup | false {
   if (status === 'stopped')
     return html`<p class="notice">Stopped, with its evidence kept. To go on, run <code>webhound resume ${id}</code>.</p>`;
+  if (status === 'awaiting_input')
+    return html`<p class="notice">Paused at a checkpoint. To go on, run <code>webhound resume ${id}</code>.</p>`;
   const until = activity.waitingUntil && html` Waiting until ${time(activity.waitingUntil)}.`;
   const earlier = output && ' The report below is the earlier version.';
   const doing = html`<strong class="phase">${activity.phase}:</strong> <bdi>${activity.detail}</bdi>`;

@@ -105,11 +105,6 @@ describe('a session at work', () => {
     });
   });
 
-  it('says that checkpoints have no effect', async () => {
-    const { started } = await startHeld({ enable_checkpoints: true });
-    expect(started.alerts).toMatchObject([{ severity: 'warning', code: 'checkpoints_unavailable' }]);
-  });
-
   it('is given again to a repeated start, until it ends', async () => {
     const { started, request, release } = await startHeld();
     expect(started).toMatchObject({ deduplicated: false, session_started: true, alerts: [] });

@@ -77,6 +77,7 @@ export async function followSession({ settings, server, begin, onInterrupt, deli
     process.off('SIGINT', interrupt);
   }
 
+  if (snapshot.status === 'awaiting_input') throw awaitingInput(snapshot, sessionId);
   if (snapshot.status !== 'completed' || !snapshot.output_ready) throw noReport(snapshot, sessionId);
   await acrossRestarts(() => deliver(server, sessionId, snapshot, delivery));
   for (const alert of snapshot.alerts.map(describeAlert)) if (!told.has(alert)) tell(alert);
@@ -111,6 +112,13 @@ const serverStopped = (sessionId: string): WebhoundError =>
   new WebhoundError('SERVER_STOPPED', 'The server was stopped before the session ended.', {
     nextAction: `To go on: ${commandLine(`wait ${sessionId}`)}`,
   });
+
+function awaitingInput({ alerts }: Snapshot, sessionId: string): WebhoundError {
+  const question = alerts.find(({ code }) => code === 'awaiting_input')?.message;
+  return new WebhoundError('AWAITING_INPUT', `The session has paused to ask. ${question}`, {
+    nextAction: `To go on: ${commandLine(`resume ${sessionId}`)}, with --guidance TEXT to add something.`,
+  });
+}
 
 /** The first error alert says what was tried, so it is the command's last word. */
 function noReport({ alerts, status, completion_reason }: Snapshot, sessionId: string): WebhoundError {

@@ -2,7 +2,8 @@ import { BillingRequired, GET_CREDITS } from '../../accounts/credits/reserve.ts'
 import { WebhoundError } from '../../errors.ts';
 import type { Session } from '../../sessions/contract.ts';
 
-export type CompletionState = 'running' | 'completed' | 'empty_output' | 'credit_exhausted' | 'stopped' | 'failed';
+export type CompletionState =
+  'running' | 'awaiting_input' | 'completed' | 'empty_output' | 'credit_exhausted' | 'stopped' | 'failed';
 
 interface Completion {
   /** Ends the sentence "The session ...". */
@@ -29,6 +30,12 @@ const COMPLETIONS: Record<CompletionState, Completion> = {
     nextAction: 'wait',
     priority: 'sidecar_parallel_work',
     instruction: 'Call webhound_wait until done is true.',
+  },
+  awaiting_input: {
+    told: 'has paused to ask a question',
+    nextAction: 'ask_user_or_send_guidance',
+    priority: 'answer_awaiting_input_first',
+    instruction: 'Put the question in the alerts to the user, and pass on the answer with webhound_send_message.',
   },
   completed: {
     told: 'has written its report',
@@ -104,7 +111,7 @@ export const blockingAlertOf = ({ alerts }: Session) => alerts.find(({ severity 
 
 export function completionStateOf(session: Session): CompletionState {
   if (session.status === 'stopped' || session.status === 'failed') return session.status;
-  if (!session.done) return 'running';
+  if (!session.done) return session.status === 'awaiting_input' ? session.status : 'running';
   if (session.completionReason === 'credit_exhausted') return 'credit_exhausted';
   return hasOutput(session) ? 'completed' : 'empty_output';
 }

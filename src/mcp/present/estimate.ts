@@ -6,8 +6,8 @@ const LATEST_CHECK_SECONDS = 300;
 const toMinutes = (ms: number): number => Math.ceil(ms / 6000) / 10;
 
 /** Half of the time that is left, as a session can run out of leads before it runs out of budget. */
-export function nextCheckSeconds({ done, remainingMs = 0 }: Session): number {
-  if (done) return 0;
+export function nextCheckSeconds({ done, status, remainingMs = 0 }: Session): number {
+  if (done || status === 'awaiting_input') return 0;
   return Math.min(LATEST_CHECK_SECONDS, Math.max(SOONEST_CHECK_SECONDS, Math.round(remainingMs / 2000)));
 }
 

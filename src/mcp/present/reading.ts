@@ -1,7 +1,7 @@
 import { WebhoundError } from '../../errors.ts';
 import type { Session, SessionKind } from '../../sessions/contract.ts';
 import type { Reply } from '../envelope.ts';
-import { hasOutput, refuseUnfinished } from './completion.ts';
+import { completionOf, hasOutput, refuseUnfinished } from './completion.ts';
 import { presentSnapshot } from './session.ts';
 
 export interface Reading {
@@ -23,7 +23,7 @@ export function isReadable(session: Session, { kind, allow_partial }: Reading): 
 }
 
 export const deferredReply = (session: Session, publicUrl: string): Reply => ({
-  summary: 'The session is still at work. Wait for it, or pass allow_partial: true to read what it has so far.',
+  summary: `The session ${completionOf(session).told}, so its result is not ready. allow_partial: true reads what it has so far.`,
   ...presentSnapshot(session, publicUrl),
 });
 

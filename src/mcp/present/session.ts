@@ -1,6 +1,7 @@
 import { formatDollars, toDollars } from '../../money.ts';
 import type { Alert } from '../../research/results.ts';
 import type { Session } from '../../sessions/contract.ts';
+import { leastBudget } from '../../sessions/status.ts';
 import type { Reply } from '../envelope.ts';
 import { shorten } from '../shorten.ts';
 import { blockingAlertOf, completionOf, completionStateOf, hasOutput } from './completion.ts';
@@ -44,6 +45,17 @@ export function presentAlerts(session: Session) {
   return [...session.alerts, ...(isNews ? [problem] : [])].map(presentAlert);
 }
 
+function presentBudgetControl({ status, budget, cost }: Session) {
+  if (status === 'completed' || status === 'failed') return null;
+  const minimum = leastBudget(budget, cost);
+  return {
+    can_reduce: minimum < budget,
+    minimum_target_budget: toDollars(minimum),
+    current_spend: toDollars(cost),
+    current_budget: toDollars(budget),
+  };
+}
+
 /** Everything that a caller needs to decide what to do next. Agents read it many times, so it is kept small. */
 export function presentSnapshot(session: Session, publicUrl: string) {
   const state = completionStateOf(session);
@@ -65,9 +77,9 @@ export function presentSnapshot(session: Session, publicUrl: string) {
     alerts: presentAlerts(session),
     documents: { count: session.documentCount, output_word_count: session.output?.wordCount ?? 0 },
     status_snapshot: { status: session.status },
-    budget_control: null,
+    budget_control: presentBudgetControl(session),
     runtime_estimate: presentEstimate(session),
-    followup_check_in: { should_schedule_check_in: !session.done, recommended_next_check_seconds: checkSeconds },
+    followup_check_in: { should_schedule_check_in: state === 'running', recommended_next_check_seconds: checkSeconds },
     sidecar_guidance: { priority, next_check_seconds: checkSeconds },
     mcp_next_action: blockingAlertOf(session) ? 'follow_blocking_alert' : nextAction,
     agent_instruction: instruction,

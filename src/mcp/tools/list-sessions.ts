@@ -8,7 +8,8 @@ import { defineTool, READ_ONLY } from '../tool.ts';
 const KINDS = { all: undefined, research: 'report', extraction: 'dataset' } as const;
 const STATUSES = {
   all: undefined,
-  active: 'researching',
+  active: 'active',
+  awaiting_input: 'awaiting_input',
   researching: 'researching',
   running: 'researching',
   completed: 'completed',
@@ -49,9 +50,9 @@ export const listSessions = defineTool({
     cursor,
   }),
   async run({ status, type, limit, page, ...args }, { sessions, caller, settings, profile }) {
-    // No session is ever held, but the hosted interface lets callers ask.
+    // Only a checkpoint holds a session, so none is ever paused.
     const { sessions: found, total } =
-      status === 'paused' || status === 'awaiting_input'
+      status === 'paused'
         ? { sessions: [], total: 0 }
         : await sessions.list(caller.userId, { status: STATUSES[status], kind: KINDS[type], page, limit });
     // The ids are what is paged, as a running session's cost changes from one call to the next.

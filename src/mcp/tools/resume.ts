@@ -9,7 +9,7 @@ export const resume = defineTool({
   name: 'webhound_resume',
   title: 'Resume a session',
   description:
-    'Sets a stopped, failed or completed session to work again from the evidence it has, and ends in a new report. ' +
+    'Sets a held, stopped, failed or completed session to work again from the evidence it has, and ends in a new report. ' +
     'Use it, when the user agrees, to dig deeper or change course; then call webhound_wait. Spends the rest of its ' +
     'budget and any that is added.',
   annotations: STARTS_RESEARCH,

@@ -9,7 +9,7 @@ export const wait = defineTool({
   name: 'webhound_wait',
   title: 'Wait for a session',
   description:
-    'Waits for a session to end, and returns as soon as it does, with the fields of webhound_watch. If the time runs ' +
+    'Waits for a session to end or to ask a question, and returns as soon as it does, with the fields of webhound_watch. If the time runs ' +
     'out first, still_running is true, which is not an error: call it again. Spends nothing.',
   annotations: READ_ONLY,
   input: z.object({
@@ -25,9 +25,10 @@ export const wait = defineTool({
     const started = Date.now();
     const seconds = Math.min(args.max_wait_seconds, profile.maxWaitSeconds);
     const session = await sessions.wait(caller.userId, args.session_id, { timeoutMs: seconds * 1000, signal });
-    const unfinished = blockingAlertOf(session)
-      ? { still_running: false, action_required: true }
-      : { still_running: true };
+    const unfinished =
+      session.status === 'awaiting_input' || blockingAlertOf(session)
+        ? { still_running: false, action_required: true }
+        : { still_running: true };
     return {
       ...watchReply(session, settings.publicUrl),
       ...(!session.done && unfinished),

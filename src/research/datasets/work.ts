@@ -97,6 +97,11 @@ export function datasetWork(request: TableRequest, state: ResearchState, engine:
       await readMentions(context, discovery);
     },
 
+    takeQuery(text) {
+      if (sheet.discovery) sheet.discovery.queries.push({ text, fruitless: 0 });
+      else desk.notice('notes', 'The rows were given, so only the addresses in notes were used.');
+    },
+
     async propose(isHeldUp) {
       const searchesPerCycle = Math.max(
         desk.depth.searchesPerCycle,

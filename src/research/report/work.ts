@@ -17,6 +17,10 @@ export function reportWork(state: ResearchState, engine: Engine, desk: Desk): Wo
 
   return {
     ...intake,
+    takeQuery(query) {
+      const take = Math.ceil(desk.depth.pagesPerSearch / 2);
+      state.agenda.push({ kind: 'search', questionId: 'q1', query, about: query, page: 1, take, isHinted: true });
+    },
     async propose(isHeldUp) {
       const ownPages = usesWeb(state) ? await ownSiteLeads(state, desk) : [];
       const { questions, leads } = isHeldUp ? { questions: [], leads: [] } : await engine.plan(desk);

@@ -6,7 +6,10 @@ import { pack } from '../../store/packed.ts';
 import type { Queue } from '../../store/queue.ts';
 import type { Database } from '../../store/store.ts';
 import type { Tables } from '../../store/tables/tables.ts';
+import type { CompletionReason } from '../contract.ts';
 import { citedSources, sourcedCells } from '../evidence.ts';
+import { addMessage } from '../messages.ts';
+import { markNotesSeen } from '../notes.ts';
 import { endFor, leaveStep, type StepJob } from '../transitions.ts';
 import { type Turn, updateInTurn } from './turn.ts';
 
@@ -26,7 +29,7 @@ export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown
     phase: activity.phase,
     detail: activity.detail,
     cycle: activity.cycle,
-    alerts: JSON.stringify(alerts),
+    alerts: JSON.stringify(next.kind === 'ask' ? [awaitingInput(next.question), ...alerts] : alerts),
     tries: 0,
     sources_read: findings?.sources.length,
     claim_count: (findings?.table ? sourcedCells(findings.table) : findings?.claims)?.length,
@@ -45,8 +48,17 @@ export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown
     if (findings) await linkSources(trx, turn, findings);
     if (document) await addDocument(trx, turn, document);
     await markSteeringTaken(trx, turn);
+    if (step.tookHints) await markNotesSeen(trx, turn.notes);
+    if (next.kind === 'ask') await addMessage(trx, turn, 'assistant', next.question);
   });
 }
+
+const awaitingInput = (question: string): Alert => ({
+  severity: 'warning',
+  code: 'awaiting_input',
+  message: question,
+  nextAction: 'Answer it, or resume the session to go on as planned. It spends nothing meanwhile.',
+});
 
 /** The step is tried again shortly. If it keeps throwing, or only the user can help, the session fails. */
 export function storeFailure(backing: Backing, turn: Turn, error: unknown): Promise<boolean> {
@@ -77,9 +89,9 @@ async function endTurn(
   changes: Updateable<Tables['sessions']>,
   storeRest?: (trx: Transaction<Tables>) => Promise<void>,
 ): Promise<boolean> {
-  const reason = next.kind === 'done' ? next.reason : next.kind === 'failed' ? 'failed' : undefined;
   const until = next.kind === 'wait' ? notPastDeadline(next.until, turn) : undefined;
   const stored = await db.transaction().execute(async (trx) => {
+    const reason = next.kind === 'done' && (await wasSteeredDuring(trx, turn)) ? undefined : reasonOf(next);
     const session = await updateInTurn(trx, turn)
       .set({ ...leaveStep(), ...changes, ...(reason && endFor(reason)), waiting_until: until ? new Date(until) : null })
       .returning('step')
@@ -89,8 +101,26 @@ async function endTurn(
     if (!reason) await queue.send(trx, { sessionId: turn.sessionId, step: session.step }, until);
     return true;
   });
-  if (reason) onEnded(turn.sessionId);
+  if (reasonOf(next)) onEnded(turn.sessionId);
   return stored;
+}
+
+function reasonOf(next: Next): CompletionReason | undefined {
+  if (next.kind === 'done') return next.reason;
+  if (next.kind === 'ask') return 'awaiting_input';
+  return next.kind === 'failed' ? 'failed' : undefined;
+}
+
+/** Budget that was added during assembly is still to be used. The lock keeps more from arriving unseen. */
+async function wasSteeredDuring(db: Database, { sessionId, steering }: Turn): Promise<boolean> {
+  await db.selectFrom('sessions').select('id').where('id', '=', sessionId).forNoKeyUpdate().execute();
+  const waiting = await db
+    .selectFrom('steering')
+    .select('id')
+    .where('session_id', '=', sessionId)
+    .where('taken', '=', false)
+    .execute();
+  return waiting.length > steering.length;
 }
 
 function notPastDeadline(until: number, { deadline }: Turn): number {

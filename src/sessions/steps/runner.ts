@@ -84,8 +84,9 @@ async function advance<State>(
   try {
     const state = turn.state ? await unpack<State>(turn.state) : hound.start(turn.brief);
     const steering = turn.steering.map(({ content }) => content);
+    const hints = turn.notes.map(({ content }) => content);
     controller.signal.throwIfAborted();
-    return await hound.advance(state, steering, ports);
+    return await hound.advance(state, steering, ports, hints);
   } catch (error) {
     // Its parallel work must not go on spending.
     controller.abort(error);

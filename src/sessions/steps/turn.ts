@@ -25,6 +25,13 @@ export function beginTurn(db: Database, { sessionId, step }: StepJob) {
           .where('taken', '=', false)
           .orderBy('id'),
       ).as('steering'),
+      jsonArrayFrom(
+        selectFrom('notes')
+          .select(['id', 'revision', 'content'])
+          .where('session_id', '=', sessionId)
+          .where('status', '=', 'pending')
+          .orderBy('position'),
+      ).as('notes'),
     ])
     .executeTakeFirst();
 }

@@ -6,6 +6,7 @@ import * as dailyCap from './004-daily-cap.ts';
 import * as tokens from './005-tokens.ts';
 import * as checkReplies from './006-check-replies.ts';
 import * as rowCount from './007-row-count.ts';
+import * as steering from './008-steering.ts';
 import * as credits from './009-credits.ts';
 
 /** A migration that has been released never changes: add another. */
@@ -17,5 +18,6 @@ export const MIGRATIONS: Record<string, Migration> = {
   '005-tokens': tokens,
   '006-check-replies': checkReplies,
   '007-row-count': rowCount,
+  '008-steering': steering,
   '009-credits': credits,
 };

@@ -21,8 +21,15 @@ export interface SessionTables {
     /** The SHA-256 of the caller's key, which may be too long to index. */
     idempotency_key: string | null;
     request_hash: string;
-    status: 'researching' | 'completed' | 'stopped' | 'failed';
-    completion_reason: 'budget_complete' | 'natural_complete' | 'user_stopped' | 'credit_exhausted' | 'failed' | null;
+    status: 'researching' | 'awaiting_input' | 'completed' | 'stopped' | 'failed';
+    completion_reason:
+      | 'budget_complete'
+      | 'natural_complete'
+      | 'awaiting_input'
+      | 'user_stopped'
+      | 'credit_exhausted'
+      | 'failed'
+      | null;
     alerts: Json<
       { severity: 'warning' | 'error'; code: string; message: string; nextAction: string }[],
       string | undefined
@@ -35,6 +42,8 @@ export interface SessionTables {
     free_credit: Generated<number>;
     max_minutes: number | null;
     deadline: Date | null;
+    /** When it last began to await input. */
+    held_at: Date | null;
     /** The number of the one job that may run. */
     step: Generated<number>;
     /** Goes up whenever a step is begun or ended. A worker may write only while it is the value that it began with. */
@@ -58,8 +67,25 @@ export interface SessionTables {
   session_states: OfSession & { state: Uint8Array; findings: Uint8Array | null };
   steering: OfSession & {
     id: Generated<number>;
-    content: Json<{ guidance?: string; urls: string[]; snapshotIds: string[] }>;
+    content: Json<{ guidance?: string; urls: string[]; snapshotIds: string[]; midway?: boolean }>;
     taken: Generated<boolean>;
+    created_at: Generated<Date>;
+  };
+  notes: OfSession & {
+    id: string;
+    position: Generated<number>;
+    content: Json<{ summary: string; urls: string[]; hypothesis: boolean }>;
+    status: Generated<'pending' | 'seen_by_planner' | 'dismissed'>;
+    /** Goes up with each change by the caller. */
+    revision: Generated<number>;
+    created_at: Generated<Date>;
+    updated_at: Generated<Date>;
+  };
+  messages: OfSession & {
+    id: string;
+    position: Generated<number>;
+    role: 'user' | 'assistant';
+    text: string;
     created_at: Generated<Date>;
   };
   documents: OfSession & {

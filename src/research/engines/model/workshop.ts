@@ -3,6 +3,7 @@ import { formatDollars, type Micros } from '../../../money.ts';
 import type { Desk } from '../../engine.ts';
 
 import { type Answer, type AskModel, modelCaller, type Task } from '../../model-calls.ts';
+import { dateOf } from '../../state.ts';
 
 /** A model that fails this often in a row is left alone for the rest of the step. */
 const MOST_FAILURES = 3;
@@ -56,7 +57,7 @@ export function openWorkshop(models: Models, desk: Desk): Workshop {
     ask,
     // Code assembles a table, so nothing is written.
     keep: desk.state.brief.table ? 0 : writingReserve(models, desk),
-    today: new Date(ports.now()).toISOString().slice(0, 10),
+    today: desk.state.today ?? dateOf(ports.now()),
     fellBack: (step, why) =>
       desk.notice(`fallback:${step}`, `Some ${step} fell back to the extractive engine, without a model. ${why}`),
   };

@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { type Selectable, sql } from 'kysely';
+import { WebhoundError } from '../errors.ts';
+import type { Database } from '../store/store.ts';
+import type { Tables } from '../store/tables/tables.ts';
+import { checkOwner } from './status.ts';
+import type { Note, NoteContent, NoteStatus, SkippedNote } from './steering.ts';
+
+function faultOf({ urls, hypothesis }: NoteContent): string | undefined {
+  const stray = urls.find((url) => !/^https?:$/.test(URL.parse(url)?.protocol ?? ''));
+  if (stray !== undefined) return `${stray} is not a web address that starts with http:// or https://.`;
+  return urls.length > 0 || hypothesis ? undefined : 'A note needs a source URL, unless it is marked as a hypothesis.';
+}
+
+const toNote = (row: Selectable<Tables['notes']>): Note => ({
+  ...row.content,
+  id: row.id,
+  status: row.status,
+  createdAt: row.created_at,
+  updatedAt: row.updated_at,
+});
+
+export async function addNotes(db: Database, ownerId: string, id: string, given: NoteContent[]) {
+  await checkOwner(db, ownerId, id);
+  const skipped = given.flatMap((note, index): SkippedNote[] => {
+    const reason = faultOf(note);
+    return reason ? [{ index, reason }] : [];
+  });
+  const values = given
+    .filter((note) => !faultOf(note))
+    .map((note) => ({ id: randomUUID(), session_id: id, owner_id: ownerId, content: JSON.stringify(note) }));
+  const rows = values.length > 0 ? await db.insertInto('notes').values(values).returningAll().execute() : [];
+  return { notes: rows.map(toNote), skipped };
+}
+
+export async function listNotes(db: Database, ownerId: string, id: string, status?: NoteStatus): Promise<Note[]> {
+  await checkOwner(db, ownerId, id);
+  const all = db.selectFrom('notes').selectAll().where('session_id', '=', id).orderBy('position');
+  return (await (status ? all.where('status', '=', status) : all).execute()).map(toNote);
+}
+
+export async function updateNote(
+  db: Database,
+  ownerId: string,
+  id: string,
+  noteId: string,
+  { status, ...changes }: Partial<NoteContent & Pick<Note, 'status'>>,
+): Promise<Note> {
+  await checkOwner(db, ownerId, id);
+  return db.transaction().execute(async (trx) => {
+    const note = await trx
+      .selectFrom('notes')
+      .select(['content', 'status'])
+      .where('session_id', '=', id)
+      .where('id', '=', noteId)
+      .forUpdate()
+      .executeTakeFirstOrThrow(() => noteNotFound(noteId));
+    const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+    const content = { ...note.content, ...Object.fromEntries(given) };
+    const fault = faultOf(content);
+    if (fault) throw new WebhoundError('VALIDATION_ERROR', fault, { nextAction: 'Correct it. The note is unchanged.' });
+    const isStale = note.status === 'seen_by_planner' && JSON.stringify(content) !== JSON.stringify(note.content);
+    const row = await trx
+      .updateTable('notes')
+      .set({
+        content: JSON.stringify(content),
+        status: status ?? (isStale ? 'pending' : note.status),
+        revision: sql`revision + 1`,
+        updated_at: new Date(),
+      })
+      .where('id', '=', noteId)
+      .returningAll()
+      .executeTakeFirstOrThrow();
+    return toNote(row);
+  });
+}
+
+/** A note that was changed while the step ran is not the one that the planner saw. */
+export async function markNotesSeen(db: Database, notes: { id: string; revision: number }[]): Promise<void> {
+  for (const { id, revision } of notes) {
+    await db
+      .updateTable('notes')
+      .set({ status: 'seen_by_planner', updated_at: new Date() })
+      .where('id', '=', id)
+      .where('revision', '=', revision)
+      .execute();
+  }
+}
+
+const noteNotFound = (id: string) =>
+  new WebhoundError('NOTE_NOT_FOUND', `This session has no note with the id ${id}.`, {
+    status: 404,
+    nextAction: 'Find its id with webhound_list_sidecar_notes.',
+  });
