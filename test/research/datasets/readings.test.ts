@@ -38,3 +38,17 @@ test.each([
   [{ value: 'York' }, { value: 'New York' }, false],
   [{ value: 10, period: 'month' }, { value: 10, period: 'year' }, false],
 ])('%o and %o agree: %s', (a, b, isSame) => expect(agree(a, b)).toBe(isSame));
+
+test.each(['has 50 to 200 employees', 'has between 50 and 200 employees', 'employs 50–200 people'])(
+  'neither end of a range is a value: %s',
+  (words) => {
+    const document = documentOf(['paragraph', `Norvik ${words}.`]);
+    expect(valuesIn(document, 'Norvik', column('employees', 'number'))).toEqual([]);
+  },
+);
+
+test.each(['Similar companies', 'Parent company'])("a row's own page gives it nothing from under %s", (heading) => {
+  const page = documentOf(['paragraph', 'Employees: 12'], ['heading', heading], ['paragraph', 'Employees: 90']);
+  const readings = readCell(page, { names: ['Norvik'], ownsDocument: true }, column('employees', 'number'), 'en');
+  expect(readings.map(({ value }) => value)).toEqual([12]);
+});

@@ -7,7 +7,7 @@ import { periodIn } from '../values/money.ts';
 import { parseValue } from '../values/values.ts';
 import { spelledOut, wantedBy } from '../values/wanted.ts';
 import { catalogueOf } from './catalogue.ts';
-import type { Fact } from './facts.ts';
+import type { Fact, Heading } from './facts.ts';
 import { matcherFor, type Wording } from './match.ts';
 import { meaningsOf } from './vocabulary.ts';
 
@@ -18,6 +18,9 @@ const ASIDE = /\([^()]*\)|\[[^[\]]*\]|, in .*/g;
 const DATED = /\b(?:as of |FY ?)?(?:1\d|20)\d\d\b/gi;
 const YEAR = /^(?:FY ?)?\d{4}$/;
 const CHEAPEST = /\b(?:starting|cheapest|lowest|entry|minimum)\b/i;
+/** Sections of a thing's own page that tell of other things. */
+const OF_OTHERS =
+  /^(?:our |top |main )?(similar|related|competitor|alternative|parent|subsidiar|sister|customer(?=s| stor)|partner(?=s)|investor(?=s)|see also|people also)/i;
 
 const wordings = new WeakMap<Fact, Wording & { language: string; key: string[] }>();
 
@@ -50,10 +53,15 @@ const labelsOf = ({ group, label, key }: Fact): string =>
   [group, YEAR.test(label) ? key?.text : label].filter(Boolean).join(' ');
 
 /** The facts that may be about the subject. Where the document is not its own, their spans reach up to its name. */
-function factsAbout(document: ParsedDocument, { names, ownsDocument }: Subject): Fact[] {
+function factsAbout(document: ParsedDocument, { names, ownsDocument }: Subject, column: Column): Fact[] {
   const { facts, byName } = catalogueOf(document);
-  if (ownsDocument) return facts;
-  return [...new Set(names.map(nameKey))]
+  const keys = new Set(names.map(nameKey));
+  const isOfOthers = ({ text }: Heading) => {
+    const topic = OF_OTHERS.exec(text)?.[1]?.toLowerCase();
+    return topic !== undefined && !spelledOut(column.name).includes(topic) && !keys.has(nameKey(text));
+  };
+  if (ownsDocument) return facts.filter(({ headings }) => !headings.some(isOfOthers));
+  return [...keys]
     .flatMap((key) => (key && byName.get(key)) || [])
     .filter(({ fact, namedAt }) => fact.end - namedAt <= LONGEST_QUOTE || namedAt === fact.key?.start)
     .map(({ fact, namedAt }) => (namedAt < fact.start ? { ...fact, start: namedAt } : fact));
@@ -91,7 +99,7 @@ function readFacts(document: ParsedDocument, subject: Subject, column: Column, l
   const judge = judgeFor(subject, column, language);
   const askedYear = yearsIn(`${spelledOut(column.name)} ${column.description}`)[0];
 
-  return factsAbout(document, subject).flatMap((fact): Reading | [] => {
+  return factsAbout(document, subject, column).flatMap((fact): Reading | [] => {
     const { score, plan } = judge(fact);
     if (score === 0) return [];
     const written = fact.method === 'structured_data' ? 'en' : catalogueOf(document).language;

@@ -18,6 +18,12 @@ const MONEY = new RegExp(
   'gu',
 );
 const NUMBER = new RegExp(`(?<![\\w.,-])(?:${CURRENCY} ?)?${FIGURE}(?: ?%| per ?cent)?`, 'gu');
+/** Neither end of a range is the value. In "from 50 to 200" there is no telling a range from a change. */
+const AMOUNT = `(?:${CURRENCY} ?)?${FIGURE}%?`;
+const RANGE = new RegExp(
+  `\\bbetween ${AMOUNT} and ${AMOUNT}|(?<!\\bin |[\\d.,])${AMOUNT}(?: to | ?[-–] ?)${AMOUNT}`,
+  'gu',
+);
 const TITLE =
   /^(?:.* )?(?:Sir|Dame|Dr\.?|Mrs?\.?|Ms\.?|Prof\.?|Professor|CEO|President|Director|Chairman|Founder|Reverend) (?=\p{Lu})/u;
 
@@ -54,14 +60,21 @@ function countriesIn(text: string): Span[] {
   });
 }
 
+function figuresIn(text: string, pattern: RegExp): Span[] {
+  const ranges = spansOf(text, RANGE);
+  return spansOf(text, pattern).filter(
+    ({ start }) => !ranges.some((range) => start >= range.start && start < range.end),
+  );
+}
+
 /** Where values of a kind stand in a sentence. A phrase has no shape of its own, so its cue must find it. */
 export function mentionsOf(kind: Exclude<Kind, 'phrase'>, text: string): Span[] {
   if (kind === 'date') return datesIn(text);
-  if (kind === 'money') return spansOf(text, MONEY);
+  if (kind === 'money') return figuresIn(text, MONEY);
   if (kind === 'country') return countriesIn(text);
   if (kind !== 'number') return namesIn(text);
   const dates = datesIn(text).filter(
     ({ start, end }) => end - start > 4 || /\b(?:in|since|as of|by|until|from|during) $/i.test(text.slice(0, start)),
   );
-  return spansOf(text, NUMBER).filter(({ start }) => !dates.some((date) => start >= date.start && start < date.end));
+  return figuresIn(text, NUMBER).filter(({ start }) => !dates.some((date) => start >= date.start && start < date.end));
 }
