@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleFiles } from '../src/bundle/files.ts';
 import type { BundleFiles } from '../src/bundle/plugin.ts';
+import { registryFiles } from '../src/bundle/registry.ts';
 import { parseServer } from '../src/bundle/server.ts';
 import { renderToolReference } from '../src/mcp/reference.ts';
 import { tools } from '../src/mcp/tools.ts';
@@ -17,7 +18,12 @@ export function generatedFiles(): BundleFiles {
   const toolNames = toolsIn(tools).map((tool) => tool.name);
   const problems = bundleProblems(bundle, toolNames);
   if (problems.length > 0) throw new Error(['The plugin is not valid. Correct src/bundle:', ...problems].join('\n  '));
-  return { ...bundle, 'docs/tools.md': renderToolReference(), 'docs/settings.md': renderSettingsPage() };
+  return {
+    ...bundle,
+    ...registryFiles(),
+    'docs/tools.md': renderToolReference(),
+    'docs/settings.md': renderSettingsPage(),
+  };
 }
 
 /** The paths that are missing from `root` or differ there. Line ends do not count, as Git may change them. */

@@ -14,6 +14,9 @@ export function renderGuide(frontMatter: object, server: Server, toRoot: string)
   return `---\n${stringify(frontMatter, { lineWidth: 0 })}---\n\n${body}`;
 }
 
+/** The part of the guide that holds for any client, with or without the plugin. */
+export const researchGuide = (origin: string): string => readText('research.md').replaceAll('{{origin}}', origin);
+
 /** Git on Windows may check these files out with CRLF. */
 const readText = (name: string): string =>
   readFileSync(join(packageRoot, 'src', 'bundle', 'text', name), 'utf8').replaceAll('\r\n', '\n');

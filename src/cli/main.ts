@@ -1,3 +1,4 @@
+import { createHostedProgram } from './hosted-program.ts';
 import { createProgram } from './program.ts';
 import { explain, tell } from './terminal.ts';
 
@@ -11,7 +12,10 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 process.stderr.on('error', () => {});
 
 try {
-  await createProgram().parseAsync();
+  const [first, ...rest] = process.argv.slice(2);
+  // That executable and its shim put their name first.
+  if (first === 'webhound-mcp') await createHostedProgram().parseAsync(rest, { from: 'user' });
+  else await createProgram().parseAsync();
 } catch (error) {
   tell(explain(error));
   if (process.env.WEBHOUND_LOG === 'debug') console.error(error);

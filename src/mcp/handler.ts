@@ -11,6 +11,8 @@ import { errorReply, type Reply, toResult } from './envelope.ts';
 import { instructions } from './instructions.ts';
 import { listingOf } from './listing.ts';
 import { presentBillingError } from './present/billing.ts';
+import { registerPrompts } from './prompts.ts';
+import { registerResources } from './resources.ts';
 import type { Call } from './tool.ts';
 import { tools } from './tools.ts';
 import { toolsetsAskedFor, toolsIn } from './toolsets.ts';
@@ -36,7 +38,13 @@ export function answerMcp(request: Request, context: Context): Promise<Response>
 /** The handlers are ours, not those of `registerTool`, which answers bad arguments outside the error envelope. */
 function createServer(context: Context, listed: ListedTool[]): McpServer {
   const mcp = new McpServer({ name: 'webhound', title: 'Webhound', version }, { instructions });
-  mcp.server.registerCapabilities({ tools: { listChanged: false } });
+  mcp.server.registerCapabilities({
+    tools: { listChanged: false },
+    prompts: { listChanged: false },
+    resources: { listChanged: false },
+  });
+  registerPrompts(mcp);
+  registerResources(mcp, context);
   mcp.server.setRequestHandler('tools/list', () => ({ tools: listed }));
   mcp.server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
     const result = await callTool(params.name, params.arguments ?? {}, {

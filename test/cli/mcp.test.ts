@@ -85,7 +85,7 @@ describe('webhound mcp', () => {
     send({ method: 'notifications/cancelled', params: { requestId: 2 } });
 
     await cli.run(['stop']);
-    expect((await replyTo(3)).error.message).toContain('Try again');
+    expect((await replyTo(3)).result.structuredContent).toMatchObject({ code: 'CONNECTION_LOST', retryable: true });
     release();
     expect(await call(5, 'webhound_wait', { session_id })).toMatchObject({ done: true, output_ready: true });
     command.child.stdin.end();

@@ -18,14 +18,20 @@ const MARK = 'Written by webhound setup.';
 /** The same on every system, so that the skill can name it. */
 export const shimFolder = (): string => join(homedir(), '.local', 'bin');
 
-/** Windows gets the shell script too, for Git Bash. */
-const shims = (): Map<string, string> =>
-  new Map([
-    [join(shimFolder(), 'webhound'), shellScript()],
-    ...(process.platform === 'win32' ? [[join(shimFolder(), 'webhound.cmd'), batchFile()] as const] : []),
-  ]);
+/** Each command, and the words that it gives the launcher before the user's. */
+const COMMANDS = { webhound: '', 'webhound-mcp': ' webhound-mcp' };
 
-/** Writes the `webhound` command. Another program's file of that name is an error, and is left alone. */
+/** Windows gets the shell script too, for Git Bash. */
+function shims(): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const [name, words] of Object.entries(COMMANDS)) {
+    files.set(join(shimFolder(), name), shellScript(words));
+    if (process.platform === 'win32') files.set(join(shimFolder(), `${name}.cmd`), batchFile(words));
+  }
+  return files;
+}
+
+/** Writes the commands. Another program's file of such a name is an error, and is left alone. */
 export function writeShims(): void {
   try {
     mkdirSync(shimFolder(), { recursive: true });
@@ -35,7 +41,7 @@ export function writeShims(): void {
       chmodSync(path, 0o755);
     }
   } catch (cause) {
-    throw new WebhoundError('INSTALL_FAILED', `The webhound command was not written: ${messageOf(cause)}.`, {
+    throw new WebhoundError('INSTALL_FAILED', `A command was not written: ${messageOf(cause)}.`, {
       nextAction: `Correct that and run setup again, or use node "${launcherPath()}" in its place.`,
       cause,
     });
@@ -73,16 +79,16 @@ export function shellWord(text: string): string {
 const singleQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** A project's own Node may be too old, so the one that ran setup comes first, for as long as it exists. */
-const shellScript = (): string => `#!/bin/sh
+const shellScript = (words: string): string => `#!/bin/sh
 # ${MARK}
 node=${singleQuoted(process.execPath)}
 [ -x "$node" ] || node=node
-exec "$node" ${singleQuoted(launcherPath())} "$@"
+exec "$node" ${singleQuoted(launcherPath())}${words} "$@"
 `;
 
 /** cmd reads a batch file in the console's code page. A relative path keeps the user's name out of it. */
-function batchFile(): string {
+function batchFile(words: string): string {
   const path = relative(shimFolder(), launcherPath());
   const launcher = path.startsWith('..') ? `%~dp0${path}` : path;
-  return `@rem ${MARK}\r\n@node "${launcher}" %*\r\n`;
+  return `@rem ${MARK}\r\n@node "${launcher}"${words} %*\r\n`;
 }

@@ -92,13 +92,13 @@ async function send(server: ServerFile, method: string, path: string, body?: obj
   }
 }
 
-function refusal(body: unknown, fallback: string): WebhoundError {
+export function refusal(body: unknown, fallback: string, status?: number): WebhoundError {
   const { data } = Refusal.safeParse(body);
-  if (!data) return new WebhoundError('API_ERROR', fallback);
-  return new WebhoundError(data.code, data.message, { nextAction: data.next_action ?? undefined });
+  if (!data) return new WebhoundError('API_ERROR', fallback, { status });
+  return new WebhoundError(data.code, data.message, { status, nextAction: data.next_action ?? undefined });
 }
 
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

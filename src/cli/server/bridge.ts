@@ -7,13 +7,13 @@ import {
   ProtocolErrorCode,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
+import { z } from 'zod';
 import { messageOf, WebhoundError } from '../../errors.ts';
-import type { ServerFile } from '../../server-file.ts';
-import type { Settings } from '../../settings.ts';
+import { errorReply, type Reply, toResult } from '../../mcp/envelope.ts';
 import { explain, tell } from '../terminal.ts';
 import { connectionLost } from './api.ts';
-import { originOf } from './locate.ts';
-import { ensureServer } from './start.ts';
+import { namesLocalPath, uploadLocalPath } from './local-path.ts';
+import type { Upstream } from './upstream.ts';
 
 export interface Bridge {
   /** Passes one line from the client to the server. Settles when it has been answered, and never rejects. */
@@ -21,26 +21,24 @@ export interface Bridge {
   close(): void;
 }
 
-/** Carries messages between a stdio client and the local server's /mcp as they are, so it serves every protocol era. */
-export function createBridge(settings: Settings, write: (message: object) => void): Bridge {
+const ToolCall = z.object({
+  id: z.union([z.string(), z.number()]),
+  method: z.literal('tools/call'),
+  params: z.object({ name: z.string(), arguments: z.record(z.string(), z.unknown()).default({}) }),
+});
+
+/** Carries messages between a stdio client and the server's `endpoint` as they are, so it serves every protocol era. */
+export function createBridge(upstream: Upstream, endpoint: string, write: (message: object) => void): Bridge {
   const running = new Map<unknown, AbortController>();
   /** What the handshake of the 2025 protocols agreed on. Later ones name their version in every request. */
   let protocolVersion: string | undefined;
-  let finding: Promise<ServerFile> | undefined;
-
-  /** Asked anew for each message, as the server may have restarted with a new token. */
-  function currentServer(): Promise<ServerFile> {
-    finding ??= ensureServer(settings).finally(() => {
-      finding = undefined;
-    });
-    return finding;
-  }
 
   async function exchange(message: JSONRPCMessage, signal: AbortSignal): Promise<void> {
-    const { port, token } = await currentServer();
+    const { root, token } = await upstream.access();
     signal.throwIfAborted();
-    const transport = new StreamableHTTPClientTransport(new URL('/mcp', originOf(port)), {
+    const transport = new StreamableHTTPClientTransport(new URL(root + endpoint), {
       requestInit: { headers: { authorization: `Bearer ${token}` } },
+      fetch: upstream.fetch,
       protocolVersion,
     });
     const isHandshake = isJSONRPCRequest(message) && message.method === 'initialize';
@@ -57,8 +55,30 @@ export function createBridge(settings: Settings, write: (message: object) => voi
     }).finally(() => transport.close());
   }
 
+  function answer({ id, params }: z.output<typeof ToolCall>, reply: Reply): void {
+    // The 2026 protocol requires resultType, and the earlier ones allow any extra key.
+    write({ jsonrpc: '2.0', id, result: { ...toResult(params.name, reply), resultType: 'complete' } });
+  }
+
   function fail(id: unknown, code: number, message: string): void {
     write({ jsonrpc: '2.0', id, error: { code, message } });
+  }
+
+  async function deliver(message: JSONRPCMessage, signal: AbortSignal): Promise<void> {
+    const call = ToolCall.safeParse(message).data;
+    try {
+      if (call && namesLocalPath(call.params.name, call.params.arguments)) {
+        answer(call, await uploadLocalPath(call.params.arguments, upstream, signal));
+      } else {
+        await exchange(message, signal);
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      if (call && error instanceof WebhoundError) return answer(call, errorReply(error));
+      const reason = error instanceof WebhoundError ? explain(error) : `The call failed: ${messageOf(error)}`;
+      if (isJSONRPCRequest(message)) fail(message.id, ProtocolErrorCode.InternalError, reason);
+      else tell(reason);
+    }
   }
 
   return {
@@ -77,16 +97,8 @@ export function createBridge(settings: Settings, write: (message: object) => voi
       const cancel = new AbortController();
       const key = isJSONRPCRequest(message) ? message.id : cancel;
       running.set(key, cancel);
-      try {
-        await exchange(message, cancel.signal);
-      } catch (error) {
-        if (cancel.signal.aborted) return;
-        const reason = error instanceof WebhoundError ? explain(error) : `The call failed: ${messageOf(error)}`;
-        if (isJSONRPCRequest(message)) fail(message.id, ProtocolErrorCode.InternalError, reason);
-        else tell(reason);
-      } finally {
-        running.delete(key);
-      }
+      await deliver(message, cancel.signal);
+      running.delete(key);
     },
     close() {
       for (const cancel of running.values()) cancel.abort();
