@@ -83,7 +83,17 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
         return web.search.backends;
       },
     };
-    const services = { settings, log, credits, sessions, files, citations, models, inUse };
+    const services = {
+      settings,
+      log,
+      credits,
+      sessions,
+      files,
+      attachments: web.attachments,
+      citations,
+      models,
+      inUse,
+    };
     const pages = pageRoutes({ settings, accounts, credits, oauth, sessions, onError });
 
     if (trial) return { close, closed };

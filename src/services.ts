@@ -6,6 +6,7 @@ import type { Sessions } from './sessions/contract.ts';
 import type { Files } from './sessions/files.ts';
 import type { Settings } from './settings.ts';
 import type { Store } from './store/store.ts';
+import type { Attachments } from './web/attachments.ts';
 
 /** What tools and routes work with. */
 export interface Services {
@@ -14,6 +15,7 @@ export interface Services {
   credits: Credits;
   sessions: Sessions;
   files: Files;
+  attachments: Attachments;
   citations: Citations;
   models: ModelService;
   inUse: { database: Store['kind']; search: string[] };

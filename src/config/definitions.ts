@@ -77,6 +77,12 @@ export const DEFINITIONS = {
     parser: parsers.list,
     default: '',
   },
+  attachmentHosts: {
+    name: 'WEBHOUND_ATTACHMENT_HOSTS',
+    meaning: 'Hosts, with their subdomains, from which chat attachments may be downloaded',
+    parser: parsers.list,
+    default: 'files.openai.com,oaiusercontent.com',
+  },
   publicWeb: {
     name: 'WEBHOUND_PUBLIC_WEB',
     meaning: '`off` connects only to the allowed hosts and the configured services',

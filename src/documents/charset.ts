@@ -6,7 +6,6 @@ import { startOf } from './detect.ts';
 import { Refusal } from './refusal.ts';
 
 const BYTE_ORDER_MARKS: [mark: string, encoding: string][] = [
-  ['\xef\xbb\xbf', 'utf-8'],
   ['\xff\xfe\0\0', 'utf-32le'],
   ['\0\0\xfe\xff', 'utf-32be'],
   ['\xff\xfe', 'utf-16le'],
@@ -34,7 +33,7 @@ export function decode(bytes: Uint8Array, contentType = ''): string {
 
 function encodingOf(bytes: Buffer, contentType: string): string {
   const start = startOf(bytes, 4096);
-  const marked = BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark))?.[1] ?? unmarkedUtf16(start);
+  const marked = start.startsWith('\xef\xbb\xbf') ? 'utf-8' : wideEncodingOf(start);
   if (marked) return marked;
   const inPage = /<(?:meta\s[^>]*charset|\?xml\s[^>]*encoding)\s*=\s*["']?([\w-]+)/i.exec(start)?.[1];
   const declared = [/charset\s*=\s*["']?([\w-]+)/i.exec(contentType)?.[1], inPage]
@@ -44,6 +43,10 @@ function encodingOf(bytes: Buffer, contentType: string): string {
   if (declared !== 'iso-2022-jp' && isMostlyUtf8(bytes)) return 'utf-8';
   return declared ?? guess(bytes);
 }
+
+/** UTF-16 or UTF-32, the only encodings in which text has zero bytes. */
+export const wideEncodingOf = (start: string): string | undefined =>
+  BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark))?.[1] ?? unmarkedUtf16(start);
 
 /** The name that browsers use, by which "latin1" is Windows-1252 and "gb2312" is GBK. */
 function standardName(label: string | undefined): string | undefined {

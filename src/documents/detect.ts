@@ -4,8 +4,6 @@ import { type Reading, readingOfExtension } from './formats.ts';
 import { Refusal } from './refusal.ts';
 
 const SIGNATURES: [start: string, what: string][] = [
-  ['PK\x03\x04', 'a ZIP archive or an Office file'],
-  ['\xd0\xcf\x11\xe0', 'an old Office file'],
   ['{\\rtf', 'an RTF file'],
   ['\x1f\x8b', 'a gzip archive'],
   ['\x89PNG', 'a PNG image'],
@@ -34,15 +32,25 @@ export const startOf = (bytes: Uint8Array, length: number): string =>
 export const isPdf = (bytes: Uint8Array): boolean =>
   /^\W*%PDF-\d|%PDF-\d\.\d\s[\s\S]*\d 0 obj/.test(startOf(bytes, 1024));
 
-/** A ZIP archive lists its files at its end. */
-export const isWorkbook = (bytes: Uint8Array): boolean =>
-  startOf(bytes, 4) === 'PK\x03\x04' &&
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes('xl/workbook.xml');
+export const isZip = (bytes: Uint8Array): boolean => startOf(bytes, 4) === 'PK\x03\x04';
+
+/** The container of XLS and DOC files, and of newer Office files that have a password. */
+export const isCompoundFile = (bytes: Uint8Array): boolean => startOf(bytes, 4) === '\xd0\xcf\x11\xe0';
 
 export function refuseBinary(bytes: Uint8Array): void {
+  if (isCompoundFile(bytes)) throw compoundRefusal(bytes);
   const start = startOf(bytes, 16);
   const known = SIGNATURES.find(([signature]) => start.startsWith(signature));
   if (known) throw new Refusal('unsupported_document', `it is ${known[1]}`);
+}
+
+/** Such a file names its streams in UTF-16. */
+function compoundRefusal(bytes: Uint8Array): Refusal {
+  const has = (stream: string) =>
+    Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(stream, 0, 'utf16le');
+  if (has('EncryptedPackage')) return new Refusal('encrypted_document', 'it is an Office file protected by a password');
+  if (has('WordDocument')) return new Refusal('unsupported_document', 'it is an old Word file (DOC)');
+  return new Refusal('unsupported_document', `it is an old ${has('Workbook') ? 'Excel file (XLS)' : 'Office file'}`);
 }
 
 export function fileNameOf({ name, url }: RawDocument): string {
@@ -57,6 +65,8 @@ export function readingOf(raw: RawDocument, source: string): Reading {
   const labelled = MEDIA_TYPES.find(([pattern]) => pattern.test(mediaType))?.[1];
   const named = readingOfExtension(/\.\w+$/.exec(fileNameOf(raw))?.[0] ?? '');
   const start = source.slice(0, 2048);
+  if (/^\s*WEBVTT(?:\s|$)/.test(start)) return 'vtt';
   if (HTML_DOCUMENT.test(start) && (raw.url || named !== 'code')) return 'html';
-  return labelled ?? named ?? (HTML_FRAGMENT.test(start) ? 'html' : 'text');
+  // Captions are known by their first word alone.
+  return labelled ?? (named === 'vtt' ? 'text' : named) ?? (HTML_FRAGMENT.test(start) ? 'html' : 'text');
 }

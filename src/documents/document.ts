@@ -22,6 +22,8 @@ export interface Block {
   /** The sheet of a workbook, and the row of a workbook or a CSV file, from 1. */
   sheet?: string;
   row?: number;
+  /** When a caption starts, as HH:MM:SS. */
+  time?: string;
 }
 
 export interface Link {
@@ -40,7 +42,7 @@ export interface Sheet {
 
 /** A document as plain text. Quotes are spans of `text`, so it holds no markup and no escapes. */
 export interface ParsedDocument {
-  format: 'html' | 'pdf' | 'markdown' | 'text' | 'csv' | 'xlsx';
+  format: 'html' | 'pdf' | 'markdown' | 'text' | 'csv' | 'xlsx' | 'docx' | 'vtt';
   title: string;
   /** The blocks, joined by line feeds. Only code has line feeds within a block. */
   text: string;

@@ -1,11 +1,12 @@
 import { decode } from './charset.ts';
-import { fileNameOf, isPdf, isWorkbook, readingOf, refuseBinary } from './detect.ts';
+import { fileNameOf, isPdf, isZip, readingOf, refuseBinary } from './detect.ts';
 import type { ParsedDocument, RawDocument } from './document.ts';
 import { readHtml } from './html/html.ts';
 import { readMarkdown } from './markdown.ts';
 import { readPdf } from './pdf/pdf.ts';
 import { readCode, readText } from './plain-text.ts';
 import { Refusal } from './refusal.ts';
+import { readVtt } from './vtt.ts';
 
 /** Parses on the calling thread. A document with no title of its own is named after its file or address. */
 export async function readDocument(raw: RawDocument): Promise<ParsedDocument> {
@@ -15,8 +16,8 @@ export async function readDocument(raw: RawDocument): Promise<ParsedDocument> {
 
 async function readByFormat(raw: RawDocument): Promise<ParsedDocument> {
   if (raw.bytes.length === 0) throw new Refusal('empty_document', 'it is empty');
+  if (isZip(raw.bytes)) return (await import('./office/office.ts')).readOffice(raw.bytes);
   if (isPdf(raw.bytes)) return readPdf(raw.bytes);
-  if (isWorkbook(raw.bytes)) return (await import('./sheets/sheets.ts')).readXlsx(raw.bytes);
   refuseBinary(raw.bytes);
   const source = decode(raw.bytes, raw.contentType);
   if (!source.trim()) throw new Refusal('empty_document', 'it is empty');
@@ -31,6 +32,10 @@ async function readByFormat(raw: RawDocument): Promise<ParsedDocument> {
       return readCode(source);
     case 'csv':
       return (await import('./sheets/sheets.ts')).readCsv(source);
+    case 'vtt':
+      return readVtt(source);
+    case 'docx':
+      throw new Refusal('corrupt_document', 'it is named as a Word document but is not one');
     case 'xlsx':
       throw new Refusal('corrupt_document', 'it is named as a workbook but is not one');
     case 'pdf':

@@ -1,7 +1,7 @@
 import { WebhoundError } from '../errors.ts';
 
 const NEXT_ACTIONS = {
-  unsupported_document: 'Convert it to PDF, HTML, Markdown or text.',
+  unsupported_document: 'Convert it to PDF, DOCX, XLSX, HTML, Markdown or text.',
   empty_document: 'Check that it was saved or downloaded in full.',
   corrupt_document: 'Download or export it again.',
   encrypted_document: 'Save a copy without the password and use that.',

@@ -17,7 +17,8 @@ import type { Call } from './tool.ts';
 import { tools } from './tools.ts';
 import { toolsetsAskedFor, toolsIn } from './toolsets.ts';
 
-const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
+/** Room for the largest upload as base64. */
+const MAX_REQUEST_BYTES = 70 * 1024 * 1024;
 const listings = tools.map(listingOf);
 
 type Context = Omit<Call, 'toolNames' | 'signal'>;

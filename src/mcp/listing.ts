@@ -60,6 +60,6 @@ export function listingOf(tool: Tool): ListedTool & { securitySchemes: object[] 
     inputSchema: inputSchemaOf(tool),
     annotations: { ...annotations },
     securitySchemes,
-    _meta: { securitySchemes },
+    _meta: { securitySchemes, ...tool.meta },
   };
 }

@@ -43,6 +43,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Arguments = objec
   /** What it does, when to use it, and what it spends. */
   description: string;
   annotations: Annotations;
+  /** Hints for particular clients, listed as `_meta`. */
+  meta?: Record<string, unknown>;
   /** Values, and lists of values or of flat objects, with no unions, nullables or references: each of those breaks some editor. */
   input: Input;
   run(args: Arguments, call: Call): Promise<Reply>;

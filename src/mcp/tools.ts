@@ -14,6 +14,7 @@ import { getSources } from './tools/get-sources.ts';
 import { health } from './tools/health.ts';
 import { listSessions } from './tools/list-sessions.ts';
 import { listSidecarNotes } from './tools/list-sidecar-notes.ts';
+import { manageFiles } from './tools/manage-files.ts';
 import { resume } from './tools/resume.ts';
 import { saveReport } from './tools/save-report.ts';
 import { searchSessions } from './tools/search-sessions.ts';
@@ -24,6 +25,7 @@ import { startDataset } from './tools/start-dataset.ts';
 import { startReport } from './tools/start-report.ts';
 import { stop } from './tools/stop.ts';
 import { updateSidecarNote } from './tools/update-sidecar-note.ts';
+import { uploadFile } from './tools/upload-file.ts';
 import { wait } from './tools/wait.ts';
 import { watch } from './tools/watch.ts';
 
@@ -45,6 +47,8 @@ export const tools: Tool[] = [
   saveReport,
   getSession,
   diagnose,
+  uploadFile,
+  manageFiles,
   listSessions,
   searchSessions,
   deleteSession,

@@ -3,8 +3,9 @@ import type { Snapshots } from './ports.ts';
 import type { Evidence } from './results.ts';
 import type { Pointer, SourceRecord } from './state.ts';
 
-function locationOf({ page, sheet, row, line }: Block, source: SourceRecord): string | undefined {
+function locationOf({ page, sheet, row, line, time }: Block, source: SourceRecord): string | undefined {
   if (page) return `page ${page}`;
+  if (time) return `at ${time}`;
   if (row) return sheet ? `sheet ${sheet}, row ${row}` : `row ${row}`;
   return source.party === 'user' && line ? `line ${line}` : undefined;
 }

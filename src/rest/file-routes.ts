@@ -1,42 +1,73 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
+import { z } from 'zod';
+import { parseArguments } from '../arguments.ts';
 import { WebhoundError } from '../errors.ts';
+import { presentFile, presentUpload } from '../mcp/present/files.ts';
 import type { Services } from '../services.ts';
+import type { Upload } from '../sessions/files.ts';
 import { MAX_FILE_BYTES } from '../sessions/limits.ts';
+import { tooLarge } from '../sessions/uploads/checks.ts';
+import type { Expected } from '../sessions/uploads/links.ts';
 import { limitBody } from './bodies.ts';
 import type { Authenticated } from './credentials.ts';
 import { success } from './responses.ts';
 
 const FORM_OVERHEAD_BYTES = 64 * 1024;
+/** What curl calls any body that it is not told the type of. */
+const CURL_DEFAULT_TYPE = 'application/x-www-form-urlencoded';
 
-const limitUpload = limitBody(
-  MAX_FILE_BYTES + FORM_OVERHEAD_BYTES,
-  () =>
-    new WebhoundError('FILE_TOO_LARGE', `The file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB.`, {
-      status: 413,
-      nextAction: 'Split it, or send only the part that matters.',
-    }),
-);
+const limitUpload = limitBody(MAX_FILE_BYTES + FORM_OVERHEAD_BYTES, () => tooLarge('The file'));
+
+export const FileListQuery = z.object({
+  page: z.coerce.number().int().min(1).max(100_000).default(1).describe('The page, from 1.'),
+  limit: z.coerce.number().int().min(1).max(200).default(50).describe('Uploads on a page.'),
+});
 
 export function fileRoutes({ files }: Services): Hono<Authenticated> {
-  return new Hono<Authenticated>().post('/files/upload', limitUpload, async (context) => {
-    const { name, type, bytes } = await readUpload(context.req.raw);
-    const file = await files.upload(
-      context.var.caller.userId,
-      { name, bytes, contentType: type },
-      context.req.raw.signal,
-    );
-    return success({
-      file_id: file.id,
-      filename: file.name,
-      format: file.format,
-      size: file.sizeBytes,
-      extraction_status: 'ready',
-      warnings: file.warnings,
+  return new Hono<Authenticated>()
+    .post('/files/upload', limitUpload, async ({ req, var: { caller } }) =>
+      success(presentUpload(await files.upload(caller.userId, await readForm(req.raw), req.raw.signal))),
+    )
+    .get('/files', async ({ req, var: { caller } }) => {
+      const request = parseArguments(FileListQuery, req.query());
+      const { files: found, total } = await files.list(caller.userId, request);
+      return success({ files: found.map(presentFile), total, ...request });
+    })
+    .delete('/files/:id', async ({ req, var: { caller } }) => {
+      const { sessionIds } = await files.delete(caller.userId, req.param('id'));
+      return success({ file_id: req.param('id'), deleted: true, session_ids: sessionIds });
     });
+}
+
+/** The token in the address is the credential. It is checked before any of the body is read. */
+export function uploadLinkRoutes({ files }: Services): Hono {
+  return new Hono().on(['PUT', 'POST'], '/upload/:token/:name?', (context) =>
+    files.links.use(context.req.param('token'), async (ownerId, expected) => {
+      await limitUpload(context, async () => {});
+      const file = await files.upload(ownerId, await readSent(context, expected), context.req.raw.signal);
+      return success(presentUpload(file));
+    }),
+  );
+}
+
+/** A form, or the file as the whole body. */
+async function readSent({ req }: Context, expected: Expected): Promise<Upload> {
+  const label = req.header('content-type');
+  const sent = label?.startsWith('multipart/form-data')
+    ? await readForm(req.raw)
+    : {
+        name: req.param('name'),
+        contentType: label === CURL_DEFAULT_TYPE ? undefined : label,
+        bytes: new Uint8Array(await req.raw.arrayBuffer()),
+      };
+  const name = expected.name ?? sent.name;
+  if (name) return { name, bytes: sent.bytes, contentType: expected.contentType ?? sent.contentType };
+  throw new WebhoundError('VALIDATION_ERROR', 'The file has no name.', {
+    nextAction: "Put its name after the link's last slash, as `curl -T FILE LINK` does.",
   });
 }
 
-async function readUpload(request: Request) {
+async function readForm(request: Request): Promise<Upload> {
   const form = await request.formData().catch(() => undefined);
   const [file, ...others] = form?.getAll('file') ?? [];
   if (file === undefined || typeof file === 'string' || others.length > 0) {
@@ -48,5 +79,5 @@ async function readUpload(request: Request) {
       },
     );
   }
-  return { name: file.name, type: file.type, bytes: new Uint8Array(await file.arrayBuffer()) };
+  return { name: file.name, contentType: file.type, bytes: new Uint8Array(await file.arrayBuffer()) };
 }

@@ -17,7 +17,7 @@ import { allowUnstatedLength } from './bodies.ts';
 import { type Authenticated, requireCaller } from './credentials.ts';
 import { creditRoutes } from './credit-routes.ts';
 import { exportRoutes } from './export-routes.ts';
-import { fileRoutes } from './file-routes.ts';
+import { fileRoutes, uploadLinkRoutes } from './file-routes.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import { foreignHost, isOurHost, refuseOtherSites } from './rebinding.ts';
 import { refusal, sendRefusal, success } from './responses.ts';
@@ -76,6 +76,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
   app.route(API, ownerRoutes(accounts, stop));
   app.route(API, creditRoutes(accounts, services));
   app.route(API, settingsRoutes(accounts, live));
+  app.route('/', uploadLinkRoutes(services));
   app.route('/', pages);
   return app;
 }

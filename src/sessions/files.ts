@@ -1,10 +1,12 @@
 import type { DocumentParser } from '../documents/document.ts';
-import { WebhoundError } from '../errors.ts';
 import { version } from '../package.ts';
 import type { Database } from '../store/store.ts';
 import { sha256 } from './hash.ts';
-import { MAX_FILE_BYTES } from './limits.ts';
 import { takeSnapshot, toSnapshotRow } from './snapshots.ts';
+import { checkNameAndSize, parseAs } from './uploads/checks.ts';
+import { type DeletedFile, deleteFile } from './uploads/delete.ts';
+import { createUploadLinks, type UploadLinks } from './uploads/links.ts';
+import { mimeTypeOf, typeOf } from './uploads/types.ts';
 
 export interface Upload {
   /** What citations call the file. It may be a relative path, and is never opened. */
@@ -18,60 +20,92 @@ export interface StoredFile {
   name: string;
   sizeBytes: number;
   format: string;
+  mimeType: string;
   /** What could not be read of it. */
   warnings: string[];
+  createdAt: Date;
 }
 
 export interface Files {
-  /** The same name and bytes again give the same file, without parsing it. */
+  /** The same name, type and bytes again give the same file, without parsing it. */
   upload(ownerId: string, upload: Upload, signal?: AbortSignal): Promise<StoredFile>;
+  /** Newest first. Pages count from 1. */
+  list(ownerId: string, request: { page: number; limit: number }): Promise<{ files: StoredFile[]; total: number }>;
+  /** Erases the file's text. Refuses while a session that was given it has not ended. */
+  delete(ownerId: string, id: string): Promise<DeletedFile>;
+  links: UploadLinks;
 }
+
+const COLUMNS = [
+  'id',
+  'name',
+  'size_bytes as sizeBytes',
+  'format',
+  'mime_type as mimeType',
+  'warnings',
+  'created_at as createdAt',
+] as const;
 
 export function createFiles({ db, parser }: { db: Database; parser: DocumentParser }): Files {
+  const filesOf = (ownerId: string) => db.selectFrom('files').where('owner_id', '=', ownerId);
+
+  async function upload(ownerId: string, given: Upload, signal?: AbortSignal): Promise<StoredFile> {
+    const { bytes } = given;
+    const name = given.name.replace(/\p{Cc}+/gu, ' ').trim();
+    checkNameAndSize(name, bytes.length);
+    const type = typeOf(name, given.contentType);
+    // The label's parameters stay, as they can name the encoding.
+    const contentType = type ? (given.contentType ?? '').replace(/^[^;]*/, type.mimeType) : given.contentType;
+    // A new release may read the same bytes better.
+    const id = `file_${sha256(JSON.stringify([ownerId, name, type?.mimeType, sha256(bytes), version])).slice(0, 32)}`;
+    const stored = filesOf(ownerId).select(COLUMNS).where('id', '=', id);
+    const known = await stored.executeTakeFirst();
+    if (known) return known;
+
+    const document = await parseAs(type, { bytes, name, contentType }, parser, signal);
+    const { format, warnings = [] } = document;
+    const snapshot = await toSnapshotRow(takeSnapshot({ id, url: `file:${name}`, origin: 'file', document }), ownerId);
+    await db
+      .with('saved', (query) =>
+        query
+          .insertInto('snapshots')
+          .values(snapshot)
+          // Fills the snapshot again if it was emptied by a deletion.
+          .onConflict((conflict) =>
+            conflict.column('id').doUpdateSet({ document: snapshot.document, hash: snapshot.hash }),
+          ),
+      )
+      .insertInto('files')
+      .values({
+        id,
+        owner_id: ownerId,
+        name,
+        size_bytes: bytes.length,
+        format,
+        mime_type: mimeTypeOf(format),
+        warnings: JSON.stringify(warnings),
+      })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+    return stored.executeTakeFirstOrThrow();
+  }
+
   return {
-    async upload(ownerId, upload, signal) {
-      const { bytes, contentType } = upload;
-      const name = upload.name.replace(/\p{Cc}+/gu, ' ').trim();
-      checkUpload(name, bytes.length);
-      // A new release may read the same bytes better.
-      const id = `file_${sha256(JSON.stringify([ownerId, name, sha256(bytes), version])).slice(0, 32)}`;
-      const file = { id, name, sizeBytes: bytes.length };
-      const known = await db.selectFrom('files').select(['format', 'warnings']).where('id', '=', id).executeTakeFirst();
-      if (known) return { ...file, ...known };
-
-      const document = await parser.parse({ bytes, name, contentType }, signal);
-      const { format, warnings = [] } = document;
-      const snapshot = await toSnapshotRow(
-        takeSnapshot({ id, url: `file:${name}`, origin: 'file', document }),
-        ownerId,
-      );
-      await db
-        .with('saved', (query) =>
-          query
-            .insertInto('snapshots')
-            .values(snapshot)
-            .onConflict((conflict) => conflict.doNothing()),
-        )
-        .insertInto('files')
-        .values({ id, owner_id: ownerId, name, size_bytes: file.sizeBytes, format, warnings: JSON.stringify(warnings) })
-        .onConflict((conflict) => conflict.doNothing())
+    upload,
+    async list(ownerId, { page, limit }) {
+      const files = await filesOf(ownerId)
+        .select(COLUMNS)
+        .orderBy('created_at', 'desc')
+        .orderBy('id')
+        .limit(limit)
+        .offset((page - 1) * limit)
         .execute();
-      return { ...file, format, warnings };
+      const { total } = await filesOf(ownerId)
+        .select(({ fn }) => fn.countAll().as('total'))
+        .executeTakeFirstOrThrow();
+      return { files, total: Number(total) };
     },
+    delete: (ownerId, id) => deleteFile(db, ownerId, id),
+    links: createUploadLinks(db),
   };
-}
-
-function checkUpload(name: string, size: number): void {
-  if (!name) {
-    throw new WebhoundError('VALIDATION_ERROR', 'The file has no name.', { nextAction: 'Send it with its name.' });
-  }
-  if (size === 0) {
-    throw new WebhoundError('EMPTY_FILE', `${name} is empty.`, { nextAction: 'Send a file that has text in it.' });
-  }
-  if (size > MAX_FILE_BYTES) {
-    throw new WebhoundError('FILE_TOO_LARGE', `${name} is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB.`, {
-      status: 413,
-      nextAction: 'Split it, or send only the part that matters.',
-    });
-  }
 }

@@ -33,6 +33,7 @@ export function createLiveWeb({ rebuilt, parser, tuning }: LiveWebOptions): Web 
       read: (url, signal) => latest().reader.read(url, signal),
       sitemap: (origin, signal) => latest().reader.sitemap(origin, signal),
     },
+    attachments: { download: (address, options) => latest().attachments.download(address, options) },
     async close() {
       await Promise.all(built.map((web) => web.close()));
     },

@@ -1,5 +1,6 @@
 import type { DocumentParser } from '../documents/document.ts';
 import type { Settings } from '../settings.ts';
+import { type Attachments, createAttachments } from './attachments.ts';
 import type { Reader, Search } from './contract.ts';
 import { createFetcher } from './http/fetcher.ts';
 import { createLocalGate, type Gate } from './http/gate.ts';
@@ -17,6 +18,7 @@ export interface WebOptions {
 export interface Web {
   search: Search;
   reader: Reader;
+  attachments: Attachments;
   /** Ends the requests that are under way. The parser stays open. */
   close(): Promise<void>;
 }
@@ -29,6 +31,7 @@ export function createWeb({ settings, parser, tuning: overrides, gate: sharedGat
   return {
     search: createSearch({ settings, fetcher, gate }, tuning.backends),
     reader: createReader(fetcher, parser),
+    attachments: createAttachments(fetcher, settings.attachmentHosts),
     close: fetcher.close,
   };
 }

@@ -125,10 +125,9 @@ describe('bodies', () => {
   });
 
   it('have limits, with or without a stated length', async () => {
-    const large = ' '.repeat(5 * 2 ** 20);
-    for (const [path, headers] of [
-      ['/api/v2/keys', {}],
-      ['/mcp', MCP_HEADERS],
+    for (const [path, headers, large] of [
+      ['/api/v2/keys', {}, ' '.repeat(5 * 2 ** 20)],
+      ['/mcp', MCP_HEADERS, ' '.repeat(71 * 2 ** 20)],
     ])
       for (const body of [large, chunks(large)])
         expect((await send('POST', path, bearing(product.token, headers), body)).status).toBe(413);

@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
+import { extname } from 'node:path';
 import PQueue from 'p-queue';
 import { z } from 'zod';
+import { readingOfExtension } from '../../documents/formats.ts';
 import { WebhoundError } from '../../errors.ts';
 import type { ServerFile } from '../../server-file.ts';
 import { badInput } from '../arguments.ts';
@@ -36,7 +38,9 @@ async function upload(server: ServerFile, { path, name }: LocalFile): Promise<st
     throw badInput(`Cannot read "${name}": ${reasonOf(error)}.`, 'Check the file, or leave it out.');
   });
   const form = new FormData();
-  form.set('file', new Blob([bytes]), name);
+  // A file that the user names is tried as text, whatever its extension.
+  const type = extname(name) && !readingOfExtension(extname(name)) ? 'text/plain' : '';
+  form.set('file', new Blob([bytes], { type }), name);
   return parseReply(Upload, await callRoute(server, 'POST', '/files/upload', form)).file_id;
 }
 

@@ -37,6 +37,10 @@ export function parseTree(source: string): Element {
   return root;
 }
 
+/** Text with its character references, such as &amp;, resolved. */
+export const decodeEntities = (text: string): string =>
+  text.includes('&') ? (parseTree(text.replaceAll('<', '&lt;')).textContent ?? '') : text;
+
 /** In HTML, a slash at the end of a tag closes it only in drawings and formulas. */
 const closesItself = (tag: string, name: string, open: string[]): boolean =>
   tag.endsWith('/>') && (name === 'svg' || open.includes('svg') || open.includes('math'));

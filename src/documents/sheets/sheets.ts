@@ -2,6 +2,7 @@ import Papa from 'papaparse';
 import readXlsxFile from 'read-excel-file/node';
 import { assemble, collapse, type Draft, joinCells } from '../blocks.ts';
 import type { ParsedDocument, Sheet } from '../document.ts';
+import { decodeEntities } from '../html/dom.ts';
 import { Refusal } from '../refusal.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -94,12 +95,24 @@ function textOf(cell: unknown): string {
   return typeof cell === 'number' ? String(Number(cell.toPrecision(15))) : String(cell ?? '');
 }
 
-export async function readXlsx(bytes: Uint8Array): Promise<ParsedDocument> {
-  const sheets = await readXlsxFile(Buffer.from(bytes)).catch(() => {
+function hiddenSheetsOf(workbookXml: string): string[] {
+  const tags = workbookXml.match(/<(?:\w+:)?sheet(?:\s+[\w:]+\s*=\s*(?:"[^"]*"|'[^']*'))+/g) ?? [];
+  return tags
+    .filter((tag) => /\sstate\s*=\s*["'](?:hidden|veryHidden)["']/.test(tag))
+    .map((tag) => decodeEntities(/\sname\s*=\s*(["'])(.*?)\1/.exec(tag)?.[2] ?? ''));
+}
+
+/** Hidden sheets are left out: whoever sends the workbook may not know that they are in it. */
+export async function readXlsx(file: Buffer, workbookXml: string): Promise<ParsedDocument> {
+  const sheets = await readXlsxFile(file).catch(() => {
     throw new Refusal('corrupt_document', 'it is not a sound XLSX workbook');
   });
-  return documentOf(
-    'xlsx',
-    sheets.map(({ sheet, data }) => ({ name: sheet, grid: data.map((row) => row.map(textOf)) })),
-  );
+  const hidden = hiddenSheetsOf(workbookXml);
+  const shown = sheets.filter(({ sheet }) => !hidden.includes(sheet));
+  if (hidden.length > 0 && shown.every(({ data }) => data.length === 0)) {
+    throw new Refusal('empty_document', `it has rows only in hidden sheets (${hidden.join(', ')})`);
+  }
+  const grids = shown.map(({ sheet, data }) => ({ name: sheet, grid: data.map((row) => row.map(textOf)) }));
+  const warning = `Hidden sheets were not read: ${hidden.join(', ')}. Unhide them to have them read.`;
+  return { ...documentOf('xlsx', grids), warnings: hidden.length > 0 ? [warning] : undefined };
 }

@@ -8,6 +8,7 @@ import * as checkReplies from './006-check-replies.ts';
 import * as rowCount from './007-row-count.ts';
 import * as steering from './008-steering.ts';
 import * as credits from './009-credits.ts';
+import * as uploads from './010-uploads.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -20,4 +21,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '007-row-count': rowCount,
   '008-steering': steering,
   '009-credits': credits,
+  '010-uploads': uploads,
 };

@@ -110,7 +110,23 @@ export interface SessionTables {
     document: Uint8Array;
   };
   /** An upload has the id of its snapshot. */
-  files: { id: string; owner_id: string; name: string; size_bytes: number; format: string; warnings: Json<string[]> };
+  files: {
+    id: string;
+    owner_id: string;
+    name: string;
+    size_bytes: number;
+    format: string;
+    mime_type: string;
+    warnings: Json<string[]>;
+    created_at: Generated<Date>;
+  };
+  upload_links: {
+    token_hash: string;
+    owner_id: string;
+    file_name: string | null;
+    mime_type: string | null;
+    expires_at: Date;
+  };
   /** `cited` stays true once it is, as earlier documents still cite the snapshot. */
   session_sources: OfSession & { snapshot_id: string; cited: boolean };
   /** A model's replies to citation checks, as JSON. */

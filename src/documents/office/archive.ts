@@ -1,0 +1,84 @@
+import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { crc32 } from 'node:zlib';
+import { type Entry, fromBuffer, type Options, type ZipFile } from 'yauzl';
+import { messageOf } from '../../errors.ts';
+import { Refusal } from '../refusal.ts';
+
+const MIB = 2 ** 20;
+const MAX_ENTRIES = 10_000;
+const MAX_UNPACKED_MIB = 200;
+const MAX_RATIO = 1000;
+const MAX_MAIN_PART_MIB = 16;
+/** Word on the web numbers its main part. */
+const MAIN_PART = /^(?:word\/document\d*|xl\/workbook)\.xml$/;
+
+export interface OfficeArchive {
+  format: 'docx' | 'xlsx';
+  mainXml: string;
+  partNames: string[];
+}
+
+const open = promisify<Buffer, Options, ZipFile>(fromBuffer);
+
+/** The libraries that read Office files unpack whatever they are given, so every part is checked here first. */
+export async function checkArchive(bytes: Buffer): Promise<OfficeArchive> {
+  try {
+    const zip = await open(bytes, { autoClose: false });
+    const entries = await entriesOf(zip);
+    const main = entries.find(({ fileName }) => MAIN_PART.test(fileName));
+    if (!main) throw new Refusal('unsupported_document', 'it is a ZIP archive or an Office file, but not DOCX or XLSX');
+    checkEntries(entries, main);
+    for (const entry of entries) if (entry !== main) await unpack(zip, entry);
+    return {
+      format: main.fileName.startsWith('word/') ? 'docx' : 'xlsx',
+      mainXml: (await unpack(zip, main)).toString(),
+      partNames: entries.map(({ fileName }) => fileName),
+    };
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal('corrupt_document', `it is not a sound ZIP archive (${messageOf(error)})`);
+  }
+}
+
+/** yauzl refuses absolute paths and paths that climb out of the archive. */
+function entriesOf(zip: ZipFile): Promise<Entry[]> {
+  if (zip.entryCount > MAX_ENTRIES) throw tooLarge(`it has more than ${MAX_ENTRIES} parts`);
+  const entries: Entry[] = [];
+  return new Promise((resolve, reject) => {
+    zip.on('entry', (entry) => entries.push(entry));
+    zip.on('end', () => resolve(entries));
+    zip.on('error', reject);
+  });
+}
+
+function checkEntries(entries: Entry[], main: Entry): void {
+  if (entries.some((entry) => entry.isEncrypted())) {
+    throw new Refusal('encrypted_document', 'it is protected by a password');
+  }
+  if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > MAX_UNPACKED_MIB * MIB) {
+    throw tooLarge(`it unpacks to more than ${MAX_UNPACKED_MIB} MiB`);
+  }
+  if (entries.some((entry) => entry.uncompressedSize > entry.compressedSize * MAX_RATIO)) {
+    throw tooLarge(`a part of it unpacks to more than ${MAX_RATIO} times its size`);
+  }
+  if (main.uncompressedSize > MAX_MAIN_PART_MIB * MIB) {
+    throw tooLarge(`its main part is larger than ${MAX_MAIN_PART_MIB} MiB`);
+  }
+}
+
+/** yauzl stops a part that grows past its stated size. */
+async function unpack(zip: ZipFile, entry: Entry): Promise<Buffer> {
+  const stream = await new Promise<NodeJS.ReadableStream>((resolve, reject) =>
+    zip.openReadStream(entry, (error, opened) => (error ? reject(error) : resolve(opened))),
+  );
+  const part = await buffer(stream);
+  if (crc32(part) !== entry.crc32) throw new Refusal('corrupt_document', `its part ${entry.fileName} is damaged`);
+  const hasDoctype = () => part.includes('<!DOCTYPE') || part.includes('<!DOCTYPE', 0, 'utf16le');
+  if (/\.(xml|rels)$/i.test(entry.fileName) && hasDoctype()) {
+    throw new Refusal('corrupt_document', `its part ${entry.fileName} has a DOCTYPE, which Office never writes`);
+  }
+  return part;
+}
+
+const tooLarge = (reason: string): Refusal => new Refusal('document_too_large', reason);

@@ -1,0 +1,49 @@
+import mammoth from 'mammoth';
+import { assemble } from '../blocks.ts';
+import type { ParsedDocument } from '../document.ts';
+import { parseTree } from '../html/dom.ts';
+import { draftsOf } from '../html/drafts.ts';
+import { Refusal } from '../refusal.ts';
+import type { OfficeArchive } from './archive.ts';
+
+const OPTIONS = {
+  styleMap: ["p[style-name='Title'] => h1:fresh"],
+  includeEmbeddedStyleMap: false,
+  convertImage: mammoth.images.imgElement(async () => ({ src: '' })),
+};
+
+export async function readDocx(file: Buffer, { partNames }: OfficeArchive): Promise<ParsedDocument> {
+  const { value: html } = await mammoth.convertToHtml({ buffer: file }, OPTIONS).catch(() => {
+    throw new Refusal('corrupt_document', 'it is not a sound DOCX document');
+  });
+  const root = parseTree(html);
+  // The arrows that lead from a note back to the text.
+  for (const arrow of root.querySelectorAll('a[href^="#footnote-ref"], a[href^="#endnote-ref"]')) arrow.remove();
+  for (const table of root.querySelectorAll('table')) markHeader(table);
+  const content = assemble(draftsOf(root, undefined));
+  if (!content.text) {
+    throw root.querySelector('img')
+      ? new Refusal('scanned_document', 'it has pictures but no text, as a scan does')
+      : new Refusal('empty_document', 'it has no text');
+  }
+  const heading = content.blocks.find((block, index) => block.level === 1 || (block.level && index === 0));
+  return {
+    format: 'docx',
+    title: heading ? content.text.slice(heading.start, heading.end) : '',
+    ...content,
+    warnings: partNames.includes('word/comments.xml') ? ['Its comments were not read.'] : undefined,
+  };
+}
+
+/** Few writers mark a header row. Two plain columns are as often labels and their values, so those get none. */
+function markHeader(table: Element): void {
+  const cells = [...(table.querySelector('tr')?.children ?? [])];
+  const isBold = (cell: Element) => !cell.textContent?.trim() || cell.querySelector('strong');
+  if (table.querySelectorAll('tr').length < 2 || (cells.length <= 2 && !cells.every(isBold))) return;
+  for (const cell of cells) {
+    const header = table.ownerDocument.createElement('th');
+    for (const { name, value } of cell.attributes) header.setAttribute(name, value);
+    header.append(...cell.childNodes);
+    cell.replaceWith(header);
+  }
+}

@@ -1,0 +1,76 @@
+import { wideEncodingOf } from '../../documents/charset.ts';
+import { isCompoundFile, isPdf, isZip, startOf } from '../../documents/detect.ts';
+import type { DocumentParser, ParsedDocument } from '../../documents/document.ts';
+import { WebhoundError } from '../../errors.ts';
+import { MAX_FILE_BYTES } from '../limits.ts';
+import { type FileType, mismatch } from './types.ts';
+
+const OFFICE_EXTENSIONS = ['docx', 'xlsx'];
+
+export const tooLarge = (name: string): WebhoundError =>
+  new WebhoundError('FILE_TOO_LARGE', `${name} is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB.`, {
+    status: 413,
+    nextAction: 'Split it, or send only the part that matters.',
+  });
+
+export function checkNameAndSize(name: string, size: number): void {
+  if (!name) {
+    throw new WebhoundError('VALIDATION_ERROR', 'The file has no name.', { nextAction: 'Send it with its name.' });
+  }
+  if (size === 0) {
+    throw new WebhoundError('EMPTY_FILE', `${name} is empty.`, { nextAction: 'Send a file that has text in it.' });
+  }
+  if (size > MAX_FILE_BYTES) throw tooLarge(name);
+}
+
+/** Node skips what is not base64, so the test is that the bytes encode to the same text. A pattern would overflow the stack. */
+export function decodeBase64(name: string, encoded: string): Buffer {
+  if (encoded.length > Math.ceil(MAX_FILE_BYTES / 3) * 4) throw tooLarge(name);
+  const bytes = Buffer.from(encoded, 'base64');
+  if (bytes.toString('base64') === encoded) return bytes;
+  throw new WebhoundError('INVALID_BASE64', 'content_base64 must be standard, padded base64 with no white space.', {
+    nextAction: 'Encode it again on one line, or send no content to get an upload link.',
+  });
+}
+
+/** Why the bytes cannot be of their type, as far as that shows without parsing them. */
+function flawOf(bytes: Uint8Array, extension: string): string | undefined {
+  if (extension === 'pdf') return isPdf(bytes) ? undefined : 'it does not start with %PDF-';
+  // The parser says which kind of Office file it is, and why it cannot be read.
+  if (isCompoundFile(bytes)) return undefined;
+  if (OFFICE_EXTENSIONS.includes(extension)) return isZip(bytes) ? undefined : 'it is not a ZIP archive';
+  if (isPdf(bytes)) return 'it is a PDF';
+  if (isZip(bytes)) return 'it is a ZIP archive or an Office file';
+  const isBinary = bytes.includes(0) && !wideEncodingOf(startOf(bytes, 4096));
+  return isBinary ? 'it holds binary data (NUL bytes), not text' : undefined;
+}
+
+/** Parses a file, which must be what its type says. */
+export async function parseAs(
+  type: FileType | undefined,
+  raw: { name: string; bytes: Uint8Array; contentType?: string },
+  parser: DocumentParser,
+  signal?: AbortSignal,
+): Promise<ParsedDocument> {
+  const extension = type?.extension ?? '';
+  const isNot = (why: string) => mismatch(`${raw.name} is not a ${extension.toUpperCase()} file: ${why}.`);
+  const flaw = type && flawOf(raw.bytes, extension);
+  if (flaw) throw isNot(flaw);
+  const isOffice = OFFICE_EXTENSIONS.includes(extension);
+  const document = await parser.parse(raw, signal).catch((error) => {
+    throw error instanceof WebhoundError ? asUploadError(error, isOffice) : error;
+  });
+  if (isOffice && document.format !== extension) throw isNot(`it is ${document.format.toUpperCase()}`);
+  if (extension === 'vtt' && document.format !== 'vtt') throw isNot('it does not start with WEBVTT');
+  return document;
+}
+
+/** Gives a parser's refusal the code that clients of the API know, where there is one. */
+function asUploadError(error: WebhoundError, isOffice: boolean): WebhoundError {
+  const as = (code: string, status: number) =>
+    new WebhoundError(code, error.message, { status, nextAction: error.nextAction, cause: error });
+  if (error.code === 'unsupported_document') return as('UNSUPPORTED_MEDIA_TYPE', 415);
+  if (error.code === 'document_too_large') return as('FILE_TOO_LARGE', 413);
+  if (isOffice && ['corrupt_document', 'encrypted_document'].includes(error.code)) return as('MIME_MISMATCH', 415);
+  return error;
+}
