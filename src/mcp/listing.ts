@@ -17,6 +17,7 @@ const Field = z.strictObject({
   maximum: z.number().optional(),
   minLength: z.number().optional(),
   maxLength: z.number().optional(),
+  minItems: z.number().optional(),
   maxItems: z.number().optional(),
 });
 
