@@ -27,6 +27,7 @@ The text block and \`structuredContent\` hold the same JSON. It always has \`ok\
 | \`completion_state\` | Watch and wait | Output and evidence pack, without \`allow_partial\` |
 |---|---|---|
 | \`running\` | \`ok\` | The status alone, with \`output_deferred_until_done\` or \`evidence_pack_deferred_until_done\` |
+| \`awaiting_input\` | \`ok\`, with the question in \`alerts\`. A wait returns at once | The same |
 | \`completed\` | \`ok\` | The content |
 | \`stopped\` | \`ok\` | Error \`SESSION_STOPPED\` |
 | \`empty_output\` | Not \`ok\`, with the usual fields and the reason in \`alerts\` | Error \`EMPTY_OUTPUT\` |
