@@ -12,9 +12,11 @@ import { getOutput } from './tools/get-output.ts';
 import { getSession } from './tools/get-session.ts';
 import { getSources } from './tools/get-sources.ts';
 import { health } from './tools/health.ts';
+import { help } from './tools/help.ts';
 import { listSessions } from './tools/list-sessions.ts';
 import { listSidecarNotes } from './tools/list-sidecar-notes.ts';
 import { manageFiles } from './tools/manage-files.ts';
+import { onboarding } from './tools/onboarding.ts';
 import { resume } from './tools/resume.ts';
 import { saveReport } from './tools/save-report.ts';
 import { searchSessions } from './tools/search-sessions.ts';
@@ -24,6 +26,7 @@ import { setDefaults } from './tools/set-defaults.ts';
 import { startDataset } from './tools/start-dataset.ts';
 import { startReport } from './tools/start-report.ts';
 import { stop } from './tools/stop.ts';
+import { uninstall } from './tools/uninstall.ts';
 import { updateSidecarNote } from './tools/update-sidecar-note.ts';
 import { uploadFile } from './tools/upload-file.ts';
 import { wait } from './tools/wait.ts';
@@ -35,6 +38,9 @@ export const tools: Tool[] = [
   account,
   getDefaults,
   setDefaults,
+  onboarding,
+  help,
+  uninstall,
   startReport,
   startDataset,
   watch,
