@@ -6,7 +6,7 @@ import { findingsOf, warningsOf } from './findings.ts';
 import { notices } from './report/caveats.ts';
 import { renderReport } from './report/report.ts';
 import type { Alert, Next, Step } from './results.ts';
-import type { ResearchState } from './state.ts';
+import { couldNotLook, type ResearchState } from './state.ts';
 
 const QUERIES_SHOWN = 5;
 
@@ -26,9 +26,7 @@ export function whatWasTried({ searches, sources, skipped, brief, language }: Re
 /** With no evidence there is no report. A session that could not look at all has failed; one that looked is complete. */
 function emptyEnding(state: ResearchState, done: Next): Pick<Step<ResearchState>, 'next' | 'alerts'> {
   const warnings = warningsOf(state);
-  const couldNotLook =
-    state.sources.length === 0 && (state.noWeb || state.outage || state.searches.some((it) => it.failure));
-  if (couldNotLook)
+  if (couldNotLook(state))
     return { next: { kind: 'failed' }, alerts: warnings.map((alert) => ({ ...alert, severity: 'error' })) };
   const empty: Alert = {
     severity: 'error',

@@ -1,5 +1,6 @@
 import { holdsPhrase, phraseKey, squeeze } from '../text/words.ts';
 import { readCell } from './datasets/cells/cells.ts';
+import { isTitleOf } from './datasets/rows/names.ts';
 import type { Column, Reading } from './datasets/table.ts';
 import type { Desk } from './engine.ts';
 import { copyEvidence } from './evidence.ts';
@@ -30,10 +31,11 @@ async function bestReading({ subject, criterion }: Point, { state, ports }: Desk
   for (const source of state.sources) {
     const { document } = await ports.snapshots.load(source.snapshotId);
     const isOwnSite = belongsTo(subject, source.url, document.siteName);
-    const titled = state.questions.filter(
-      (it) => it.subject && holdsPhrase(phraseKey(source.title), phraseKey(it.subject)),
+    // A vendor's page about a rival gives the rival's figures too.
+    const namesRival = state.questions.some(
+      (it) => it.subject !== subject && holdsPhrase(phraseKey(source.title), phraseKey(it.subject ?? '')),
     );
-    const ownsDocument = titled.length > 0 ? titled.every((it) => it.subject === subject) : isOwnSite;
+    const ownsDocument = isTitleOf(source.title, subject) || (isOwnSite && !namesRival);
     const [reading] = readCell(document, { names: [subject], ownsDocument }, columnFor(criterion), state.language);
     if (!reading || reading.score < SURE_ENOUGH) continue;
     const score = reading.score + Number(isOwnSite);

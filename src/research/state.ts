@@ -188,3 +188,7 @@ export const sourcesById = (state: ResearchState): Map<string, SourceRecord> =>
 
 /** A source and its reprints are one voice. */
 export const voiceOf = (source: SourceRecord): string => source.reprintOf ?? source.id;
+
+/** Finding nothing is a result. Being unable to look is a failure. */
+export const couldNotLook = ({ sources, noWeb, outage, searches }: ResearchState): boolean =>
+  sources.length === 0 && Boolean(noWeb || outage || searches.some(({ failure }) => failure));

@@ -5,6 +5,7 @@ import { warningsOf } from '../findings.ts';
 import { limitations } from '../report/caveats.ts';
 import type { Alert, Next, Step } from '../results.ts';
 import type { ResearchState } from '../state.ts';
+import { couldNotLook } from '../state.ts';
 import type { Context } from './context.ts';
 import { datasetFindings } from './present.ts';
 import type { Table } from './table.ts';
@@ -79,9 +80,7 @@ export function assembleDataset(context: Context): Step<ResearchState> {
   const warnings = warningsOf(state);
   const done: Next = { kind: 'done', reason: state.ending === 'exhausted' ? 'natural_complete' : 'budget_complete' };
   if (table.rows.length === 0) {
-    // Finding nothing is a result. Being unable to look is a failure.
-    const wasCutOff = state.noWeb || state.outage || state.searches.some(({ failure }) => failure);
-    const next: Next = state.sources.length === 0 && wasCutOff ? { kind: 'failed' } : done;
+    const next: Next = couldNotLook(state) ? { kind: 'failed' } : done;
     return { state, activity, findings, next, alerts: [zeroRows(context), ...warnings] };
   }
 
