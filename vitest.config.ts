@@ -4,7 +4,14 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     // These are slow, or need a browser, an editor's CLI, a model or npm's registry. They have scripts of their own.
-    exclude: ['test/browser/**', 'test/editors/**', 'test/install/**', 'test/local-model/**', 'test/system/**'],
+    exclude: [
+      'test/browser/**',
+      'test/conformance/**',
+      'test/editors/**',
+      'test/install/**',
+      'test/local-model/**',
+      'test/system/**',
+    ],
     globalSetup: ['test/support/global-setup.ts'],
     env: { WEBHOUND_PUBLIC_WEB: 'off' },
     // Many tests wait on a timer or a child process, so one core is not kept for the runner.

@@ -25,6 +25,7 @@ it('starts at login only when told to, is harmless to repeat, and upgrades from 
 
   await setup('--start-at-login');
   await run('webhound', 'setup');
+  expect(JSON.parse(await run('webhound-mcp', '--self-test'))).toMatchObject({ ok: true });
   expect(existsSync(unit)).toBe(true);
   await setup('--no-start-at-login');
   expect(existsSync(unit)).toBe(false);

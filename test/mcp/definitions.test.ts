@@ -1,6 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
+import { HOSTED_TOOLS } from '../../src/mcp/hosted-tools.ts';
 import { instructions } from '../../src/mcp/instructions.ts';
 import { listingOf } from '../../src/mcp/listing.ts';
 import { renderToolReference } from '../../src/mcp/reference.ts';
@@ -10,8 +11,10 @@ const listings = tools.map(listingOf);
 const names = tools.map(({ name }) => name);
 
 describe('the tool definitions', () => {
-  it('are small enough that thirty like them stay under 40 KB', () => {
-    expect(Buffer.byteLength(JSON.stringify(listings)) / listings.length).toBeLessThan(40_000 / 30);
+  it("hold the hosted service's thirty in under 40 KB", () => {
+    const hosted = listings.filter(({ name }) => HOSTED_TOOLS.includes(name));
+    expect(hosted).toHaveLength(30);
+    expect(Buffer.byteLength(JSON.stringify(hosted))).toBeLessThan(40_000);
     expect(instructions.length).toBeLessThan(2000);
   });
 

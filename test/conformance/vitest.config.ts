@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/conformance/**/*.test.ts'],
+    globalSetup: ['test/support/global-setup.ts'],
+    env: { WEBHOUND_PUBLIC_WEB: 'off' },
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
