@@ -32,6 +32,7 @@ The text block and \`structuredContent\` hold the same JSON. It always has \`ok\
 | \`stopped\` | \`ok\` | Error \`SESSION_STOPPED\` |
 | \`empty_output\` | Not \`ok\`, with the usual fields and the reason in \`alerts\` | Error \`EMPTY_OUTPUT\` |
 | \`failed\` | The same | Error \`SESSION_FAILED\` |
+| \`credit_exhausted\` | The same | Error \`billing_required\`. See [Credits](credits.md) |
 
 A claim has \`evidence: [{source_id, url, quote}]\`, where each quote is one unbroken span of the stored source. Its \`verdict\` (\`supported\`, \`partial\`, \`contradicted\`, \`unsupported\` or \`unchecked\`) says what the source says, not what is true, and \`method\` (\`quote\`, \`code\` or \`model\`) says how it was reached. Results that carry text from pages or files have an \`untrusted_text\` notice.
 

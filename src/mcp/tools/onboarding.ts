@@ -27,7 +27,7 @@ export const onboarding = defineTool({
   title: 'Guide a new user',
   description:
     'Gives a short conversation that leads a new user to a first report or dataset. Use it when they ask how to ' +
-    'begin; for one question, use webhound_help. Changes and spends nothing.',
+    'begin; for one question, use webhound_help. Spends nothing.',
   annotations: READ_ONLY,
   input: z.object({
     client: z
@@ -35,9 +35,9 @@ export const onboarding = defineTool({
       .default('generic')
       .describe('The client that you run in.'),
     capabilities: z
-      .object({ workspace_rules_supported: z.boolean().optional().describe('It can keep rules in files.') })
+      .looseObject({})
       .optional()
-      .describe('What the client can do.'),
+      .describe('workspace_rules_supported: false if the client cannot keep rules in files.'),
     workspace_rules_requested: z.boolean().default(false).describe('The user asked for a workspace rule.'),
   }),
   async run({ client, capabilities, workspace_rules_requested: wantsRules }, { credits, caller, settings }) {

@@ -9,7 +9,7 @@ export const setDefaults = defineTool({
   title: 'Save defaults',
   description:
     'Overwrites the given defaults for later starts, from any client. Use it only when the user asks for a lasting ' +
-    'change; for one session, give the start a budget. Spends nothing.',
+    'change; for one session, give the start a budget. It spends nothing itself.',
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
   input: z.object({
     default_budget_usd: z

@@ -9,7 +9,7 @@ export const uninstall = defineTool({
   title: 'Explain how to uninstall',
   description:
     'Gives the steps that remove Webhound from a client. Use it when the user wants it gone. It only advises: ' +
-    'nothing is removed, revoked or spent.',
+    'nothing is removed or revoked. Spends nothing.',
   annotations: READ_ONLY,
   input: z.object({
     client: z.enum(CLIENTS).default('generic').describe('The client to remove it from.'),
