@@ -7,7 +7,7 @@ import { licenceNotices } from './notices.ts';
 
 /** Bundles the CLI, the server and each worker thread into dist/. */
 export async function compile(): Promise<void> {
-  const { dependencies } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
   await replaceDist(join(packageRoot, 'dist'), async () => {
     const { outputFiles, metafile } = await build({
       absWorkingDir: packageRoot,
@@ -19,7 +19,7 @@ export async function compile(): Promise<void> {
       format: 'esm',
       platform: 'node',
       target: 'node20',
-      external: Object.keys(dependencies),
+      external: Object.keys({ ...dependencies, ...optionalDependencies }),
       banner: {
         js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
       },

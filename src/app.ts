@@ -4,6 +4,7 @@ import { createOAuth } from './accounts/oauth/oauth.ts';
 import { stampOf } from './build-stamp.ts';
 import { createLiveSettings, type Launch } from './config/live.ts';
 import { createDocumentParser } from './documents/parser.ts';
+import { createExports } from './exports/exports.ts';
 import { createLog } from './log.ts';
 import { billedModels } from './mcp/present/engine.ts';
 import { createLiveModels } from './models/service.ts';
@@ -77,6 +78,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     const files = createFiles({ db, parser });
     const citations = createCitations({ db, reader: web.reader, models: models.current, settings });
     atClose(() => citations.close());
+    const exports = await createExports({ db, sessions, settings });
     const inUse = {
       database: store.kind,
       get search() {
@@ -91,10 +93,11 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
       files,
       attachments: web.attachments,
       citations,
+      exports,
       models,
       inUse,
     };
-    const pages = pageRoutes({ settings, accounts, credits, oauth, sessions, onError });
+    const pages = pageRoutes({ settings, accounts, credits, oauth, sessions, shares: exports.shares, onError });
 
     if (trial) return { close, closed };
 

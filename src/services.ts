@@ -1,4 +1,5 @@
 import type { Credits } from './accounts/credits/credits.ts';
+import type { Exports } from './exports/exports.ts';
 import type { Log } from './log.ts';
 import type { ModelService } from './models/contract.ts';
 import type { Citations } from './sessions/citations/citations.ts';
@@ -17,6 +18,7 @@ export interface Services {
   files: Files;
   attachments: Attachments;
   citations: Citations;
+  exports: Exports;
   models: ModelService;
   inUse: { database: Store['kind']; search: string[] };
 }

@@ -184,6 +184,13 @@ function addSessionCommands(program: Command): void {
 
 function addCheckCommand(program: Command): void {
   program
+    .command('verify')
+    .description('check every quote and hash in an evidence archive, with no server and no network')
+    .argument('<pack>', 'a session exported in the format archive')
+    .option('--json', 'print the result as JSON')
+    .action(async (pack, options) => (await import('./commands/verify.ts')).verify(pack, options));
+
+  program
     .command('check')
     .description("check a Markdown file's statements against the pages that they cite")
     .argument('<file>', 'a draft with links, footnotes or numbered sources')

@@ -1,15 +1,11 @@
+import { unzipSync } from 'fflate';
 import Papa from 'papaparse';
 import type { Cell, Row, Table, Value } from '../research/datasets/table.ts';
 import { autolink, escapeMarkdown } from '../text/markdown.ts';
+import { zip } from './zip.ts';
 
 export const TABLE_FORMATS = ['csv', 'xlsx', 'json', 'jsonl', 'md'] as const;
 export type TableFormat = (typeof TABLE_FORMATS)[number];
-
-export interface Export {
-  /** Text, or the bytes of a binary format. */
-  content: string | Uint8Array;
-  mimeType: string;
-}
 
 /** The most that a spreadsheet's cell holds. */
 const LONGEST_CELL = 32_767;
@@ -69,10 +65,12 @@ async function toXlsx(table: Table): Promise<Uint8Array> {
   const { default: writeXlsxFile } = await import('write-excel-file/node');
   const fit = (grid: Plain[][]) =>
     grid.map((row) => row.map((cell) => (typeof cell === 'string' ? cell.slice(0, LONGEST_CELL) : cell)));
-  return writeXlsxFile([
+  const workbook = await writeXlsxFile([
     { sheet: 'Data', data: fit(gridOf(table)), stickyRowsCount: 1 },
     { sheet: 'Evidence', data: fit(quotesOf(table)), stickyRowsCount: 1 },
   ]).toBuffer();
+  // The library stamps its parts with the time.
+  return zip(unzipSync(workbook));
 }
 
 function recordOf({ id, cells }: Row) {
@@ -107,26 +105,20 @@ function toMarkdown({ schema, rows }: Table): string {
 }
 
 /** A dataset as a file, with its sources. In every format, text that looks like a formula stays text. */
-export async function exportTable(table: Table, format: TableFormat): Promise<Export> {
+export async function exportTable(table: Table, format: TableFormat): Promise<string | Uint8Array> {
   switch (format) {
     case 'csv': {
       // Papa's own pattern misses a formula that has a line break in it. A plain negative number is no formula.
       const escapeFormulae = /^(?!-[\d.,]+$)\s*[=+\-@]|^[\t\r]/;
-      return { content: `${Papa.unparse(gridOf(table), { escapeFormulae })}\r\n`, mimeType: 'text/csv' };
+      return `${Papa.unparse(gridOf(table), { escapeFormulae })}\r\n`;
     }
     case 'xlsx':
-      return {
-        content: await toXlsx(table),
-        mimeType: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
-      };
+      return toXlsx(table);
     case 'json':
-      return { content: `${JSON.stringify(table.rows.map(recordOf), null, 2)}\n`, mimeType: 'application/json' };
+      return `${JSON.stringify(table.rows.map(recordOf), null, 2)}\n`;
     case 'jsonl':
-      return {
-        content: table.rows.map((row) => `${JSON.stringify(recordOf(row))}\n`).join(''),
-        mimeType: 'application/x-ndjson',
-      };
+      return table.rows.map((row) => `${JSON.stringify(recordOf(row))}\n`).join('');
     case 'md':
-      return { content: toMarkdown(table), mimeType: 'text/markdown' };
+      return toMarkdown(table);
   }
 }

@@ -18,7 +18,7 @@ interface DatasetReading extends Reading {
 async function itemsOf(table: Table, format: DatasetReading['format']): Promise<unknown[]> {
   if (format === 'rows') return table.rows.map(presentRow);
   if (format === 'values') return table.rows.map(presentValues);
-  return piecesOf(String((await exportTable(table, format)).content));
+  return piecesOf(String(await exportTable(table, format)));
 }
 
 /** A page of a dataset: of its rows, or of its text as a file. The columns come first, and are not repeated. */

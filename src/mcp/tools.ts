@@ -5,11 +5,13 @@ import { addSidecarNotes } from './tools/add-sidecar-notes.ts';
 import { checkCitations } from './tools/check-citations.ts';
 import { deleteSession } from './tools/delete-session.ts';
 import { diagnose } from './tools/diagnose.ts';
+import { exportSession } from './tools/export-session.ts';
 import { getClaims } from './tools/get-claims.ts';
 import { getDefaults } from './tools/get-defaults.ts';
 import { getEvidencePack } from './tools/get-evidence-pack.ts';
 import { getOutput } from './tools/get-output.ts';
 import { getSession } from './tools/get-session.ts';
+import { getShareableLink } from './tools/get-shareable-link.ts';
 import { getSources } from './tools/get-sources.ts';
 import { health } from './tools/health.ts';
 import { help } from './tools/help.ts';
@@ -18,6 +20,7 @@ import { listSidecarNotes } from './tools/list-sidecar-notes.ts';
 import { manageFiles } from './tools/manage-files.ts';
 import { onboarding } from './tools/onboarding.ts';
 import { resume } from './tools/resume.ts';
+import { revokeShareLink } from './tools/revoke-share-link.ts';
 import { saveReport } from './tools/save-report.ts';
 import { searchSessions } from './tools/search-sessions.ts';
 import { sendMessage } from './tools/send-message.ts';
@@ -49,6 +52,9 @@ export const tools: Tool[] = [
   getClaims,
   getSources,
   getEvidencePack,
+  exportSession,
+  getShareableLink,
+  revokeShareLink,
   checkCitations,
   saveReport,
   getSession,

@@ -34,6 +34,7 @@ const EVERYDAY = [
   'webhound_save_report',
   'webhound_export_session',
   'webhound_get_shareable_link',
+  'webhound_revoke_share_link',
   'webhound_search_sessions',
 ];
 

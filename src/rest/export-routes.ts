@@ -1,34 +1,42 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
 import { parseArguments } from '../arguments.ts';
-import { WebhoundError } from '../errors.ts';
-import { exportTable, TABLE_FORMATS } from '../exports/table.ts';
+import type { ExportedFile } from '../exports/exports.ts';
+import { ExportRequest } from '../exports/request.ts';
+import { encodedContent, presentExport } from '../mcp/present/export.ts';
 import type { Services } from '../services.ts';
 import type { Authenticated } from './credentials.ts';
 import { success } from './responses.ts';
 
-const Query = z.object({ format: z.enum(TABLE_FORMATS).default('csv') });
+export const ExportQuery = ExportRequest.extend({
+  download: z.stringbool().default(false).describe('true gives the file itself, not JSON.'),
+});
 
-export function exportRoutes({ sessions }: Services): Hono<Authenticated> {
+export function exportRoutes({ exports }: Services): Hono<Authenticated> {
   return new Hono<Authenticated>().get('/sessions/:id/export', async (context) => {
-    const { format } = parseArguments(Query, context.req.query());
-    const id = context.req.param('id');
-    const { table } = await sessions.findings(context.var.caller.userId, id);
-    if (!table?.rows.length) {
-      throw new WebhoundError('EMPTY_OUTPUT', 'The session has no rows to export.', {
-        status: 422,
-        nextAction: 'Name a dataset that has found some.',
-      });
-    }
-    const { content, mimeType } = await exportTable(table, format);
-    const bytes = Buffer.from(content);
-    return success({
-      filename: `${id}.${format}`,
-      mime_type: mimeType,
-      size_bytes: bytes.length,
-      ...(typeof content === 'string'
-        ? { encoding: 'utf8', content }
-        : { encoding: 'base64', content: bytes.toString('base64') }),
-    });
+    const { download, ...request } = parseArguments(ExportQuery, context.req.query());
+    const file = await exports.file(context.var.caller.userId, context.req.param('id'), request);
+    if (download) return attachment(file);
+    return success({ ...presentExport(file), complete_export: file.isComplete, content: encodedContent(file) });
+  });
+}
+
+/** Needs no key: the link's signature is the credential. */
+export function downloadRoutes({ exports }: Services): Hono {
+  return new Hono().get('/download/:token', async (context) => {
+    const { ownerId, sessionId, request } = exports.downloads.read(context.req.param('token'));
+    return attachment(await exports.file(ownerId, sessionId, request));
+  });
+}
+
+function attachment({ content, mimeType, filename }: ExportedFile): Response {
+  const inAscii = filename.replace(/[^\w.-]+/g, '_');
+  return new Response(Buffer.from(content), {
+    headers: {
+      'content-type': typeof content === 'string' ? `${mimeType}; charset=utf-8` : mimeType,
+      'content-disposition': `attachment; filename="${inAscii}"; filename*=UTF-8''${encodeURIComponent(filename)}`,
+      'x-content-type-options': 'nosniff',
+      'cache-control': 'no-store',
+    },
   });
 }

@@ -16,7 +16,7 @@ import type { Services } from '../services.ts';
 import { allowUnstatedLength } from './bodies.ts';
 import { type Authenticated, requireCaller } from './credentials.ts';
 import { creditRoutes } from './credit-routes.ts';
-import { exportRoutes } from './export-routes.ts';
+import { downloadRoutes, exportRoutes } from './export-routes.ts';
 import { fileRoutes, uploadLinkRoutes } from './file-routes.ts';
 import { ownerRoutes } from './owner-routes.ts';
 import { foreignHost, isOurHost, refuseOtherSites } from './rebinding.ts';
@@ -77,6 +77,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
   app.route(API, creditRoutes(accounts, services));
   app.route(API, settingsRoutes(accounts, live));
   app.route('/', uploadLinkRoutes(services));
+  app.route('/', downloadRoutes(services));
   app.route('/', pages);
   return app;
 }

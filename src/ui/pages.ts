@@ -4,6 +4,7 @@ import type { Accounts } from '../accounts/accounts.ts';
 import type { Credits } from '../accounts/credits/credits.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
 import { WebhoundError } from '../errors.ts';
+import type { Shares } from '../exports/shares.ts';
 import type { Sessions } from '../sessions/contract.ts';
 import type { Settings } from '../settings.ts';
 import { billingRoutes } from './billing.ts';
@@ -11,6 +12,7 @@ import { consentRoutes } from './consent.ts';
 import { errorPage } from './error-pages.ts';
 import { oneHostSpelling, ownFormsOnly, smallFormsOnly } from './guards.ts';
 import { sessionRoutes } from './sessions.ts';
+import { sharedRoutes } from './shared.ts';
 import { signInRoutes } from './sign-in.ts';
 import { ICON, ICON_PATH, STYLESHEET, STYLESHEET_PATH } from './style.ts';
 import { createVisitors } from './visitors.ts';
@@ -21,12 +23,13 @@ export interface PageParts {
   credits: Credits;
   oauth: OAuth;
   sessions: Sessions;
+  shares: Shares;
   /** Told of failures that are ours, not the visitor's. */
   onError(error: unknown): void;
 }
 
 /** Everything that a browser sees. Mount it at the root, after the other routes. */
-export function pageRoutes({ settings, accounts, credits, oauth, sessions, onError }: PageParts): Hono {
+export function pageRoutes({ settings, accounts, credits, oauth, sessions, shares, onError }: PageParts): Hono {
   const visitors = createVisitors(accounts.signIn, settings.publicUrl);
   return new Hono()
     .onError((error) => {
@@ -40,6 +43,7 @@ export function pageRoutes({ settings, accounts, credits, oauth, sessions, onErr
     .route('/', signInRoutes(accounts.signIn, visitors))
     .route('/', consentRoutes(oauth, accounts.signIn, visitors))
     .route('/', billingRoutes(credits, visitors))
+    .route('/', sharedRoutes(shares))
     .route('/', sessionRoutes(sessions, visitors))
     .get('*', except('/api/*', pageNotFound));
 }

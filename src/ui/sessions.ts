@@ -1,10 +1,10 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
+import { datasetTable } from '../exports/table-html.ts';
 import { formatDollars } from '../money.ts';
 import type { Table } from '../research/datasets/table.ts';
 import type { Session, Sessions } from '../sessions/contract.ts';
 import { plural } from '../text/markdown.ts';
-import { datasetTable } from './dataset.ts';
 import { type Markup, render, withCommands } from './layout.ts';
 import { renderMarkdown } from './markdown.ts';
 import type { Visitors } from './visitors.ts';

@@ -19,7 +19,7 @@ const sheetsOf = async (content, name) => (await readDocument({ bytes: Buffer.fr
 
 describe('exports', () => {
   test('CSV has the values, then terms and sources, and disarms a formula', async () => {
-    const [{ columns, rows }] = await sheetsOf((await exportTable(table, 'csv')).content, 'out.csv');
+    const [{ columns, rows }] = await sheetsOf(await exportTable(table, 'csv'), 'out.csv');
     expect(columns).toEqual(['name', 'price', 'price (terms)', 'name (sources)', 'price (sources)']);
     expect(rows).toEqual([
       ['Alder | Söhne', '-12', 'EUR, Team, month', evidence[0].url, evidence[0].url],
@@ -28,20 +28,20 @@ describe('exports', () => {
   });
 
   test('XLSX keeps a formula as text, and has the quotes on a sheet of their own', async () => {
-    const [data, quotes] = await sheetsOf((await exportTable(table, 'xlsx')).content, 'out.xlsx');
+    const [data, quotes] = await sheetsOf(await exportTable(table, 'xlsx'), 'out.xlsx');
     expect(data.rows[1][0]).toBe(FORMULA);
     expect(quotes.rows).toContainEqual(['2', 'price', '-12', evidence[0].quote, evidence[0].url, '']);
     expect(quotes.rows).toContainEqual(['3', 'price', '', '', '', 'No source states it.']);
   });
 
   test('JSON and JSONL hold the same rows, with their evidence', async () => {
-    const rows = JSON.parse((await exportTable(table, 'json')).content);
-    expect((await exportTable(table, 'jsonl')).content.trim().split('\n').map(JSON.parse)).toEqual(rows);
+    const rows = JSON.parse(await exportTable(table, 'json'));
+    expect((await exportTable(table, 'jsonl')).trim().split('\n').map(JSON.parse)).toEqual(rows);
     expect(rows[0].data.price).toMatchObject({ value: -12, currency: 'EUR', source_urls: [evidence[0].url], evidence });
   });
 
   test('Markdown keeps each cell in its column, and numbers the sources', async () => {
-    const { content } = await exportTable(table, 'md');
+    const content = await exportTable(table, 'md');
     expect(content).toContain(String.raw`| Alder \| Söhne [1] | \-12 (EUR, Team, month) [1] |`);
     expect(content).toContain('1. <http://a.test/prices>');
   });

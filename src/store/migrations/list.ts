@@ -9,6 +9,7 @@ import * as rowCount from './007-row-count.ts';
 import * as steering from './008-steering.ts';
 import * as credits from './009-credits.ts';
 import * as uploads from './010-uploads.ts';
+import * as shareLinks from './011-share-links.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -22,4 +23,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '008-steering': steering,
   '009-credits': credits,
   '010-uploads': uploads,
+  '011-share-links': shareLinks,
 };

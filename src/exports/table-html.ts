@@ -1,7 +1,8 @@
 import { html } from 'hono/html';
 import type { Cell, Table, Typed, Value } from '../research/datasets/table.ts';
 import type { Evidence } from '../research/results.ts';
-import type { Markup } from './layout.ts';
+
+type Markup = ReturnType<typeof html>;
 
 function textOf(value: Value): string {
   if (Array.isArray(value)) return value.map(textOf).join('; ');

@@ -1,0 +1,69 @@
+import type { Cell, Row, Typed } from '../../research/datasets/table.ts';
+import type { Snapshot } from '../../research/ports.ts';
+import type { Evidence } from '../../research/results.ts';
+import { sha256 } from '../../sessions/hash.ts';
+import type { Selection } from '../selection.ts';
+import { exportTable } from '../table.ts';
+import { evidenceRecord, sourceRecord, traceRecord } from '../traces.ts';
+import { zip } from '../zip.ts';
+import { PACK_FILE, PACK_FORMAT, REPORT_FILE, SUMS_FILE } from './layout.ts';
+
+const readingRecord = ({ asOf, evidence, ...fields }: Typed & { evidence: Evidence[] }) => ({
+  ...fields,
+  as_of: asOf,
+  evidence: evidence.map(evidenceRecord),
+});
+
+const cellRecord = (cell: Cell) =>
+  cell.value === null ? cell : { ...readingRecord(cell), rivals: cell.rivals.map(readingRecord) };
+
+const rowRecord = ({ id, cells, evidence }: Row) => ({
+  id,
+  cells: Object.entries(cells).map(([column, cell]) => ({ column, ...cellRecord(cell) })),
+  evidence: evidence.map(evidenceRecord),
+});
+
+/** The evidence pack, with every document and the stored text of every source that was read. */
+export async function toArchive(
+  { session, findings, table, documents, report, isComplete }: Selection,
+  loadSnapshot: (id: string) => Promise<Snapshot>,
+): Promise<Uint8Array> {
+  const files: Record<string, Uint8Array> = {};
+  function add(name: string, content: string | Uint8Array): string {
+    files[name] = Buffer.from(content);
+    return name;
+  }
+
+  const sources = [];
+  for (const source of findings.sources) {
+    const { document, hash } = await loadSnapshot(source.snapshotId);
+    sources.push({ ...sourceRecord(source), file: add(`snapshots/${source.id}.txt`, document.text), sha256: hash });
+  }
+  if (table) add('dataset.csv', await exportTable(table, 'csv'));
+  const pack = {
+    format: PACK_FORMAT,
+    session: {
+      session_id: session.id,
+      title: session.title,
+      prompt: session.prompt,
+      complete: isComplete,
+      created_at: session.createdAt,
+      alerts: session.alerts.map(({ code, message }) => ({ code, message })),
+    },
+    documents: documents.map((document, at) => ({
+      doc_name: document.name,
+      role: document.role,
+      file: add(document === report ? REPORT_FILE : `documents/${at + 1}.md`, document.markdown),
+    })),
+    questions: findings.questions,
+    claims: findings.claims.map(traceRecord),
+    rows: table?.rows.map(rowRecord) ?? [],
+    sources,
+    skipped: findings.skipped,
+    rejections: findings.rejections,
+  };
+  add(PACK_FILE, `${JSON.stringify(pack, null, 2)}\n`);
+  const sums = Object.entries(files).map(([name, bytes]) => `${sha256(bytes)}  ${name}\n`);
+  add(SUMS_FILE, sums.join(''));
+  return zip(files);
+}

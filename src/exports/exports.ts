@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import type { Sessions } from '../sessions/contract.ts';
+import type { Settings } from '../settings.ts';
+import type { Database } from '../store/store.ts';
+import { escapeMarkdown } from '../text/markdown.ts';
+import { toArchive } from './archive/write.ts';
+import { createDownloads, type Downloads } from './downloads.ts';
+import { FILE_TYPES, type Format, formatsOf, resolveFormat, type Subject } from './formats.ts';
+import { toHtml } from './html.ts';
+import { toPdf } from './pdf/pdf.ts';
+import type { ExportRequest } from './request.ts';
+import { type Selection, select } from './selection.ts';
+import { createShares, type Shares } from './shares.ts';
+import { exportTable } from './table.ts';
+import { toText } from './text.ts';
+import { toTraces } from './traces.ts';
+
+const LONGEST_NAME = 60;
+
+export interface ExportedFile {
+  filename: string;
+  format: Format;
+  mimeType: string;
+  /** Text, or the bytes of a binary format. */
+  content: string | Uint8Array;
+  /** It holds the result of a session that has completed. */
+  isComplete: boolean;
+  documentCount: number;
+  rowCount?: number;
+  supportedFormats: readonly Format[];
+}
+
+export interface Exports {
+  /** Exports what the session has now, whether or not it has ended. */
+  file(ownerId: string, id: string, request: ExportRequest): Promise<ExportedFile>;
+  downloads: Downloads;
+  shares: Shares;
+}
+
+interface Parts {
+  db: Database;
+  sessions: Sessions;
+  settings: Pick<Settings, 'home' | 'publicUrl'>;
+}
+
+export async function createExports({ db, sessions, settings }: Parts): Promise<Exports> {
+  async function write(selection: Selection, format: Format, ownerId: string): Promise<string | Uint8Array> {
+    const { session, table } = selection;
+    if (table && isGrid(format)) return exportTable(table, format);
+    if (format === 'archive') return toArchive(selection, (id) => sessions.snapshot(ownerId, id));
+    if (format === 'json_traces') return toTraces(selection);
+    if (format === 'html') return toHtml(selection);
+    const texts = await markdownOf(selection);
+    if (format === 'txt') return texts.map(toText).join('\n\n');
+    if (format === 'md') return texts.join('\n---\n\n');
+    const layout = { title: session.title, date: session.createdAt, isLandscape: table !== undefined };
+    return toPdf(texts, layout, join(settings.home, 'fonts'));
+  }
+
+  return {
+    async file(ownerId, id, request) {
+      const selection = await select(sessions, ownerId, id, request);
+      const { session, table, documents, isComplete } = selection;
+      const subject = subjectOf(selection);
+      const format = resolveFormat(request.format, subject);
+      const { extension, mimeType } = FILE_TYPES[format];
+      return {
+        filename: `${nameOf(session.title) || session.kind}.${extension}`,
+        format,
+        mimeType,
+        content: await write(selection, format, ownerId),
+        isComplete,
+        documentCount: isGrid(format) ? 0 : documents.length,
+        rowCount: table?.rows.length,
+        supportedFormats: formatsOf(subject),
+      };
+    },
+    downloads: await createDownloads(db, settings.publicUrl),
+    shares: createShares(db, sessions),
+  };
+}
+
+const isGrid = (format: Format) => format === 'csv' || format === 'xlsx' || format === 'json' || format === 'jsonl';
+
+/** Traces are today's claims and numbers, which an earlier version of a report does not share. */
+function subjectOf({ session, table, documents: [first], report }: Selection): Subject {
+  if (table) return 'dataset';
+  return session.kind === 'report' && (report || first?.role === 'working') ? 'report' : 'document';
+}
+
+async function markdownOf({ session, table, documents }: Selection): Promise<string[]> {
+  const rows = table ? [`# ${escapeMarkdown(session.title)}\n\n${await exportTable(table, 'md')}`] : [];
+  return [...rows, ...documents.map(({ markdown }) => markdown)];
+}
+
+/** Letters and digits of any script, so the name is safe in a path and in a command. */
+function nameOf(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return [...words.join('-')].slice(0, LONGEST_NAME).join('').replace(/-$/, '');
+}

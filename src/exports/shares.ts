@@ -1,0 +1,81 @@
+import { newSecret } from '../accounts/secrets.ts';
+import { WebhoundError } from '../errors.ts';
+import type { Session, Sessions } from '../sessions/contract.ts';
+import { pack, unpack } from '../store/packed.ts';
+import type { Database } from '../store/store.ts';
+import { toHtml } from './html.ts';
+import { type Selection, select } from './selection.ts';
+
+export interface Share {
+  session: Session;
+  /** Such as /document/TOKEN. */
+  route: string;
+  /** The names of the user's files that the page quotes. */
+  privateFiles: string[];
+}
+
+export interface Shares {
+  /**
+   * Publishes the result as it is now, so that what a later run reads, such as a private file, does not appear unasked.
+   * Publishing again keeps the link and renews the page.
+   */
+  publish(ownerId: string, id: string): Promise<Share>;
+  /** Says whether there was a link. */
+  revoke(ownerId: string, id: string): Promise<boolean>;
+  /** The HTML behind a link. */
+  page(token: string): Promise<string>;
+}
+
+export function createShares(db: Database, sessions: Sessions): Shares {
+  return {
+    async publish(ownerId, id) {
+      const { status, output } = await sessions.status(ownerId, id);
+      if (status !== 'completed' || !output) throw nothingToShare();
+      const selection = await select(sessions, ownerId, id, { format: 'html', select: 'output' });
+      if (!selection.isComplete) throw nothingToShare();
+      const page = await pack(await toHtml(selection));
+      const { token } = await db
+        .insertInto('share_links')
+        .values({ session_id: id, token: newSecret(), page })
+        .onConflict((conflict) => conflict.column('session_id').doUpdateSet({ page }))
+        .returning('token')
+        .executeTakeFirstOrThrow();
+      const route = `/${selection.table ? 'dataset' : 'document'}/${token}`;
+      return { session: selection.session, route, privateFiles: privateFilesIn(selection) };
+    },
+    async revoke(ownerId, id) {
+      await sessions.status(ownerId, id);
+      const removed = await db.deleteFrom('share_links').where('session_id', '=', id).returning('session_id').execute();
+      return removed.length > 0;
+    },
+    async page(token) {
+      const row = await db.selectFrom('share_links').select('page').where('token', '=', token).executeTakeFirst();
+      if (row) return unpack<string>(row.page);
+      throw new WebhoundError('SHARE_NOT_FOUND', 'This link was revoked, or never existed.', {
+        status: 404,
+        nextAction: 'Ask whoever sent it for a new one.',
+      });
+    },
+  };
+}
+
+const nothingToShare = (): WebhoundError =>
+  new WebhoundError(
+    'NO_FINISHED_RESULT',
+    'Only a finished report or dataset can be shared, and this session has none.',
+    {
+      status: 409,
+      nextAction: 'Wait for it or resume it, or export what it has with allow_partial: true.',
+    },
+  );
+
+function privateFilesIn({ findings, table }: Selection): string[] {
+  const cells = table?.rows.flatMap((row) => Object.values(row.cells)) ?? [];
+  const quoting = table
+    ? cells.flatMap((cell) => (cell.value === null ? [] : [cell, ...cell.rivals]))
+    : findings.claims;
+  const quoted = new Set(quoting.flatMap(({ evidence }) => evidence.map(({ sourceId }) => sourceId)));
+  return findings.sources
+    .filter(({ id, party }) => party === 'user' && quoted.has(id))
+    .map(({ url }) => url.replace(/^file:/, ''));
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import type { Share } from '../../exports/shares.ts';
+import { isLoopback } from '../../loopback.ts';
+import { plural } from '../../text/markdown.ts';
+import { session_id } from '../parameters.ts';
+import { defineTool } from '../tool.ts';
+
+const FILES_NAMED = 10;
+
+export const getShareableLink = defineTool({
+  name: 'webhound_get_shareable_link',
+  title: 'Publish by link',
+  description:
+    'Publishes a finished result and its quotes to anyone with the link. Use it only when the user asks to share; ' +
+    'for a file, use webhound_export_session. Calling again updates the page. Spends nothing.',
+  annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
+  input: z.object({ session_id }),
+  async run(args, { exports, caller: { userId }, settings: { publicUrl } }) {
+    const share = await exports.shares.publish(userId, args.session_id);
+    const { session, route } = share;
+    const isLocal = isLoopback(new URL(publicUrl).hostname);
+    const warnings = warningsOf(share);
+    const reach = isLocal
+      ? 'The link is local: it opens only on the machine that runs Webhound.'
+      : 'Anyone with the link can read the result and its quotes.';
+    const nextAction = isLocal
+      ? 'To send the result to someone, call webhound_export_session with format html.'
+      : 'webhound_revoke_share_link takes it back.';
+    return {
+      summary: [reach, ...warnings, nextAction].join(' '),
+      next_action: nextAction,
+      session_id: session.id,
+      session_type: session.kind === 'report' ? 'research' : 'extraction',
+      title: session.title,
+      artifact_type: session.kind,
+      share_url: publicUrl + route,
+      public_url: publicUrl + route,
+      route,
+      local_only: isLocal,
+      warnings,
+      is_public: true,
+      noindex: true,
+      share_only: true,
+      public_to_anyone_with_link: true,
+      explore_published: false,
+    };
+  },
+});
+
+function warningsOf({ session, privateFiles }: Share): string[] {
+  const names = privateFiles.slice(0, FILES_NAMED).join(', ') + (privateFiles.length > FILES_NAMED ? ', …' : '');
+  return [
+    privateFiles.length > 0 &&
+      `The page quotes ${plural(privateFiles.length, 'private file')}: ${names}. Tell the user.`,
+    session.table?.givenRows && "The page shows the rows of the user's own table. Tell the user.",
+  ].filter((warning) => typeof warning === 'string');
+}
