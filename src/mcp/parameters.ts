@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 /** Parameters that several tools share, so that they are described the same way everywhere. */
 
-export const session_id = z.string().trim().min(1).describe('The id that the start gave.');
+export const session_id = z.string().trim().describe('The id that the start gave.');
 
 export const cursor = z.string().optional().describe('The next_cursor of the page before.');
 

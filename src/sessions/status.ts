@@ -9,7 +9,7 @@ import type { ListRequest, Session } from './contract.ts';
 export const FIND_SESSION_ID = 'Find its id with `webhound open`, or with the tool webhound_list_sessions.';
 
 export const sessionNotFound = (id: string): WebhoundError =>
-  new WebhoundError('SESSION_NOT_FOUND', `There is no session with the id ${id}.`, {
+  new WebhoundError('SESSION_NOT_FOUND', id ? `There is no session with the id ${id}.` : "The session's id is empty.", {
     status: 404,
     nextAction: FIND_SESSION_ID,
   });

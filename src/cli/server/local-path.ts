@@ -6,6 +6,7 @@ import { parseArguments } from '../../arguments.ts';
 import { WebhoundError } from '../../errors.ts';
 import type { Reply } from '../../mcp/envelope.ts';
 import { MAX_FILE_BYTES } from '../../sessions/limits.ts';
+import { tooLarge } from '../../sessions/uploads/checks.ts';
 import { reasonOf } from '../files/collect.ts';
 import { parseJson, parseReply, refusal } from './api.ts';
 import type { Upstream } from './upstream.ts';
@@ -20,7 +21,7 @@ const Input = z.object({
 });
 
 const Uploaded = z.object({
-  data: z.looseObject({ file_id: z.string(), filename: z.string(), size: z.number() }),
+  data: z.looseObject({ file_id: z.string(), file_name: z.string(), warnings: z.array(z.string()) }),
 });
 
 /** Whether this is the one call that the bridge answers itself, as the server opens no path. */
@@ -45,12 +46,11 @@ export async function uploadLocalPath(args: object, upstream: Upstream, signal: 
   const response = await upstream.fetch(`${root}/api/v2/files/upload`, { method: 'POST', headers, body: form, signal });
   const reply = parseJson(await response.text());
   if (!response.ok) throw refusal(reply, `The server answered with status ${response.status}.`, response.status);
-  const { filename, size, ...file } = parseReply(Uploaded, reply).data;
+  const file = parseReply(Uploaded, reply).data;
   return {
+    summary: [`Stored ${file.file_name} as ${file.file_id}.`, ...file.warnings].join(' '),
     ...file,
-    summary: `Uploaded ${filename}. To research it, pass its file_id in file_ids.`,
-    file_name: filename,
-    size_bytes: size,
+    next_action: 'Pass the file_id in file_ids when you start or resume a session.',
   };
 }
 
@@ -64,8 +64,5 @@ async function readWhole(path: string): Promise<Buffer<ArrayBuffer>> {
       nextAction: 'Give the absolute path of one file as local_path.',
     });
   }
-  throw new WebhoundError('FILE_TOO_LARGE', `"${path}" is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB.`, {
-    status: 413,
-    nextAction: 'Split it, or send only the part that matters.',
-  });
+  throw tooLarge(basename(path));
 }
