@@ -3,6 +3,7 @@ import type { Reply } from './envelope.ts';
 import { paginate, piecesOf, type Take } from './paging.ts';
 import { completionStateOf } from './present/completion.ts';
 import { presentDocument, presentSkipped, presentSource, UNTRUSTED } from './present/evidence.ts';
+import { presentNote } from './present/notes.ts';
 import { pageSummary } from './present/reading.ts';
 import { presentAlerts, presentHeader } from './present/session.ts';
 import { presentClaims, presentColumns, presentRow } from './present/table.ts';
@@ -44,6 +45,11 @@ export async function readEverything(session: Session, reading: WholeReading, ca
   const sources = parts.sources ? findings.sources.map((source) => presentSource(source, id)) : [];
   const rejections = parts.claims ? findings.rejections : [];
   const skipped = parts.sources ? findings.skipped.map(presentSkipped) : [];
+  const notes = (await sessions.notes(userId, id)).map(presentNote);
+  const messages = (await sessions.messages(userId, id)).map(({ createdAt, ...it }) => ({
+    ...it,
+    created_at: createdAt,
+  }));
 
   return paginate({
     subject: `pack ${id} ${omitted}`,
@@ -60,6 +66,8 @@ export async function readEverything(session: Session, reading: WholeReading, ca
       rejections,
       sources,
       skipped,
+      notes,
+      messages,
       ...drafts.map(piecesIn),
     ],
     present: (take, truncated) => ({
@@ -80,6 +88,8 @@ export async function readEverything(session: Session, reading: WholeReading, ca
       diagnostics: { completion_state: completionStateOf(session), phase: session.activity.phase },
       artifacts: { primary_output_document_id: output?.id },
       usage,
+      sidecar_notes: take(notes),
+      messages: take(messages),
       documents: [...reports, ...drafts].flatMap((text) => partOf(text, take)),
       ...(columns && { dataset: { ...columns.on(take), row_count: rows.length, rows: take(rows) } }),
       evidence: {

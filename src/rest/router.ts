@@ -13,6 +13,7 @@ import { profiles } from '../mcp/profiles.ts';
 import { version } from '../package.ts';
 import { proofOf } from '../server-file.ts';
 import type { Services } from '../services.ts';
+import { apiRoutes } from './api/serve.ts';
 import { allowUnstatedLength } from './bodies.ts';
 import { type Authenticated, requireCaller } from './credentials.ts';
 import { creditRoutes } from './credit-routes.ts';
@@ -72,6 +73,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
       answerMcp(context.req.raw, { ...services, profile, caller: context.var.caller }),
     );
   app.route(API, fileRoutes(services));
+  app.route(API, apiRoutes(services));
   app.route(API, exportRoutes(services));
   app.route(API, ownerRoutes(accounts, stop));
   app.route(API, creditRoutes(accounts, services));

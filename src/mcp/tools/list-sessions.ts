@@ -45,7 +45,7 @@ export const listSessions = defineTool({
       .enum(['research', 'extraction', 'all'])
       .default('all')
       .describe('research is reports, extraction is datasets.'),
-    limit: z.int().min(1).max(50).default(15).describe('Sessions on a page.'),
+    limit: z.int().min(1).max(150).default(15).describe('Sessions on a page.'),
     page: z.int().min(1).default(1).describe('The page, from 1.'),
     cursor,
   }),

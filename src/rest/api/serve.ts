@@ -1,0 +1,43 @@
+import { type Context, Hono } from 'hono';
+import { z } from 'zod';
+import { hostedProfile } from '../../mcp/profiles.ts';
+import { tools } from '../../mcp/tools.ts';
+import type { Services } from '../../services.ts';
+import { limitJson, readJson } from '../bodies.ts';
+import type { Authenticated } from '../credentials.ts';
+import { success } from '../responses.ts';
+import { openApiDocument } from './openapi.ts';
+import { partsOf, type Route } from './route.ts';
+import { routes } from './routes.ts';
+
+const toolNames = tools.map(({ name }) => name);
+const AnyFields = z.looseObject({});
+
+export function apiRoutes(services: Services): Hono<Authenticated> {
+  const app = new Hono<Authenticated>();
+  app.get('/openapi.json', (context) => context.json(openApiDocument(services.settings.publicUrl)));
+  for (const route of routes) {
+    const { method, path, hasBody } = partsOf(route);
+    app.on(method, path, limitJson, async (context) => {
+      const given = hasBody ? await readJson(context, AnyFields) : readQuery(context, route);
+      const { caller } = context.var;
+      const call = { ...services, caller, profile: hostedProfile, toolNames, signal: context.req.raw.signal };
+      return success(await route.answer({ ...given, ...context.req.param() }, call));
+    });
+  }
+  return app;
+}
+
+/** A query holds only text. Where a field refuses that, it is read as the number or boolean that it spells. */
+function readQuery(context: Context, { input }: Route): object {
+  const given = Object.entries(context.req.query()).filter(
+    ([name, value]) => value && Object.hasOwn(input.shape, name),
+  );
+  return Object.fromEntries(
+    given.map(([name, value]) => {
+      const isLiteral = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(value);
+      const refusesText = z.safeParse(input.shape[name], value).error?.issues[0]?.code === 'invalid_type';
+      return [name, isLiteral && refusesText ? JSON.parse(value) : value];
+    }),
+  );
+}
