@@ -12,6 +12,7 @@ import {
   repeated,
 } from './arguments.ts';
 import { addCreditCommands } from './credit-commands.ts';
+import { addSessionsCommand } from './session-commands.ts';
 import { oneLine } from './terminal.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */
@@ -38,6 +39,7 @@ export function createProgram(): Command {
     .action(async (options) => (await import('./commands/uninstall.ts')).uninstall(options));
 
   addSessionCommands(program);
+  addSessionsCommand(program);
 
   program
     .command('open')
@@ -171,6 +173,7 @@ function addSessionCommands(program: Command): void {
     .option('--guidance <text>', 'what to look for next')
     .option(...FORMAT)
     .option(...OUT)
+    .option('--json', 'print the result as JSON')
     .action(async (id, options) => (await import('./commands/resume.ts')).resume(id, options));
 
   program

@@ -14,6 +14,12 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text).trimEnd()}\n`);
 }
 
+/** A result for a program. What `print` would remove is escaped instead, so that nothing is lost. */
+export function printJson(value: unknown): void {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  print(JSON.stringify(value, null, 2).replace(UNPRINTABLE, escaped));
+}
+
 /** One line for the person who is watching. */
 export function tell(text: string): void {
   process.stderr.write(`${oneLine(text)}\n`);

@@ -1,0 +1,104 @@
+import { extname } from 'node:path';
+import { z } from 'zod';
+import { readSettings } from '../../settings.ts';
+import { badInput } from '../arguments.ts';
+import { callRoute, parseReply } from '../server/api.ts';
+import { ensureServer } from '../server/start.ts';
+import { checkWritable, save } from '../session/delivery.ts';
+import { dollars } from '../session/progress.ts';
+import { oneLine, print, printJson, table, tell } from '../terminal.ts';
+
+const PAGE_SIZE = '50';
+
+const Session = z.object({
+  session_id: z.string(),
+  name: z.string(),
+  product: z.string(),
+  status: z.string(),
+  cost: z.number(),
+  budget: z.number(),
+});
+const List = z.object({
+  sessions: z.array(Session.extend({ created_at: z.string() })),
+  page: z.number(),
+  total_pages: z.number(),
+});
+const Whole = Session.extend({
+  url: z.string(),
+  billed_usd: z.number(),
+  session: z.object({ prompt: z.string(), created_at: z.string() }),
+  evidence: z.object({ claim_count: z.number(), source_count: z.number() }),
+  alerts: z.array(z.object({ message: z.string(), next_action: z.string().nullish() })),
+});
+const Export = z.looseObject({ filename: z.string(), content: z.string(), encoding: z.enum(['utf8', 'base64']) });
+
+interface Options {
+  json?: boolean;
+}
+
+async function ask(method: string, path: string, query: Record<string, string> = {}): Promise<unknown> {
+  return callRoute(await ensureServer(readSettings()), method, `${path}?${new URLSearchParams(query)}`);
+}
+
+const pathOf = (id: string) => `/sessions/${encodeURIComponent(id)}`;
+const day = (time: string) => time.slice(0, 'YYYY-MM-DD'.length);
+const effort = ({ cost, budget }: z.output<typeof Session>) => `${dollars(cost)} of ${dollars(budget)}`;
+
+export async function list({ json, ...filter }: Options & { status?: string; page?: string }): Promise<void> {
+  const reply = await ask('GET', '/sessions', { ...filter, page_size: PAGE_SIZE });
+  if (json) return printJson(reply);
+  const { sessions, page, total_pages } = parseReply(List, reply);
+  if (sessions.length === 0) return tell('There are no such sessions. `webhound research` starts one.');
+  const rows = sessions.map((it) => [
+    it.session_id,
+    day(it.created_at),
+    it.product,
+    it.status,
+    effort(it),
+    oneLine(it.name),
+  ]);
+  print(table([['ID', 'STARTED', 'KIND', 'STATUS', 'EFFORT', 'TITLE'], ...rows]));
+  if (page < total_pages) tell(`Page ${page} of ${total_pages}. For the next, add --page ${page + 1}.`);
+}
+
+export async function show(id: string, { json }: Options): Promise<void> {
+  const reply = await ask('GET', `${pathOf(id)}/full`);
+  if (json) return printJson(reply);
+  const whole = parseReply(Whole, reply);
+  const lines = [
+    ['Title', whole.name],
+    ['Prompt', whole.session.prompt],
+    ['Kind', whole.product],
+    ['Status', whole.status],
+    ['Started', day(whole.session.created_at)],
+    ['Effort', effort(whole)],
+    ['Billed', dollars(whole.billed_usd)],
+    ['Sources', String(whole.evidence.source_count)],
+    ['Claims', String(whole.evidence.claim_count)],
+    ['Page', whole.url],
+    ...whole.alerts.map(({ message, next_action }) => ['Alert', `${message} ${next_action ?? ''}`]),
+  ];
+  print(table(lines.map((cells) => cells.map(oneLine))));
+}
+
+export async function exportSession(id: string, { json, format, out }: Options & { format?: string; out?: string }) {
+  if (out !== undefined) checkWritable(out);
+  const named = (format ?? extname(out ?? '').slice(1)).toLowerCase() || 'auto';
+  const query = { format: named === 'zip' ? 'archive' : named };
+  const reply = parseReply(Export, await ask('GET', `${pathOf(id)}/export`, query));
+  const { content, encoding, ...about } = reply;
+  if (out !== undefined) {
+    save(out, { content, encoding, isCsv: reply.filename.endsWith('.csv') }, 'Name another file.');
+    return json ? printJson({ ...about, path: out }) : undefined;
+  }
+  if (json) return printJson(reply);
+  if (encoding === 'base64')
+    throw badInput('This format is not text, so it needs a file.', `Add --out ${reply.filename}.`);
+  print(content);
+}
+
+export async function remove(id: string, { json }: Options): Promise<void> {
+  const reply = await ask('DELETE', pathOf(id));
+  if (json) return printJson(reply);
+  tell(`Session ${id} is deleted.`);
+}
