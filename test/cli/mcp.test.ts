@@ -1,9 +1,10 @@
+import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as StdioTransport2025 } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createCli, executable } from '../support/cli.ts';
+import { createCli, executable, folderWith } from '../support/cli.ts';
 import { eventually } from '../support/eventually.ts';
 import { ANSWER, PAGE, PROMPT, startLighthouseWeb } from './lighthouse.ts';
 
@@ -25,8 +26,7 @@ const messagesOf = (stdout) =>
     .map((line) => JSON.parse(line));
 const toolCall = (id, name, input) => ({ id, method: 'tools/call', params: { name, arguments: input } });
 
-function startBridge() {
-  const command = cli.start(['mcp']);
+function startBridge(command = cli.start(['mcp'])) {
   const send = (message) => command.child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   const replyTo = (id) =>
     eventually(() => {
@@ -90,5 +90,24 @@ describe('webhound mcp', () => {
     expect(await call(5, 'webhound_wait', { session_id })).toMatchObject({ done: true, output_ready: true });
     command.child.stdin.end();
     expect(messagesOf((await command.ended).stdout).map(({ id }) => id)).toEqual([1, 4, 3, 5]);
+  });
+});
+
+describe('webhound-mcp', () => {
+  it('starts the server without passing on its toolsets, and keeps logs and a broken PDF off stdout', async () => {
+    await cli.run(['stop']);
+    const options = { executable: executable.replace(/\.js$/, '-mcp.js'), env: { WEBHOUND_TOOLSETS: 'core' } };
+    const hosted = startBridge(cli.start([], options));
+    const local_path = join(folderWith({ 'plans.pdf': BROKEN_PDF.body }), 'plans.pdf');
+    expect((await hosted.call(1, 'webhound_health', {})).mcp.tools).toHaveLength(12);
+    expect(await hosted.call(2, 'webhound_upload_file', { local_path })).toMatchObject({ ok: false });
+    hosted.command.child.stdin.end();
+    const { stdout } = await hosted.command.ended;
+    expect(messagesOf(stdout).map(({ jsonrpc, id }) => `${jsonrpc} ${id}`)).toEqual(['2.0 1', '2.0 2']);
+
+    const editor = startBridge();
+    expect((await editor.call(1, 'webhound_health', {})).mcp.tools).toContain('webhound_export_session');
+    await cli.run(['config', 'set', 'WEBHOUND_TOOLSETS', 'core']);
+    expect((await editor.call(2, 'webhound_health', {})).mcp.tools).toHaveLength(12);
   });
 });
