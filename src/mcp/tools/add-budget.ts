@@ -10,7 +10,7 @@ export const addBudget = defineTool({
   name: 'webhound_add_budget',
   title: 'Add budget',
   description:
-    "Raises a session's budget, when the user agrees. Unlike webhound_resume it works on a running session. Any other " +
+    'Raises what a session may spend, when the user agrees. Unlike webhound_resume it works on a running session. Any other ' +
     'goes on from its evidence, and writes a new version of its result. Each call adds again.',
   annotations: STARTS_RESEARCH,
   input: z.object({

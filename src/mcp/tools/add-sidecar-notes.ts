@@ -8,8 +8,8 @@ export const addSidecarNotes = defineTool({
   name: 'webhound_add_sidecar_notes',
   title: 'Give a session leads',
   description:
-    'Gives a session leads from your own work, which its next planning step follows within its budget. Free, and ' +
-    'never interrupts. A note is not evidence. For what the user wants changed, use webhound_send_message.',
+    'Gives a session leads from your own work, which its next planning step follows within its budget. It does ' +
+    'not spend or interrupt. A note is not evidence. For what the user wants changed, use webhound_send_message.',
   annotations: STARTS_RESEARCH,
   input: z.object({ session_id, notes: z.array(noteFields).min(1).max(10).describe('The leads.') }),
   async run(args, { sessions, caller }) {

@@ -12,7 +12,7 @@ export const getShareableLink = defineTool({
   title: 'Publish by link',
   description:
     'Publishes a finished result and its quotes to anyone with the link. Use it only when the user asks to share; ' +
-    'for a file, use webhound_export_session. Calling again updates the page. Spends nothing.',
+    'for a file, use webhound_export_session. Calling again updates the page. Does not spend.',
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
   input: z.object({ session_id }),
   async run(args, { exports, caller: { userId }, settings: { publicUrl } }) {

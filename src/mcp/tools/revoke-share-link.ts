@@ -5,7 +5,7 @@ import { defineTool } from '../tool.ts';
 export const revokeShareLink = defineTool({
   name: 'webhound_revoke_share_link',
   title: 'Revoke a share link',
-  description: "Ends a session's share link for good, when the user asks. The session is kept. Spends nothing.",
+  description: "Ends a session's share link for good, when the user asks. The session is kept. Does not spend.",
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
   input: z.object({ session_id }),
   async run({ session_id }, { exports, caller }) {

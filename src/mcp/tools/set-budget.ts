@@ -9,7 +9,7 @@ export const setBudget = defineTool({
   name: 'webhound_set_budget',
   title: 'Lower the budget',
   description:
-    'Lowers the budget of an unfinished session, so that it ends sooner. Unlike webhound_stop, it still gives a ' +
+    'Lowers what an unfinished session may spend, so that it ends sooner. Unlike webhound_stop, it still gives a ' +
     'result. Use it only when the user asks.',
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
   input: z.object({

@@ -7,8 +7,8 @@ export const updateSidecarNote = defineTool({
   name: 'webhound_update_sidecar_note',
   title: 'Change a note',
   description:
-    'Overwrites the given fields of a note. Use it to correct or dismiss one; pages already read stay read. Free, ' +
-    'and never interrupts.',
+    'Overwrites the given fields of a note. Use it to correct or dismiss one; pages already read stay read. It does ' +
+    'not spend or interrupt.',
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
   input: z.object({
     session_id,
