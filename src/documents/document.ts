@@ -48,7 +48,7 @@ export interface ParsedDocument {
   text: string;
   blocks: Block[];
   links: Link[];
-  /** For a CSV file or a workbook, its tables with their values as they were saved. */
+  /** For a CSV file or a workbook, its tables with their values as they were saved. Cover sheets come last. */
   sheets?: Sheet[];
   /** ISO 8601, as precise as the document gives it: YYYY, YYYY-MM or YYYY-MM-DD. */
   publishedAt?: string;

@@ -50,3 +50,25 @@ test('a file that is empty, too large, unnamed or unreadable is refused, and not
   expect(await refusal({ name: 'a.pdf', bytes: Buffer.from('%PDF-1.7 cut') })).toMatchObject({ name: 'WebhoundError' });
   expect(await store.db.selectFrom('snapshots').select('id').where('owner_id', '=', owner).execute()).toEqual([]);
 });
+
+test('deleting erases the text, for its owner alone, and not while a session is at work on it', async () => {
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  const { store, sessions, owner } = await setUp(() => released.then(() => step()));
+  const files = createFiles({ db: store.db, parser });
+  const [used, unused] = [await files.upload(owner, notes), await files.upload(owner, { ...notes, name: 'copy.md' })];
+  const stranger = await addUser(store);
+  expect(await files.list(stranger, { page: 1, limit: 5 })).toEqual({ files: [], total: 0 });
+  await expect(files.delete(stranger, used.id)).rejects.toMatchObject({ code: 'FILE_NOT_FOUND' });
+
+  const { session } = await sessions.start(owner, { prompt: 'Read it', fileIds: [used.id] });
+  await expect(files.delete(owner, used.id)).rejects.toMatchObject({ code: 'CONFLICT' });
+  release();
+  await sessions.wait(owner, session.id, { timeoutMs: 20_000 });
+  expect(await files.delete(owner, used.id)).toMatchObject({ sessionIds: [session.id] });
+  expect((await sessions.snapshot(owner, used.id)).document.text).toBe('');
+  await files.delete(owner, unused.id);
+  await expect(sessions.snapshot(owner, unused.id)).rejects.toMatchObject({ code: 'SOURCE_NOT_FOUND' });
+});

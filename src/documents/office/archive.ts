@@ -12,11 +12,13 @@ const MAX_RATIO = 1000;
 const MAX_MAIN_PART_MIB = 16;
 /** Word on the web numbers its main part. */
 const MAIN_PART = /^(?:word\/document\d*|xl\/workbook)\.xml$/;
+const XML_PART = /\.(?:xml|rels)$/i;
 
 export interface OfficeArchive {
   format: 'docx' | 'xlsx';
-  mainXml: string;
-  partNames: string[];
+  mainPart: string;
+  /** By their paths in the archive. */
+  xmlParts: Record<string, Buffer>;
 }
 
 const open = promisify<Buffer, Options, ZipFile>(fromBuffer);
@@ -29,12 +31,12 @@ export async function checkArchive(bytes: Buffer): Promise<OfficeArchive> {
     const main = entries.find(({ fileName }) => MAIN_PART.test(fileName));
     if (!main) throw new Refusal('unsupported_document', 'it is a ZIP archive or an Office file, but not DOCX or XLSX');
     checkEntries(entries, main);
-    for (const entry of entries) if (entry !== main) await unpack(zip, entry);
-    return {
-      format: main.fileName.startsWith('word/') ? 'docx' : 'xlsx',
-      mainXml: (await unpack(zip, main)).toString(),
-      partNames: entries.map(({ fileName }) => fileName),
-    };
+    const xmlParts: OfficeArchive['xmlParts'] = {};
+    for (const entry of entries) {
+      const part = await unpack(zip, entry);
+      if (XML_PART.test(entry.fileName)) xmlParts[entry.fileName] = part;
+    }
+    return { format: main.fileName.startsWith('word/') ? 'docx' : 'xlsx', mainPart: main.fileName, xmlParts };
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal('corrupt_document', `it is not a sound ZIP archive (${messageOf(error)})`);
@@ -75,7 +77,7 @@ async function unpack(zip: ZipFile, entry: Entry): Promise<Buffer> {
   const part = await buffer(stream);
   if (crc32(part) !== entry.crc32) throw new Refusal('corrupt_document', `its part ${entry.fileName} is damaged`);
   const hasDoctype = () => part.includes('<!DOCTYPE') || part.includes('<!DOCTYPE', 0, 'utf16le');
-  if (/\.(xml|rels)$/i.test(entry.fileName) && hasDoctype()) {
+  if (XML_PART.test(entry.fileName) && hasDoctype()) {
     throw new Refusal('corrupt_document', `its part ${entry.fileName} has a DOCTYPE, which Office never writes`);
   }
   return part;

@@ -1,3 +1,4 @@
+import { zipSync } from 'fflate';
 import mammoth from 'mammoth';
 import { assemble } from '../blocks.ts';
 import type { ParsedDocument } from '../document.ts';
@@ -11,9 +12,10 @@ const OPTIONS = {
   includeEmbeddedStyleMap: false,
   convertImage: mammoth.images.imgElement(async () => ({ src: '' })),
 };
+const LATE_START = /<w:gridBefore w:val="(\d\d?)"\s*\/>(.{0,1000}?<\/w:trPr>)/gs;
 
-export async function readDocx(file: Buffer, { partNames }: OfficeArchive): Promise<ParsedDocument> {
-  const { value: html } = await mammoth.convertToHtml({ buffer: file }, OPTIONS).catch(() => {
+export async function readDocx(file: Buffer, archive: OfficeArchive): Promise<ParsedDocument> {
+  const { value: html } = await mammoth.convertToHtml({ buffer: withFullRows(file, archive) }, OPTIONS).catch(() => {
     throw new Refusal('corrupt_document', 'it is not a sound DOCX document');
   });
   const root = parseTree(html);
@@ -31,8 +33,17 @@ export async function readDocx(file: Buffer, { partNames }: OfficeArchive): Prom
     format: 'docx',
     title: heading ? content.text.slice(heading.start, heading.end) : '',
     ...content,
-    warnings: partNames.includes('word/comments.xml') ? ['Its comments were not read.'] : undefined,
+    warnings: archive.xmlParts['word/comments.xml']?.includes('<w:comment ')
+      ? ['Its comments were not read.']
+      : undefined,
   };
+}
+
+/** mammoth moves a row that starts in a later column to the first, which puts its values under other headers. */
+function withFullRows(file: Buffer, { mainPart, xmlParts }: OfficeArchive): Buffer {
+  const xml = String(xmlParts[mainPart]);
+  const padded = xml.replace(LATE_START, (_, skipped, rest) => rest + '<w:tc><w:p/></w:tc>'.repeat(Number(skipped)));
+  return padded === xml ? file : Buffer.from(zipSync({ ...xmlParts, [mainPart]: Buffer.from(padded) }, { level: 0 }));
 }
 
 /** Few writers mark a header row. Two plain columns are as often labels and their values, so those get none. */

@@ -3,35 +3,24 @@ import readXlsxFile from 'read-excel-file/node';
 import { assemble, collapse, type Draft, joinCells } from '../blocks.ts';
 import type { ParsedDocument, Sheet } from '../document.ts';
 import { decodeEntities } from '../html/dom.ts';
+import type { OfficeArchive } from '../office/archive.ts';
 import { Refusal } from '../refusal.ts';
+import { type Line, layoutOf, ROWS_SAMPLED, usedColumns } from './layout.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
-const ROWS_SAMPLED = 50;
+const CODE_FENCE = /^(\s*)```\w*(\n[\s\S]*\n)```\s*$/;
 
-interface Line {
-  /** From 1, as a spreadsheet shows it. */
-  number: number;
-  cells: string[];
+interface Grid {
+  name?: string;
+  grid: string[][];
 }
 
-const filled = (cells: string[]): number => cells.filter((cell) => cell.trim()).length;
-
-/** The header is the first row that is nearly as wide as the table. What stands above it is a title or a note. */
-function splitAtHeader(grid: string[][]): { above: Line[]; header?: Line; body: Line[] } {
-  const lines = grid
-    .map((cells, at) => ({ number: at + 1, cells: cells.map((cell) => cell.trim()) }))
-    .filter(({ cells }) => filled(cells) > 0);
-  const width = Math.max(0, ...lines.slice(0, ROWS_SAMPLED).map(({ cells }) => filled(cells)));
-  const at = lines.findIndex(({ cells }) => filled(cells) > width * 0.6);
-  return { above: lines.slice(0, Math.max(0, at)), header: lines[at], body: lines.slice(at + 1) };
-}
-
-function readGrid(name: string | undefined, grid: string[][]): { sheet: Sheet; drafts: Draft[] } | undefined {
-  const { above, header, body } = splitAtHeader(grid);
-  if (!header) return undefined;
+function readGrid({ name, grid }: Grid): { sheet: Sheet; drafts: Draft[]; warnings: string[] } | undefined {
+  const layout = layoutOf(grid);
+  if (!layout) return undefined;
+  const { above, header, body, records } = layout;
   const lines = [header, ...body];
-  const width = lines.reduce((widest, { cells }) => Math.max(widest, cells.length), 0);
-  const used = [...Array(width).keys()].filter((at) => lines.some(({ cells }) => cells[at]));
+  const used = usedColumns(lines);
   const cellsOf = ({ cells }: Line) => used.map((at) => cells[at] ?? '');
   const draft = (kind: Draft['kind'], { number }: Line, cells: string[]): Draft => ({
     kind,
@@ -40,7 +29,13 @@ function readGrid(name: string | undefined, grid: string[][]): { sheet: Sheet; d
     runs: joinCells(cells.map((text) => [{ text }])),
   });
   return {
-    sheet: { name: name ?? '', columns: cellsOf(header).map(collapse), rows: body.map(cellsOf) },
+    sheet: { name: name ?? '', columns: cellsOf(header).map(collapse), rows: records.map(cellsOf) },
+    // A first column often has no heading, as it numbers or names the rows.
+    warnings: cellsOf(header).includes('', 1)
+      ? [
+          `${name ? `Sheet ${name}` : 'It'} has values under no heading. If it holds several tables, they were read as one.`,
+        ]
+      : [],
     drafts: [
       ...(name ? [{ kind: 'heading' as const, level: 2, runs: [{ text: name }] }] : []),
       ...above.map((line) => draft('paragraph', line, line.cells.filter(Boolean))),
@@ -49,14 +44,20 @@ function readGrid(name: string | undefined, grid: string[][]): { sheet: Sheet; d
   };
 }
 
-function documentOf(format: 'csv' | 'xlsx', grids: { name?: string; grid: string[][] }[]): ParsedDocument {
-  const read = grids.flatMap(({ name, grid }) => readGrid(name, grid) ?? []);
+/** A few lines in one column, such as who exported the workbook and when. */
+const isCover = ({ columns, rows }: Sheet): boolean => columns.length === 1 && rows.length < 3;
+
+function documentOf(format: 'csv' | 'xlsx', grids: Grid[], leftOut: string[] = []): ParsedDocument {
+  const read = grids.flatMap((grid) => readGrid(grid) ?? []);
   if (read.length === 0) throw new Refusal('empty_document', 'it has no rows');
+  const warnings = [...leftOut, ...read.flatMap((grid) => grid.warnings)];
+  const sheets = read.map(({ sheet }) => sheet);
   return {
     format,
     title: '',
     ...assemble(read.flatMap(({ drafts }) => drafts)),
-    sheets: read.map(({ sheet }) => sheet),
+    sheets: [...sheets.filter((sheet) => !isCover(sheet)), ...sheets.filter(isCover)],
+    warnings: warnings.length > 0 ? warnings : undefined,
   };
 }
 
@@ -78,7 +79,7 @@ function delimiterOf(text: string): string {
 
 export function readCsv(source: string): ParsedDocument {
   const [hint = '', declared] = /^"?sep=(.)"?\r?\n/i.exec(source) ?? [];
-  const text = source.slice(hint.length).replace(/\r\n?/g, '\n');
+  const text = source.slice(hint.length).replace(/\r\n?/g, '\n').replace(CODE_FENCE, '$1$2');
   const delimiter = declared ?? delimiterOf(text);
   // A space after the delimiter would hide the quote that opens the next cell.
   const tight = text.replace(/"(?:[^"]|"")*"|([,;|]) +(?=")/g, (match, mark) => (mark === delimiter ? mark : match));
@@ -103,16 +104,21 @@ function hiddenSheetsOf(workbookXml: string): string[] {
 }
 
 /** Hidden sheets are left out: whoever sends the workbook may not know that they are in it. */
-export async function readXlsx(file: Buffer, workbookXml: string): Promise<ParsedDocument> {
+export async function readXlsx(file: Buffer, { mainPart, xmlParts }: OfficeArchive): Promise<ParsedDocument> {
   const sheets = await readXlsxFile(file).catch(() => {
     throw new Refusal('corrupt_document', 'it is not a sound XLSX workbook');
   });
-  const hidden = hiddenSheetsOf(workbookXml);
+  const hidden = hiddenSheetsOf(String(xmlParts[mainPart]));
   const shown = sheets.filter(({ sheet }) => !hidden.includes(sheet));
   if (hidden.length > 0 && shown.every(({ data }) => data.length === 0)) {
     throw new Refusal('empty_document', `it has rows only in hidden sheets (${hidden.join(', ')})`);
   }
   const grids = shown.map(({ sheet, data }) => ({ name: sheet, grid: data.map((row) => row.map(textOf)) }));
-  const warning = `Hidden sheets were not read: ${hidden.join(', ')}. Unhide them to have them read.`;
-  return { ...documentOf('xlsx', grids), warnings: hidden.length > 0 ? [warning] : undefined };
+  const hasErrors = Object.entries(xmlParts).some(
+    ([name, xml]) => name.includes('/worksheets/') && xml.includes(' t="e"'),
+  );
+  return documentOf('xlsx', grids, [
+    ...(hidden.length > 0 ? [`Hidden sheets were not read: ${hidden.join(', ')}. Unhide them to have them read.`] : []),
+    ...(hasErrors ? ['Cells that hold an error, such as #N/A, were read as empty.'] : []),
+  ]);
 }
