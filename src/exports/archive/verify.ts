@@ -129,6 +129,8 @@ function checkQuotes(files: Files, { sources }: Pack, quotes: ReturnType<typeof 
   return quotes.flatMap(({ place, source_id, url, quote, start, end }) => {
     const source = byId.get(source_id);
     if (source?.url !== url) return `The quote of ${place} names a source that is not in the pack.`;
+    if (!source.text)
+      return `The quote of ${place} cannot be checked: ${source.file} is empty, as a deleted upload is.`;
     // As UTF-8, in which the snapshot was saved: half a surrogate pair does not survive that.
     const isThere = Buffer.from(source.text.slice(start, end)).equals(Buffer.from(quote));
     return isThere ? [] : `The quote of ${place} is not at its place in ${source.file}.`;

@@ -50,7 +50,7 @@ const spellOut = (source: string, symbols: string): string =>
 function missingFont(text: string, fontFolder: string): WebhoundError {
   const fonts = FONTS.filter(([script]) => script.test(text)).map(([, font]) => font);
   const wanted = fonts.join(' and ') || 'the Noto font for that script';
-  const sample = [...text].slice(0, 12).join('');
+  const sample = text.match(/\p{L}/gu)?.slice(0, 12).join('') ?? text;
   return new WebhoundError('FONT_MISSING', `No font on the server can show “${sample}”. The PDF needs ${wanted}.`, {
     status: 422,
     nextAction: `Install the font or put its file in ${fontFolder}, or export as html.`,

@@ -11,9 +11,12 @@ async function typeset({ source, fontFolder }: Job): Promise<Outcome> {
   const typst = await import('@myriaddreamin/typst-ts-node-compiler').catch(() => undefined);
   if (!typst) return { unavailable: true };
   const compiler = typst.NodeCompiler.create({ workspace: fontFolder, fontArgs: [{ fontPaths: [fontFolder] }] });
+  const compiled = compiler.compile({ mainFileContent: source });
+  const document = compiled.result;
+  if (!document) throw new Error(`Typesetting failed: ${compiled.takeError()?.shortDiagnostics[0]?.message}`);
   try {
     // A plain PDF shows an empty box for a character that no font has. PDF/A refuses, and names it.
-    return { pdf: compiler.pdf({ mainFileContent: source }, { pdfStandard: 'a-2b' }) };
+    return { pdf: compiler.pdf(document, { pdfStandard: 'a-2b' }) };
   } catch (error) {
     const refusals = [...messageOf(error).matchAll(/the text `\\"(.+?)\\"` could not be displayed/g)];
     if (refusals.length === 0) throw error;

@@ -2,6 +2,8 @@ import { cellsOf, type Part, parseMarkdown, textOf } from '../tree.ts';
 
 /** A table with more columns than this is set one row at a time, or its cells would be too narrow to read. */
 const MOST_COLUMNS = 8;
+/** Typst refuses a longer address, which stays text. */
+const LONGEST_LINK = 8000;
 const STARTS_RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/u;
 
 /** The only way by which text gets into the source, so that none of it can be markup or code. */
@@ -44,7 +46,7 @@ function render(part: Part, document: number): string {
     case 'citation':
       return `#link(<source-${document}-${content}>, ${literal(textOf(part))})`;
     case 'link':
-      return `#link(${literal(href)})[${inner}]`;
+      return href.length > LONGEST_LINK ? inner : `#link(${literal(href)})[${inner}]`;
     case 'strong':
       return `#strong[${inner}]`;
     case 'em':
