@@ -88,6 +88,10 @@ export async function readEverything(session: Session, reading: WholeReading, ca
       diagnostics: { completion_state: completionStateOf(session), phase: session.activity.phase },
       artifacts: { primary_output_document_id: output?.id },
       usage,
+      phase_summaries: Object.entries(usage.by_phase).map(([phase, spending]) => ({ phase, ...spending })),
+      // Programs written for the hosted service read these. Here one harness does all the work.
+      tasks: {},
+      research_agents: [],
       sidecar_notes: take(notes),
       messages: take(messages),
       documents: [...reports, ...drafts].flatMap((text) => partOf(text, take)),
