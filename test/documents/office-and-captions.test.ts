@@ -56,7 +56,7 @@ describe('a table', () => {
     ['Birch', '4.5'],
   ];
 
-  it("comes before a cover sheet, with a warning of hidden sheets and errors", async () => {
+  it('comes before a cover sheet, with a warning of hidden sheets and errors', async () => {
     const document = await read(
       'firms.xlsx',
       xlsx([
