@@ -1,4 +1,3 @@
-import { createHostedProgram } from './hosted-program.ts';
 import { createProgram } from './program.ts';
 import { explain, tell } from './terminal.ts';
 
@@ -14,7 +13,8 @@ process.stderr.on('error', () => {});
 try {
   const [first, ...rest] = process.argv.slice(2);
   // That executable and its shim put their name first.
-  if (first === 'webhound-mcp') await createHostedProgram().parseAsync(rest, { from: 'user' });
+  if (first === 'webhound-mcp')
+    await (await import('./hosted-program.ts')).createHostedProgram().parseAsync(rest, { from: 'user' });
   else await createProgram().parseAsync();
 } catch (error) {
   tell(explain(error));
