@@ -36,6 +36,7 @@ const EVERYDAY = [
   'webhound_get_shareable_link',
   'webhound_revoke_share_link',
   'webhound_search_sessions',
+  'webhound_account',
 ];
 
 const HOLDS: Record<Toolset, (name: string) => boolean> = {

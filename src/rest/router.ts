@@ -53,7 +53,8 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
   app.onError(async (error, context) => {
     // A caller who hangs up breaks off whatever was under way, which is no failure to log.
     if (context.req.raw.signal.aborted) return new Response();
-    if (!(error instanceof BillingRequired)) return refusal(failureOf(error, services.log));
+    // A signed link has no caller, and so no balance to show.
+    if (!(error instanceof BillingRequired && context.var.caller)) return refusal(failureOf(error, services.log));
     return refusal(error, {}, await presentShortfall(error, services, context.var.caller.userId));
   });
   app.notFound(() => refusal(noSuchRoute()));
