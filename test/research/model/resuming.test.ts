@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { DAY, skipAhead } from '../../support/clock.ts';
+import { eventually } from '../../support/eventually.ts';
+import { useModelLab } from './analyst.ts';
+
+const lab = useModelLab();
+
+const ASK = 'How tall is the Karn lighthouse?';
+const TOWER = { title: 'Karn lighthouse', text: 'The Karn lighthouse is 31 metres tall.' };
+const codesOf = ({ alerts }) => alerts.map(({ code }) => code);
+
+test('a resume forgets that steps were done without their model', async () => {
+  lab.publish(TOWER);
+  lab.intercept = () => ({ status: 400, message: 'The model is not available.' });
+  const { state } = await lab.research(ASK);
+  expect(codesOf(state)).toContain('model_fallback');
+  lab.intercept = undefined;
+  await lab.product.call('add_budget', { session_id: state.session_id, amount: 1 });
+  expect(codesOf(await lab.product.finish(state.session_id))).not.toContain('model_fallback');
+});
+
+test('budget that is added while the report is written is still used', async () => {
+  lab.publish(TOWER, { title: 'Keeper', text: 'The keeper of the Karn lighthouse is Ada Voss.', unlisted: true });
+  let release = () => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  lab.intercept = ({ role }, text) => (role === 'section' || role === 'summary' ? released.then(() => text) : text);
+  const { session_id } = await lab.product.call('start_report', { prompt: ASK, budget: 1 });
+  await eventually(() => expect([...lab.asked('section'), ...lab.asked('summary')]).not.toEqual([]));
+  const notes = [{ summary: 'Its keeper.', source_urls: [`${lab.web.url}/keeper`] }];
+  await lab.product.call('add_sidecar_notes', { session_id, notes });
+  expect((await lab.product.call('add_budget', { session_id, amount: 1 })).resumed).toBe(false);
+  release();
+  await lab.product.finish(session_id);
+  expect(lab.web.requests).toContain('/keeper');
+});
+
+test('a step that is run again on the next day does not pay for its plan twice', async () => {
+  lab.publish(TOWER);
+  lab.script = { plan: () => ({ queries: [{ question: 'q1', query: 'granite beacon survey' }] }) };
+  lab.web.setFault((_request, _response, url) => url.search.includes('granite'));
+  const { session_id } = await lab.product.call('start_report', { prompt: ASK, budget: 1 });
+  await eventually(() => expect(lab.web.requests.join()).toContain('granite'));
+  await lab.product.call('stop', { session_id, user_requested_stop: true });
+  lab.web.setFault(undefined);
+  skipAhead(DAY);
+  await lab.product.call('resume', { session_id });
+  await lab.product.finish(session_id);
+  expect(lab.asked('plan').filter(({ prompt }) => !prompt.includes('granite'))).toHaveLength(1);
+});
