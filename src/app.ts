@@ -92,6 +92,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
       sessions,
       files,
       attachments: web.attachments,
+      web,
       citations,
       exports,
       models,

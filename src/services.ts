@@ -8,6 +8,7 @@ import type { Files } from './sessions/files.ts';
 import type { Settings } from './settings.ts';
 import type { Store } from './store/store.ts';
 import type { Attachments } from './web/attachments.ts';
+import type { Web } from './web/web.ts';
 
 /** What tools and routes work with. */
 export interface Services {
@@ -17,6 +18,7 @@ export interface Services {
   sessions: Sessions;
   files: Files;
   attachments: Attachments;
+  web: Web;
   citations: Citations;
   exports: Exports;
   models: ModelService;

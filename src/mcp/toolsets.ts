@@ -19,7 +19,15 @@ const CORE = [
   'webhound_resume',
 ];
 
-const WEB: string[] = [];
+const EVERYDAY_WEB = ['web_search', 'scholar_search', 'github_search', 'arxiv_search', 'fetch_page', 'fetch_pdf'];
+const WEB = [
+  ...EVERYDAY_WEB,
+  'huggingface_search',
+  'alphaxiv_lookup',
+  'alphaxiv_fulltext',
+  'book_search',
+  'fetch_stealth',
+];
 const MEMORY: string[] = [];
 
 /** What editors get unless they ask. Some of them cap the tools of all their servers together, so 30 is the most. */
@@ -37,6 +45,7 @@ const EVERYDAY = [
   'webhound_revoke_share_link',
   'webhound_search_sessions',
   'webhound_account',
+  ...EVERYDAY_WEB,
 ];
 
 const HOLDS: Record<Toolset, (name: string) => boolean> = {
