@@ -71,6 +71,12 @@ export const DEFINITIONS = {
     parser: parsers.webAddress('href'),
     secret: 'login',
   },
+  githubToken: {
+    name: 'GITHUB_TOKEN',
+    meaning: 'A GitHub token, for [code search](search.md) and a higher limit. It needs no permissions',
+    parser: parsers.apiKey,
+    secret: 'whole',
+  },
   allowHosts: {
     name: 'WEBHOUND_ALLOW_HOSTS',
     meaning: 'Hosts or CIDR ranges that may be read although they are private',

@@ -1,0 +1,87 @@
+import { parseHTML } from 'linkedom';
+import { z } from 'zod';
+import type { Reply } from '../http/exchange.ts';
+import { FetchFailure } from '../http/failure.ts';
+import type { Limits } from '../http/gate.ts';
+import { type BackendContext, needsPublicWeb, readJson, SearchFailure } from '../search/backend.ts';
+
+export type ServiceContext = Pick<BackendContext, 'settings' | 'fetcher' | 'gate' | 'tuning'>;
+
+export interface Service {
+  /** Its name at the gate, as users see it. */
+  key: string;
+  url: string;
+  limits: Limits;
+  /** The least time for which it is left alone after it throttles us. */
+  restMs?: number;
+  /** A status beside 429 by which it throttles. */
+  throttlesWith?: number;
+}
+
+export interface Query {
+  query: string;
+  count: number;
+  signal?: AbortSignal;
+}
+
+interface ServiceRequest {
+  path: string;
+  parameters?: Record<string, string>;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+const REST_MS = 60_000;
+
+/** One request, in the service's turn. It is not repeated, as these services ban those who insist. */
+export async function askService(context: ServiceContext, service: Service, request: ServiceRequest): Promise<Reply> {
+  const { settings, fetcher, gate, tuning } = context;
+  const { key } = service;
+  const lack = tuning.url ? undefined : needsPublicWeb(settings);
+  if (lack) throw new SearchFailure('misconfigured', `${key} cannot be used: ${lack}.`);
+
+  const { path, parameters, headers, signal } = request;
+  const url = new URL((tuning.url ?? service.url) + path);
+  url.search = new URLSearchParams(parameters).toString();
+  const limits = { ...service.limits, ...tuning.limits };
+  try {
+    const reply = await fetcher.call({ url, headers, key, limits, retry: false, signal });
+    if (reply.status >= 300) throw unexpectedReply(service);
+    return reply;
+  } catch (error) {
+    if (!(error instanceof FetchFailure) || error.status === undefined) throw error;
+    if (error.reason !== 'throttled' && error.status !== service.throttlesWith) throw error;
+    const retryAt = Math.max(error.retryAt ?? 0, Date.now() + (tuning.restMs ?? service.restMs ?? REST_MS));
+    await gate.pause(key, retryAt);
+    throw new FetchFailure('throttled', `${key} asked for fewer requests (HTTP ${error.status}).`, { retryAt });
+  }
+}
+
+export async function askJson<Shape>(
+  context: ServiceContext,
+  service: Service,
+  request: ServiceRequest,
+  shape: z.ZodType<Shape>,
+): Promise<Shape> {
+  const answer = readJson(await askService(context, service, request), shape);
+  if (answer === undefined) throw unexpectedReply(service);
+  return answer;
+}
+
+export const unexpectedReply = ({ key }: Service): SearchFailure =>
+  new SearchFailure('failed', `${key} sent something other than the answer that was asked for.`);
+
+export const hasStatus = (error: unknown, status: number): boolean =>
+  error instanceof FetchFailure && error.status === status;
+
+/** Fields that a service may leave out, or set to null. */
+export const text = z.string().catch('');
+export const texts = z.array(z.string()).catch([]);
+export const amount = z.number().optional().catch(undefined);
+
+export const oneLine = (words: string): string => words.replace(/\s+/g, ' ').trim();
+
+export function withoutMarkup(markup: string): string {
+  const spaced = markup.replace(/<\/(jats:)?(p|title|h\d)>/g, '$& ');
+  return oneLine(parseHTML(`<main>${spaced}</main>`).document.querySelector('main')?.textContent ?? '');
+}
