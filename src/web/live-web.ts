@@ -1,7 +1,9 @@
 import type { DocumentParser } from '../documents/document.ts';
 import type { Settings } from '../settings.ts';
+import type { Database } from '../store/store.ts';
 import { createFetcher } from './http/fetcher.ts';
 import { createLocalGate } from './http/gate.ts';
+import { createSharedGate } from './http/gate-shared.ts';
 import { createSearch } from './search/search.ts';
 import { DEFAULT_TUNING, type WebTuning } from './tuning.ts';
 import { createWeb, type Web } from './web.ts';
@@ -9,16 +11,20 @@ import { createWeb, type Web } from './web.ts';
 interface LiveWebOptions {
   rebuilt(build: (settings: Settings) => Web): () => Web;
   parser: DocumentParser;
+  /** Not called before the first request, so the settings can be checked before the database is opened. */
+  database(): Database;
   tuning?: Partial<WebTuning>;
 }
 
 /** Each request goes by the settings of the moment that it begins, and a change breaks none off. */
-export function createLiveWeb({ rebuilt, parser, tuning }: LiveWebOptions): Web {
+export function createLiveWeb({ rebuilt, parser, database, tuning }: LiveWebOptions): Web {
   // A site's pace and a backend's block outlast a change of settings.
-  const gate = createLocalGate({ ...DEFAULT_TUNING, ...tuning }.shortWaitMs);
+  const { shortWaitMs } = { ...DEFAULT_TUNING, ...tuning };
+  const gate = createSharedGate(database, shortWaitMs);
+  const hostGate = createLocalGate(shortWaitMs);
   const built: Web[] = [];
   const latest = rebuilt((settings) => {
-    const web = createWeb({ settings, parser, tuning, gate });
+    const web = createWeb({ settings, parser, tuning, gate, hostGate });
     built.push(web);
     return web;
   });

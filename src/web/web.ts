@@ -12,7 +12,10 @@ export interface WebOptions {
   settings: Settings;
   parser: DocumentParser;
   tuning?: Partial<WebTuning>;
+  /** Paces services. */
   gate?: Gate;
+  /** Paces the hosts of pages. */
+  hostGate?: Gate;
 }
 
 export interface Web {
@@ -24,10 +27,10 @@ export interface Web {
 }
 
 /** Throws a WebhoundError when the search backends, allowed hosts or proxies in the settings make no sense. */
-export function createWeb({ settings, parser, tuning: overrides, gate: sharedGate }: WebOptions): Web {
+export function createWeb({ settings, parser, tuning: overrides, gate: sharedGate, hostGate }: WebOptions): Web {
   const tuning = { ...DEFAULT_TUNING, ...overrides };
   const gate = sharedGate ?? createLocalGate(tuning.shortWaitMs);
-  const fetcher = createFetcher(settings, gate, tuning);
+  const fetcher = createFetcher(settings, hostGate ?? gate, tuning, gate);
   return {
     search: createSearch({ settings, fetcher, gate }, tuning.backends),
     reader: createReader(fetcher, parser),

@@ -1,5 +1,6 @@
 import type { AccountTables } from './accounts.ts';
 import type { ExportTables } from './exports.ts';
+import type { GateTables } from './gates.ts';
 import type { SessionTables } from './sessions.ts';
 
-export type Tables = AccountTables & ExportTables & SessionTables;
+export type Tables = AccountTables & ExportTables & GateTables & SessionTables;

@@ -39,15 +39,18 @@ export interface Fetcher {
   close(): Promise<void>;
 }
 
-export function createFetcher(settings: Settings, gate: Gate, tuning: WebTuning): Fetcher {
+type GatedCall = ServiceCall & { gate: Gate };
+
+/** `get` passes the hosts' gate, and `call` the services'. */
+export function createFetcher(settings: Settings, hostGate: Gate, tuning: WebTuning, serviceGate = hostGate): Fetcher {
   const guard = createAddressGuard(settings);
   const connections = createConnections(settings, guard, tuning);
   const userAgent = `${AGENT_NAME}/${version} (${settings.contact ?? 'self-hosted research agent'})`;
   const underWay = new Set<AbortController>();
   let closed = false;
 
-  async function attemptOnce(request: ServiceCall, attempt: number): Promise<Reply> {
-    const { url, key, configured } = request;
+  async function attemptOnce(request: GatedCall, attempt: number): Promise<Reply> {
+    const { url, key, configured, gate } = request;
     const route = async () => (configured ? connections.configured(url) : connections.guarded(url));
     try {
       return await exchange({ ...request, headers: { 'user-agent': userAgent, ...request.headers } }, route, tuning);
@@ -62,8 +65,8 @@ export function createFetcher(settings: Settings, gate: Gate, tuning: WebTuning)
 
   const backoffMs = (attempt: number) => tuning.backoffMs * 2 ** (attempt - 1);
 
-  async function withRetries(request: ServiceCall): Promise<Reply> {
-    const { key, limits, signal, retry = true } = request;
+  async function withRetries(request: GatedCall): Promise<Reply> {
+    const { gate, key, limits, signal, retry = true } = request;
     for (let attempt = 1; ; attempt += 1) {
       try {
         return await gate.run(key, { limits, attempt, signal }, () => attemptOnce(request, attempt));
@@ -76,7 +79,7 @@ export function createFetcher(settings: Settings, gate: Gate, tuning: WebTuning)
   }
 
   /** Gives the call a signal of its own, which `close` aborts too. AbortSignal.any leaks on Node 20. */
-  async function call(request: ServiceCall): Promise<Reply> {
+  async function call(request: GatedCall): Promise<Reply> {
     const { signal } = request;
     const controller = new AbortController();
     const abort = () => controller.abort(signal?.reason);
@@ -102,7 +105,7 @@ export function createFetcher(settings: Settings, gate: Gate, tuning: WebTuning)
       guard.checkHost(url.hostname);
       const usual = guard.isAllowed(url.hostname) ? tuning.allowedHost : tuning.publicHost;
       const intervalMs = Math.max(usual.intervalMs, (await permit?.(url))?.intervalMs ?? 0);
-      const reply = await call({ ...message, url, key: url.host, limits: { ...usual, intervalMs } });
+      const reply = await call({ ...message, url, gate: hostGate, key: url.host, limits: { ...usual, intervalMs } });
       const next = redirectOf(reply);
       if (!next) return reply;
       url = next;
@@ -112,7 +115,7 @@ export function createFetcher(settings: Settings, gate: Gate, tuning: WebTuning)
 
   return {
     get,
-    call,
+    call: (request) => call({ ...request, gate: serviceGate }),
     async close() {
       closed = true;
       for (const controller of underWay) controller.abort(shuttingDown());

@@ -23,6 +23,17 @@ export interface Gate {
   pause(key: string, until: number): Promise<void>;
 }
 
+export const queueIsFull = (key: string, retryAt: number): FetchFailure =>
+  new FetchFailure('throttled', `${key} is asked slowly, and its queue is full.`, { retryAt });
+
+export function heldBack(key: string, retryAt: number, isPaused: boolean): FetchFailure {
+  const why = isPaused ? 'asked for a pause' : 'has had its allowance of requests for now';
+  return new FetchFailure('throttled', `${key} ${why}.`, { retryAt });
+}
+
+export const neverArrived = (error: unknown): error is FetchFailure =>
+  error instanceof FetchFailure && ['offline', 'refused'].includes(error.reason);
+
 const MAX_LANES = 2000;
 const MAX_QUEUE_MS = 60_000;
 /** Each pause doubles the gap between requests, and each request shrinks it, so it settles near the host's limit. */
@@ -61,8 +72,7 @@ class Lane {
     turn.signal?.throwIfAborted();
     const now = Date.now();
     const startAt = Math.max(now, this.#nextStartAt) + this.#waiting.length * turn.limits.intervalMs;
-    if (startAt - now > MAX_QUEUE_MS)
-      throw new FetchFailure('throttled', `${this.#key} is asked slowly, and its queue is full.`, { retryAt: startAt });
+    if (startAt - now > MAX_QUEUE_MS) throw queueIsFull(this.#key, startAt);
 
     const advance = () => this.#advance();
     turn.signal?.addEventListener('abort', advance);
@@ -130,8 +140,7 @@ class Lane {
   #refusal(limits: Limits, now: number): FetchFailure | undefined {
     const retryAt = Math.max(this.#pausedUntil, this.#allowedAt(limits));
     if (retryAt - now <= this.#shortWaitMs) return undefined;
-    const why = retryAt === this.#pausedUntil ? 'asked for a pause' : 'has had its allowance of requests for now';
-    return new FetchFailure('throttled', `${this.#key} ${why}.`, { retryAt });
+    return heldBack(this.#key, retryAt, retryAt === this.#pausedUntil);
   }
 }
 
@@ -161,7 +170,7 @@ export function createLocalGate(shortWaitMs: number): Gate {
       try {
         return await task();
       } catch (error) {
-        if (error instanceof FetchFailure && ['offline', 'refused'].includes(error.reason)) lane.missed(error);
+        if (neverArrived(error)) lane.missed(error);
         throw error;
       } finally {
         lane.leave();
