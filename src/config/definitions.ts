@@ -100,6 +100,17 @@ export const DEFINITIONS = {
     meaning: 'An email address or URL for the User-Agent, at which sites can reach you',
     parser: parsers.headerComment,
   },
+  browser: {
+    name: 'WEBHOUND_BROWSER',
+    meaning: 'The path of the Chromium or Chrome for [pages that need scripts](browser.md), or `off`. Without it, one is looked for',
+    parser: parsers.anyText,
+  },
+  browserPages: {
+    name: 'WEBHOUND_BROWSER_PAGES',
+    meaning: 'How many pages the browser has open at once',
+    parser: parsers.pageCount,
+    default: '4',
+  },
   httpProxy: proxy('HTTP_PROXY', 'The proxy for searching, reading and models over HTTP'),
   httpsProxy: proxy('HTTPS_PROXY', 'The proxy for searching, reading and models over HTTPS'),
   noProxy: proxy('NO_PROXY', 'Hosts that are reached without a proxy'),

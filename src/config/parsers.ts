@@ -11,6 +11,11 @@ const DECIMAL = /^(\d{1,9}(\.\d*)?|\.\d+)$/;
 
 export const anyText: Parser<string> = { expected: 'text', parse: (text) => text };
 
+export const pageCount: Parser<number> = {
+  expected: 'a whole number from 1 to 99',
+  parse: (text) => (/^[1-9]\d?$/.test(text) ? Number(text) : undefined),
+};
+
 export const list: Parser<string[]> = { expected: 'a list', parse: (text) => text.split(/[\s,]+/).filter(Boolean) };
 
 export const lowerCaseList: Parser<string[]> = { ...list, parse: (text) => list.parse(text.toLowerCase()) };

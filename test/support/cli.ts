@@ -30,6 +30,7 @@ export async function createCli(settings = {}) {
     LOCALAPPDATA: user,
     PATH: process.env.PATH,
     WEBHOUND_PUBLIC_WEB: 'off',
+    WEBHOUND_BROWSER: 'off',
     WEBHOUND_HOME: settings.WEBHOUND_HOME ?? scratchHome(),
     WEBHOUND_PORT: String(await freePort()),
     ...settings,

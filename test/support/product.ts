@@ -18,6 +18,7 @@ export async function scratchEnvironment(env = {}) {
     WEBHOUND_PORT: String(await freePort()),
     WEBHOUND_LOG: 'warn',
     WEBHOUND_PUBLIC_WEB: 'off',
+    WEBHOUND_BROWSER: 'off',
     ...env,
   };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { version } from '../../package.ts';
 import type { Services } from '../../services.ts';
+import { findBrowser, whyNoBrowser } from '../../web/browser/find.ts';
 import { presentAccount } from '../present/account.ts';
 import { presentEngine } from '../present/engine.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
@@ -43,7 +44,7 @@ export const health = defineTool({
       in_use: {
         ...(problem ? { engine: 'none' } : presentEngine(models)),
         ...inUse,
-        browser: 'none',
+        browser: findBrowser(call.settings.browser) ?? 'none',
         embeddings: 'none',
       },
       suggestions: [...suggestionsFor(call), ...(models || problem ? [] : [ADD_A_MODEL])],
@@ -58,6 +59,9 @@ function suggestionsFor({ settings, inUse }: Services): string[] {
     suggestions.push(
       'WEBHOUND_PUBLIC_WEB is off, so only files and allowed hosts are read. To use the web, run `webhound config set WEBHOUND_PUBLIC_WEB on`.',
     );
+  }
+  if (!findBrowser(settings.browser)) {
+    suggestions.push(`With no browser, pages that need scripts cannot be read. ${whyNoBrowser(settings.browser)}`);
   }
   if (inUse.search.length === 0) {
     suggestions.push('No search backend is in use, so research needs files or pages to start from.');

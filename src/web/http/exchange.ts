@@ -13,6 +13,9 @@ export interface Message {
   headers?: Record<string, string>;
   /** Makes it a POST. */
   body?: string;
+  method?: string;
+  /** For a browser, which shows error pages too. A demand for a pause is still a failure. */
+  anyStatus?: boolean;
   /** In place of the size cap that goes with the reply's type. */
   maxBytes?: number;
   signal?: AbortSignal;
@@ -23,6 +26,8 @@ export interface Reply {
   url: URL;
   status: number;
   headers: Record<string, string | undefined>;
+  /** Every Set-Cookie header, when `anyStatus` was asked for. */
+  cookies?: string[];
   bytes: Buffer;
 }
 
@@ -35,7 +40,7 @@ export async function exchange(message: Message, route: () => Promise<Dispatcher
     const sending = dispatcher.request({
       origin: url.origin,
       path: url.pathname + url.search,
-      method: body === undefined ? 'GET' : 'POST',
+      method: message.method ?? (body === undefined ? 'GET' : 'POST'),
       headers: { 'accept-encoding': 'gzip, br', ...message.headers },
       body,
       signal: watch.signal,
@@ -53,7 +58,7 @@ export async function exchange(message: Message, route: () => Promise<Dispatcher
 }
 
 async function receive(
-  { url, maxBytes }: Message,
+  { url, maxBytes, anyStatus }: Message,
   response: Dispatcher.ResponseData,
   received: (bytes: number) => void,
   tuning: WebTuning,
@@ -64,8 +69,10 @@ async function receive(
   );
   // A body that is left unread is destroyed when the watch ends, and reports that as an error.
   body.on('error', () => {});
-  if (status >= 400) throw failureOfStatus(url.host, status, retryTime(headers, Date.now()));
-  if (status >= 300) return { url, status, headers, bytes: Buffer.alloc(0) };
+  const failure = status >= 400 ? failureOfStatus(url.host, status, retryTime(headers, Date.now())) : undefined;
+  if (failure && (!anyStatus || failure.reason === 'throttled')) throw failure;
+  const head = { url, status, headers, ...(anyStatus && { cookies: [response.headers['set-cookie'] ?? []].flat() }) };
+  if (status >= 300 && !failure) return { ...head, bytes: Buffer.alloc(0) };
 
   const type = headers['content-type']?.toLowerCase() ?? '';
   const media = /^(image|audio|video|font)\/[\w.+-]+/.exec(type);
@@ -82,7 +89,7 @@ async function receive(
     received(chunk.length);
   }
   const bytes = await decompress(Buffer.concat(chunks), headers['content-encoding'] ?? '', url.host, cap);
-  return { url, status, headers, bytes };
+  return { ...head, bytes };
 }
 
 function watchProgress({ url, signal }: Message, { stallMs, deadlineMs }: WebTuning) {

@@ -1,0 +1,90 @@
+import type { Browser, BrowserContext } from 'playwright-core';
+import { messageOf } from '../../errors.ts';
+import { FetchFailure } from '../http/failure.ts';
+
+const IDLE_MS = 60_000;
+const START_MS = 30_000;
+
+/** The browser has no network of its own: no name or address resolves, and all traffic needs a proxy that is nowhere. */
+const NO_NETWORK = [
+  '--host-resolver-rules=MAP * ~NOTFOUND',
+  '--proxy-server=http://nowhere.invalid',
+  '--proxy-bypass-list=<-loopback>',
+  '--disable-quic',
+  // The full browser reads the first of these, and the headless shell the second.
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+];
+
+/** A process that runs strangers' scripts is given none of our keys. */
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD|_URL$|_PROXY$/i;
+
+export interface Chromium {
+  /** Lends a context that shares no cookie, cache or storage with any other. */
+  withContext<Result>(use: (context: BrowserContext) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+/** One browser process: started on first use, again after a crash, and ended when idle. */
+export function createChromium(executablePath: string): Chromium {
+  let running: Promise<Browser> | undefined;
+  let users = 0;
+  let idle: NodeJS.Timeout | undefined;
+
+  function start(): Promise<Browser> {
+    const starting = launch(executablePath);
+    const forget = () => {
+      if (running === starting) running = undefined;
+    };
+    starting.then((browser) => browser.on('disconnected', forget), forget);
+    return starting;
+  }
+
+  async function close(): Promise<void> {
+    clearTimeout(idle);
+    const ending = running;
+    running = undefined;
+    // One that did not start, or has crashed, has told its callers so.
+    await ending?.then((browser) => browser.close()).catch(() => {});
+  }
+
+  return {
+    async withContext(use) {
+      clearTimeout(idle);
+      users += 1;
+      let context: BrowserContext | undefined;
+      try {
+        running ??= start();
+        context = await (await running).newContext({ serviceWorkers: 'block', acceptDownloads: false });
+        return await use(context);
+      } finally {
+        await context?.close().catch(() => {});
+        users -= 1;
+        if (users === 0) idle = setTimeout(close, IDLE_MS).unref();
+      }
+    },
+    close,
+  };
+}
+
+async function launch(executablePath: string): Promise<Browser> {
+  const { chromium } = await import('playwright-core');
+  const options = {
+    executablePath,
+    args: [...NO_NETWORK, '--js-flags=--max-old-space-size=512'],
+    // Chromium cannot start its sandbox as root.
+    chromiumSandbox: process.getuid?.() !== 0,
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => !SECRET_NAME.test(name))),
+    timeout: START_MS,
+    // The server shuts down in its own order.
+    handleSIGINT: false,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
+  };
+  return chromium.launch(options).catch((error) => {
+    const log = messageOf(error);
+    const cause = /sandboxing failed|no usable sandbox/i.test(log) ? 'its sandbox is not available' : log.split('\n')[0];
+    const advice = 'Choose another with `webhound config set WEBHOUND_BROWSER`.';
+    throw new FetchFailure('unreadable', `The browser ${executablePath} did not start (${cause}). ${advice}`);
+  });
+}
