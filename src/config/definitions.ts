@@ -102,7 +102,8 @@ export const DEFINITIONS = {
   },
   browser: {
     name: 'WEBHOUND_BROWSER',
-    meaning: 'The path of the Chromium or Chrome for [pages that need scripts](browser.md), or `off`. Without it, one is looked for',
+    meaning:
+      'The path of the Chromium or Chrome for [pages that need scripts](browser.md), or `off`. Without it, one is looked for',
     parser: parsers.anyText,
   },
   browserPages: {

@@ -12,7 +12,12 @@ afterAll(() => parser.close());
 
 /** The web layer for one test. By default it can reach 127.0.0.1 and nothing else, and it never asks the real DNS. */
 export function openWeb(env: Environment = {}, tuning: Partial<WebTuning> = {}) {
-  const settings = parseSettings({ WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_BROWSER: 'off', WEBHOUND_ALLOW_HOSTS: '127.0.0.1', ...env });
+  const settings = parseSettings({
+    WEBHOUND_PUBLIC_WEB: 'off',
+    WEBHOUND_BROWSER: 'off',
+    WEBHOUND_ALLOW_HOSTS: '127.0.0.1',
+    ...env,
+  });
   const web = createWeb({ settings, parser, tuning: { ...QUICK, resolve: noSuchName, ...tuning } });
   onTestFinished(() => web.close());
   return web;

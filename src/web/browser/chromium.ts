@@ -83,7 +83,9 @@ async function launch(executablePath: string): Promise<Browser> {
   };
   return chromium.launch(options).catch((error) => {
     const log = messageOf(error);
-    const cause = /sandboxing failed|no usable sandbox/i.test(log) ? 'its sandbox is not available' : log.split('\n')[0];
+    const cause = /sandboxing failed|no usable sandbox/i.test(log)
+      ? 'its sandbox is not available'
+      : log.split('\n')[0];
     const advice = 'Choose another with `webhound config set WEBHOUND_BROWSER`.';
     throw new FetchFailure('unreadable', `The browser ${executablePath} did not start (${cause}). ${advice}`);
   });

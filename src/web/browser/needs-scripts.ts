@@ -3,10 +3,12 @@ const THIN_CHARS = 500;
 
 // Every repeat is bounded, as these run on whole pages from anywhere.
 const SCRIPT = /<script\b(?![^<>]{0,200}json)/i;
-const EMPTY_APPLICATION = /<(div|main)\b[^<>]{0,200}\bid=["']?(root|app|__next|__nuxt)["' >][^<]{0,200}<\/\1>|<app-root\b/i;
+const EMPTY_APPLICATION =
+  /<(div|main)\b[^<>]{0,200}\bid=["']?(root|app|__next|__nuxt)["' >][^<]{0,200}<\/\1>|<app-root\b/i;
 const BLANK_ELEMENT = /<(div|span|p|td|dd|b|strong|section|ul|table|tbody)\b([^<>]{0,300})>[\s$€£¥.…–—-]{0,80}<\/\1>/gi;
 const NAMES_A_PRICE = /price|pricing/i;
-const LOADING = /<(div|span|p|td|dd|li|section|main)\b[^<>]{0,300}>\s{0,80}(loading|fetching)[a-z ]{0,30}(\.{3}|…|&hellip;)/i;
+const LOADING =
+  /<(div|span|p|td|dd|li|section|main)\b[^<>]{0,300}>\s{0,80}(loading|fetching)[a-z ]{0,30}(\.{3}|…|&hellip;)/i;
 const PRICE = /[$€£¥₹] ?\d|\d ?(€|USD|EUR|GBP)|(USD|EUR|GBP) ?\d/;
 
 /** Whether a page's content, or its prices, would only appear once its scripts ran. `text` is what it has without. */

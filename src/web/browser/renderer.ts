@@ -53,7 +53,9 @@ export function createRenderer(settings: Settings, fetcher: Fetcher, tuning: Web
       const traffic = await relayTraffic(page, send, signal);
       const late = new FetchFailure('timeout', `${url.host} did not finish loading in the browser.`);
       const deadline = setTimeout(() => controller.abort(late), waitMs + GRACE_MS);
-      page.on('crash', () => controller.abort(new FetchFailure('unreadable', `${url.host} crashed the browser's tab.`)));
+      page.on('crash', () =>
+        controller.abort(new FetchFailure('unreadable', `${url.host} crashed the browser's tab.`)),
+      );
       const visiting = visit(page, traffic, { url, waitMs, maxChars: tuning.maxTextBytes, signal });
       return untilAborted(visiting, signal).finally(() => clearTimeout(deadline));
     });
