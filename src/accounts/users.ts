@@ -8,11 +8,11 @@ export interface Caller {
 
 export const CALLER_COLUMNS = ['users.id as userId', 'users.is_owner as isOwner'] as const;
 
-/** The user who runs this server, made at the first start. */
+/** The user who runs this server, made at the first start with no cap on credits. */
 export async function ensureOwner(db: Database): Promise<Caller> {
   await db
     .insertInto('users')
-    .values({ id: randomUUID(), name: 'Owner', is_owner: true })
+    .values({ id: randomUUID(), name: 'Owner', is_owner: true, credit_limit: null })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
   return db.selectFrom('users').select(CALLER_COLUMNS).where('is_owner', '=', true).executeTakeFirstOrThrow();

@@ -25,10 +25,7 @@ afterAll(async () => {
 /** Gives a key of a second user. */
 async function addColleague(settings) {
   const store = await openStore(settings, () => {});
-  await store.db
-    .insertInto('users')
-    .values({ id: 'colleague', name: 'Colleague', is_owner: false, credit_limit: 0 })
-    .execute();
+  await store.db.insertInto('users').values({ id: 'colleague', name: 'Colleague', is_owner: false }).execute();
   const { key } = await (await createAccounts({ db: store.db, settings })).keys.create('colleague');
   await store.close();
   return key;

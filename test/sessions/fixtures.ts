@@ -42,7 +42,7 @@ export function gate() {
 
 export async function addUser(store) {
   const id = randomUUID();
-  await store.db.insertInto('users').values({ id, name: 'Test' }).execute();
+  await store.db.insertInto('users').values({ id, name: 'Test', credit_limit: null }).execute();
   return id;
 }
 

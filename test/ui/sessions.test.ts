@@ -53,7 +53,7 @@ async function finished(request, user = userId) {
 }
 
 async function newUser(id) {
-  await store.db.insertInto('users').values({ id, name: id }).execute();
+  await store.db.insertInto('users').values({ id, name: id, credit_limit: null }).execute();
   return id;
 }
 

@@ -7,8 +7,8 @@ export interface AccountTables {
     name: string;
     is_owner: Generated<boolean>;
     created_at: Generated<Date>;
-    /** The most that the user may ever be charged, in millionths of a dollar. Null for no cap. */
-    credit_limit: number | null;
+    /** The most that the user may ever be charged, in millionths of a dollar. 0 at first, and null for no cap. */
+    credit_limit: Generated<number | null>;
     charged_for_deleted: Generated<number>;
     free_run_used: Generated<boolean>;
     default_budget: number | null;
