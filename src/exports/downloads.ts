@@ -7,7 +7,13 @@ import { ExportRequest } from './request.ts';
 
 const LIFETIME_MS = 60 * 60 * 1000;
 
-const Grant = z.object({ ownerId: z.string(), sessionId: z.string(), request: ExportRequest, expires: z.number() });
+const Grant = z.object({
+  ownerId: z.string(),
+  sessionId: z.string(),
+  request: ExportRequest,
+  privateSources: z.number(),
+  expires: z.number(),
+});
 type Grant = z.output<typeof Grant>;
 
 export interface Downloads {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { WebhoundError } from '../errors.ts';
 import type { Sessions } from '../sessions/contract.ts';
 import type { Settings } from '../settings.ts';
 import type { Database } from '../store/store.ts';
@@ -26,6 +27,8 @@ export interface ExportedFile {
   /** It holds the result of a session that has completed. */
   isComplete: boolean;
   documentCount: number;
+  /** How many of the user's own files the session has read. */
+  privateSources: number;
   rowCount?: number;
   supportedFormats: readonly Format[];
 }
@@ -33,6 +36,8 @@ export interface ExportedFile {
 export interface Exports {
   /** Exports what the session has now, whether or not it has ended. */
   file(ownerId: string, id: string, request: ExportRequest): Promise<ExportedFile>;
+  /** What a download link's token leads to. */
+  download(token: string): Promise<ExportedFile>;
   downloads: Downloads;
   shares: Shares;
 }
@@ -57,25 +62,39 @@ export async function createExports({ db, sessions, settings }: Parts): Promise<
     return toPdf(texts, layout, join(settings.home, 'fonts'));
   }
 
+  async function file(ownerId: string, id: string, request: ExportRequest): Promise<ExportedFile> {
+    const selection = await select(sessions, ownerId, id, request);
+    const { session, table, documents, isComplete } = selection;
+    const subject = subjectOf(selection);
+    const format = resolveFormat(request.format, subject);
+    const { extension, mimeType } = FILE_TYPES[format];
+    return {
+      filename: `${nameOf(session.title) || session.kind}.${extension}`,
+      format,
+      mimeType,
+      content: await write(selection, format, ownerId),
+      isComplete,
+      documentCount: isGrid(format) ? 0 : documents.length,
+      privateSources: selection.findings.sources.filter(({ party }) => party === 'user').length,
+      rowCount: table?.rows.length,
+      supportedFormats: formatsOf(subject),
+    };
+  }
+
+  const downloads = await createDownloads(db, settings.publicUrl);
   return {
-    async file(ownerId, id, request) {
-      const selection = await select(sessions, ownerId, id, request);
-      const { session, table, documents, isComplete } = selection;
-      const subject = subjectOf(selection);
-      const format = resolveFormat(request.format, subject);
-      const { extension, mimeType } = FILE_TYPES[format];
-      return {
-        filename: `${nameOf(session.title) || session.kind}.${extension}`,
-        format,
-        mimeType,
-        content: await write(selection, format, ownerId),
-        isComplete,
-        documentCount: isGrid(format) ? 0 : documents.length,
-        rowCount: table?.rows.length,
-        supportedFormats: formatsOf(subject),
-      };
+    file,
+    async download(token) {
+      const { ownerId, sessionId, request, privateSources } = downloads.read(token);
+      const exported = await file(ownerId, sessionId, request);
+      // Whoever was sent the link was not meant to see files that came later.
+      if (exported.privateSources <= privateSources) return exported;
+      throw new WebhoundError('LINK_EXPIRED', 'The session has read more private files since this link was made.', {
+        status: 410,
+        nextAction: 'Export again for a new one.',
+      });
     },
-    downloads: await createDownloads(db, settings.publicUrl),
+    downloads,
     shares: createShares(db, sessions),
   };
 }

@@ -23,10 +23,9 @@ export function exportRoutes({ exports }: Services): Hono<Authenticated> {
 
 /** Needs no key: the link's signature is the credential. */
 export function downloadRoutes({ exports }: Services): Hono {
-  return new Hono().get('/download/:token', async (context) => {
-    const { ownerId, sessionId, request } = exports.downloads.read(context.req.param('token'));
-    return attachment(await exports.file(ownerId, sessionId, request));
-  });
+  return new Hono().get('/download/:token', async (context) =>
+    attachment(await exports.download(context.req.param('token'))),
+  );
 }
 
 function attachment({ content, mimeType, filename }: ExportedFile): Response {

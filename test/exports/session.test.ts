@@ -106,6 +106,18 @@ describe('an export', () => {
     const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 61 * 60_000);
     expect((await fetch(download_url).finally(() => clock.mockRestore())).status).toBe(410);
   });
+
+  it('has a link that gives no file which the session reads later, and goes with the session', async () => {
+    const { session_id } = await product.research({ prompt, budget: 0.2 });
+    const before = await exported(session_id, 'archive');
+    await product.call('resume', { session_id, additional_budget: 0.2, file_ids });
+    await product.finish(session_id);
+    const after = await exported(session_id, 'archive');
+    expect((await fetch(before.download_url)).status).toBe(410);
+    expect((await fetch(after.download_url)).status).toBe(200);
+    await product.route('DELETE', `/sessions/${session_id}`);
+    expect((await fetch(after.download_url)).status).toBe(404);
+  });
 });
 
 describe('an evidence archive', () => {

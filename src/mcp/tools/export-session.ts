@@ -34,7 +34,12 @@ export const exportSession = defineTool({
     }
     const request = ExportRequest.parse(args);
     const file = await exports.file(userId, session.id, request);
-    const link = exports.downloads.sign({ ownerId: userId, sessionId: session.id, request });
+    const link = exports.downloads.sign({
+      ownerId: userId,
+      sessionId: session.id,
+      request,
+      privateSources: file.privateSources,
+    });
     const isText = typeof file.content === 'string';
     const { delivery, field } = isText ? AS_TEXT : AS_BASE64;
     const isInline = args.include_content && (isText || args.include_binary_base64);
