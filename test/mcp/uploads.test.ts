@@ -103,6 +103,20 @@ it('captions are cited by time, and a session keeps its quotes when they are del
   expect(await product.research({ ...ask, budget: 0.3 })).toMatchObject({ output_ready: true });
 });
 
+it('a session that is resumed at once finds nothing more in a deleted file', async () => {
+  const text = 'The canal lock opened in 1804.\n\nThe orchard at Wrenfield grows quinces for export.';
+  const { file_id } = await upload({ file_name: 'estate.txt', text });
+  const ask = { prompt: 'When did the canal lock open?', budget: 0.2, file_ids: [file_id], use_web: false };
+  const { session_id } = await product.research(ask);
+  await product.call('manage_files', { action: 'delete', file_id });
+  const guidance = 'What does the orchard at Wrenfield grow?';
+  await product.call('resume', { session_id, additional_budget: 0.2, guidance });
+  await product.finish(session_id);
+  const report = JSON.stringify(await product.call('get_output', { session_id }));
+  expect(report).toContain('opened in 1804');
+  expect(report).not.toContain('quinces');
+});
+
 describe('an attachment', () => {
   const paths = [];
   const store = createServer(({ url }, response) => {

@@ -22,10 +22,12 @@ export const rememberRecentSnapshots = (): RecentSnapshots =>
   });
 
 export function createSnapshots(db: Database, recent: RecentSnapshots, turn: Turn, journal: Journal): Snapshots {
-  const { ownerId, sessionId } = turn;
+  const { ownerId, sessionId, fence } = turn;
   const keyOf = (id: string) => `${ownerId} ${id}`;
+  // An upload can be deleted between steps, so no later step may be given this one's copy.
+  const uploadKeyOf = (id: string) => `${sessionId} ${fence} ${id}`;
   function remember(snapshot: Snapshot): Snapshot {
-    recent.set(keyOf(snapshot.id), snapshot);
+    recent.set(snapshot.origin === 'file' ? uploadKeyOf(snapshot.id) : keyOf(snapshot.id), snapshot);
     return snapshot;
   }
 
@@ -36,7 +38,7 @@ export function createSnapshots(db: Database, recent: RecentSnapshots, turn: Tur
       return remember(snapshot);
     },
     async load(id) {
-      const remembered = recent.get(keyOf(id));
+      const remembered = recent.get(keyOf(id)) ?? recent.get(uploadKeyOf(id));
       if (remembered) return remembered;
       // It may have been saved a moment ago, and not be written yet.
       await journal.flush();
