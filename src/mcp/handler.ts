@@ -11,6 +11,7 @@ import { errorReply, type Reply, toResult } from './envelope.ts';
 import { instructions } from './instructions.ts';
 import { listingOf } from './listing.ts';
 import { presentBillingError } from './present/billing.ts';
+import { progressOf } from './progress.ts';
 import { registerPrompts } from './prompts.ts';
 import { registerResources } from './resources.ts';
 import type { Call } from './tool.ts';
@@ -21,7 +22,7 @@ import { toolsetsAskedFor, toolsIn } from './toolsets.ts';
 const MAX_REQUEST_BYTES = 70 * 1024 * 1024;
 const listings = tools.map(listingOf);
 
-type Context = Omit<Call, 'toolNames' | 'signal'>;
+type Context = Omit<Call, 'toolNames' | 'signal' | 'progress'>;
 
 /** Answers one HTTP request, of either protocol era. Nothing is kept from one request to the next. */
 export function answerMcp(request: Request, context: Context): Promise<Response> {
@@ -52,6 +53,7 @@ function createServer(context: Context, listed: ListedTool[]): McpServer {
       ...context,
       toolNames: listed.map(({ name }) => name),
       signal: mcpReq.signal,
+      progress: progressOf(mcpReq, context.log),
     });
     return mcp.server.projectCallToolResult(result, undefined);
   });

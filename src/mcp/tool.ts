@@ -13,6 +13,8 @@ export interface Call extends Services {
   toolNames: string[];
   /** Aborts when the caller goes away. */
   signal: AbortSignal;
+  /** Tells the caller what a long call is doing. Absent unless the caller asked for progress. */
+  progress?: (message: string) => void;
 }
 
 /** Clients decide from these whether to ask the user first and whether to retry, so they must be true. */

@@ -74,6 +74,13 @@ export type SessionStatus = 'researching' | 'assembling' | 'awaiting_input' | 'c
 export type CompletionReason =
   'budget_complete' | 'natural_complete' | 'awaiting_input' | 'user_stopped' | 'credit_exhausted' | 'failed';
 
+export interface WaitOptions {
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Called about once a second, for as long as the wait goes on. */
+  onWaiting?: (session: Session) => void;
+}
+
 export interface Activity {
   phase: Phase;
   detail: string;
@@ -166,7 +173,7 @@ export interface Sessions extends SessionSteering {
   start(ownerId: string, request: StartRequest): Promise<{ session: Session; deduplicated: boolean }>;
   status(ownerId: string, id: string): Promise<Session>;
   /** Gives the session as soon as it is done or held, or as it stands when the time is up, the signal aborts or we close. */
-  wait(ownerId: string, id: string, options: { timeoutMs: number; signal?: AbortSignal }): Promise<Session>;
+  wait(ownerId: string, id: string, options: WaitOptions): Promise<Session>;
   /** Keeps everything. A session that has ended is left as it is. */
   stop(ownerId: string, id: string): Promise<Session>;
   /** A session at work is left as it is, and refuses additions. */

@@ -96,7 +96,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     },
     status,
     planDataset: (ownerId, request) => planDataset(db, ownerId, request),
-    wait: (ownerId, id, { timeoutMs, signal }) => waits.untilDone(id, () => status(ownerId, id), timeoutMs, signal),
+    wait: (ownerId, id, waitOptions) => waits.untilDone(id, () => status(ownerId, id), waitOptions),
     saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),
     list: (ownerId, request) => listSessions(db, ownerId, request),
     search: (ownerId, query, limit) => searchSessions(db, ownerId, query, limit),

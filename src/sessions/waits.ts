@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Session } from './contract.ts';
+import type { Session, WaitOptions } from './contract.ts';
 
 /** A session that ends in this process wakes its waits at once. One that ends in another is noticed by looking. */
 const LOOK_EVERY_MS = 1000;
@@ -9,7 +9,7 @@ export function createWaits() {
   const underWay = new Set<Promise<unknown>>();
   let closed = false;
 
-  async function watch(id: string, read: () => Promise<Session>, timeoutMs: number, signal?: AbortSignal) {
+  async function watch(id: string, read: () => Promise<Session>, { timeoutMs, signal, onWaiting }: WaitOptions) {
     const end = Date.now() + timeoutMs;
     for (;;) {
       // Set before reading, so that an ending between the read and the sleep is not missed.
@@ -22,6 +22,7 @@ export function createWaits() {
         const left = end - Date.now();
         if (session.done || session.status === 'awaiting_input' || left <= 0 || closed || signal?.aborted)
           return session;
+        onWaiting?.(session);
         await sleep(Math.min(left, LOOK_EVERY_MS), undefined, { signal: alarm.signal }).catch(() => {});
       } finally {
         sleepers.delete(alarm);

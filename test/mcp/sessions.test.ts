@@ -193,3 +193,17 @@ describe('a session that finds nothing', () => {
     }
   });
 });
+
+describe('a wait', () => {
+  it.each([2025, 2026])('sends progress to a client of %i that asks for it', async (era) => {
+    const { client, call } = await product.connect({ era });
+    onTestFinished(hold(web));
+    const { session_id } = await call('start_report', { prompt: PROMPT, title: `Progress ${era}`, budget: 0.5 });
+    const seen = [];
+    const request = { name: 'webhound_wait', arguments: { session_id, max_wait_seconds: 1 } };
+    const options = { onprogress: (progress) => seen.push(progress) };
+    await (era === 2025 ? client.callTool(request, undefined, options) : client.callTool(request, options));
+    await call('stop', { session_id, user_requested_stop: true });
+    expect(seen[0]).toMatchObject({ progress: 1, message: expect.stringMatching(/sources read, .* of \$0\.50/) });
+  });
+});

@@ -1,9 +1,15 @@
 import { z } from 'zod';
+import { formatDollars } from '../../money.ts';
+import type { Session } from '../../sessions/contract.ts';
+import { plural } from '../../text/markdown.ts';
 import { session_id } from '../parameters.ts';
 import { blockingAlertOf } from '../present/completion.ts';
 import { watchReply } from '../present/session.ts';
 import { editorProfile, hostedProfile } from '../profiles.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
+
+const describeProgress = ({ activity, cost, budget }: Session): string =>
+  `${activity.detail} (${plural(activity.sourcesRead, 'source')} read, ${formatDollars(cost)} of ${formatDollars(budget)})`;
 
 export const wait = defineTool({
   name: 'webhound_wait',
@@ -21,10 +27,14 @@ export const wait = defineTool({
       .default(90)
       .describe(`The longest to wait. At ${editorProfile.path} it is cut to ${editorProfile.maxWaitSeconds}.`),
   }),
-  async run(args, { sessions, caller, settings, profile, signal }) {
+  async run(args, { sessions, caller, settings, profile, signal, progress }) {
     const started = Date.now();
     const seconds = Math.min(args.max_wait_seconds, profile.maxWaitSeconds);
-    const session = await sessions.wait(caller.userId, args.session_id, { timeoutMs: seconds * 1000, signal });
+    const session = await sessions.wait(caller.userId, args.session_id, {
+      timeoutMs: seconds * 1000,
+      signal,
+      onWaiting: (running) => progress?.(describeProgress(running)),
+    });
     const unfinished =
       session.status === 'awaiting_input' || blockingAlertOf(session)
         ? { still_running: false, action_required: true }
