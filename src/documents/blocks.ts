@@ -4,11 +4,27 @@ import type { Block, Link, ParsedDocument } from './document.ts';
 export interface Run {
   text: string;
   url?: string;
+  code?: boolean;
+  /** It stands between two cells of a row. */
+  endsCell?: boolean;
+}
+
+/** What Markdown shows of a block and plain text does not. */
+export interface Look {
+  language?: string;
+  quoted?: boolean;
+  /** A list item's bullet or number, and how many lists are around its own. */
+  marker?: string;
+  depth?: number;
+  /** What tells a row's table from the next, and its width. */
+  table?: object;
+  columns?: number;
 }
 
 /** A block that has no place in the text yet. */
 export interface Draft extends Omit<Block, 'start' | 'end'> {
   runs: Run[];
+  look?: Look;
 }
 
 /** Control characters, lone surrogates, soft hyphens and zero-width spaces: none of them is shown. */
@@ -28,7 +44,7 @@ export const raised = (digits: string): string =>
 /** A table row's runs. Empty cells keep their place, so that values stay under their headers. */
 export const joinCells = (cells: Run[][]): Run[] =>
   cells.some((cell) => cell.some((run) => run.text.trim()))
-    ? cells.flatMap((cell, index) => (index === 0 ? cell : [{ text: ' | ' }, ...cell]))
+    ? cells.flatMap((cell, index) => (index === 0 ? cell : [{ text: ' | ', endsCell: true }, ...cell]))
     : [];
 
 export function resolveLink(href: string | null | undefined, base: string | undefined): string | undefined {
@@ -48,7 +64,7 @@ export function assemble(drafts: Draft[]): Pick<ParsedDocument, 'text' | 'blocks
   const blocks: Block[] = [];
   const links: Link[] = [];
   let start = 0;
-  for (const { runs, ...block } of drafts) {
+  for (const { runs, look: _, ...block } of drafts) {
     const { text, anchors } = block.kind === 'code' ? layCode(runs) : layProse(runs);
     if (!text) continue;
     for (const { url, from, to } of anchors)
@@ -65,7 +81,7 @@ interface Laid {
   anchors: { url: string; from: number; to: number }[];
 }
 
-function layCode(runs: Run[]): Laid {
+export function layCode(runs: Run[]): Laid {
   const text = runs.map((run) => run.text).join('');
   return {
     text: text

@@ -58,6 +58,8 @@ export interface ParsedDocument {
   language?: string;
   /** What was left out, such as pages beyond a limit or pages with no text layer. */
   warnings?: string[];
+  /** The content as Markdown, when that was asked for. */
+  markdown?: string;
 }
 
 /** The text that a reader of the page sees. */
@@ -70,6 +72,8 @@ export interface RawDocument {
   name?: string;
   url?: string;
   contentType?: string;
+  /** Whether to write Markdown too. */
+  markdown?: boolean;
 }
 
 export interface DocumentParser {

@@ -6,11 +6,13 @@ import { readMarkdown } from './markdown.ts';
 import { readPdf } from './pdf/pdf.ts';
 import { readCode, readText } from './plain-text.ts';
 import { Refusal } from './refusal.ts';
+import { draftsOfDocument, toMarkdown } from './to-markdown.ts';
 import { readVtt } from './vtt.ts';
 
 /** Parses on the calling thread. A document with no title of its own is named after its file or address. */
 export async function readDocument(raw: RawDocument): Promise<ParsedDocument> {
   const document = await readByFormat(raw);
+  if (raw.markdown) document.markdown ??= toMarkdown(draftsOfDocument(document));
   return { ...document, title: document.title || fileNameOf(raw) || raw.url || 'Untitled' };
 }
 
@@ -21,15 +23,17 @@ async function readByFormat(raw: RawDocument): Promise<ParsedDocument> {
   refuseBinary(raw.bytes);
   const source = decode(raw.bytes, raw.contentType);
   if (!source.trim()) throw new Refusal('empty_document', 'it is empty');
+  // Text is passed on as it was written, so that JSON still parses and code still runs.
+  const verbatim = raw.markdown ? { markdown: source } : {};
   switch (readingOf(raw, source)) {
     case 'html':
-      return readHtml(source, raw.url);
+      return readHtml(source, raw.url, raw.markdown);
     case 'markdown':
-      return readMarkdown(source, raw.url);
+      return { ...readMarkdown(source, raw.url), ...verbatim };
     case 'text':
-      return readText(source);
+      return { ...readText(source), ...verbatim };
     case 'code':
-      return readCode(source);
+      return { ...readCode(source), ...verbatim };
     case 'csv':
       return (await import('./sheets/sheets.ts')).readCsv(source);
     case 'vtt':

@@ -6,6 +6,8 @@ import { checkCitations } from './tools/check-citations.ts';
 import { deleteSession } from './tools/delete-session.ts';
 import { diagnose } from './tools/diagnose.ts';
 import { exportSession } from './tools/export-session.ts';
+import { fetchPage } from './tools/fetch-page.ts';
+import { fetchPdf } from './tools/fetch-pdf.ts';
 import { getClaims } from './tools/get-claims.ts';
 import { getDefaults } from './tools/get-defaults.ts';
 import { getEvidencePack } from './tools/get-evidence-pack.ts';
@@ -72,4 +74,6 @@ export const tools: Tool[] = [
   resume,
   addBudget,
   setBudget,
+  fetchPage,
+  fetchPdf,
 ];

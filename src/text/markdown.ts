@@ -9,10 +9,10 @@ export const escapeMarkdown = (text: string): string =>
     .replace(/^[#+=-]|[.)](?<=^\d+.)(?= )/, '\\$&');
 
 /** A fenced block that its own text cannot close. */
-export function codeBlock(text: string): string {
-  const longestRun = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+export function codeBlock(text: string, language = ''): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
   const fence = '`'.repeat(longestRun + 1);
-  return `${fence}\n${text}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 export const autolink = (url: string): string => `<${url.replace(/[<>\s]/g, encodeURIComponent)}>`;

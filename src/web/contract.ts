@@ -63,7 +63,34 @@ export interface ReadFailure {
 
 export type ReadOutcome = { ok: true; url: string; document: ParsedDocument } | ReadFailure;
 
+export interface Page {
+  /** The address after redirects. */
+  url: string;
+  source: 'http' | 'browser';
+  /** When the site last gave or confirmed it, in epoch milliseconds. */
+  fetchedAt: number;
+  document: ParsedDocument;
+}
+
+export type PageOutcome = ({ ok: true } & Page) | ReadFailure;
+
+export interface PageOptions {
+  /** Use the browser even if the page seems to need none. */
+  render?: boolean;
+  waitLonger?: boolean;
+  /** The caller has read the start already, so the cached copy is used without asking the site. */
+  continued?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface Renderer {
+  /** The page after its scripts have run. Throws a FetchFailure, unless aborted. */
+  render(url: string, options: Pick<PageOptions, 'waitLonger' | 'signal'>): Promise<{ url: string; html: string }>;
+}
+
 export interface Reader {
+  /** As `read`, with the document's Markdown. */
+  page(url: string, options: PageOptions): Promise<PageOutcome>;
   /** `url` in the outcome is the address after redirects. Throws only when aborted. */
   read(url: string, signal?: AbortSignal): Promise<ReadOutcome>;
   /** The page addresses in a site's sitemaps, capped in number. Empty when it has none. */

@@ -37,6 +37,7 @@ export function createLiveWeb({ rebuilt, parser, database, tuning }: LiveWebOpti
     },
     reader: {
       read: (url, signal) => latest().reader.read(url, signal),
+      page: (url, options) => latest().reader.page(url, options),
       sitemap: (origin, signal) => latest().reader.sitemap(origin, signal),
     },
     attachments: { download: (address, options) => latest().attachments.download(address, options) },

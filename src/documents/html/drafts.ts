@@ -3,23 +3,28 @@ import { TERM_LEVEL } from '../document.ts';
 import { BLOCK_TAGS, isElement, isHeading, isText } from './dom.ts';
 import { gridOf, isDataTable } from './tables.ts';
 
-type Style = Pick<Draft, 'kind' | 'level'>;
+type Style = Pick<Draft, 'kind' | 'level' | 'look'>;
 
 /** Turns an element into blocks. It judges nothing: whatever text the element holds comes out. */
 export function draftsOf(root: Element, base: string | undefined): Draft[] {
   const drafts: Draft[] = [];
   let runs: Run[] = [];
   let afterBreak = false;
+  let openCode = 0;
+  const numbers = new Map<Element, number>();
 
   function endBlock(style: Style): void {
     if (runs.length > 0) drafts.push({ ...style, runs });
+    // An item's later paragraphs stand under its first, with no marker of their own.
+    if (style.look?.marker && runs.length > 0)
+      style.look = { ...style.look, marker: ' '.repeat(style.look.marker.length) };
     runs = [];
   }
 
   function visit(node: Node, style: Style, url: string | undefined): void {
     if (isText(node)) {
       const blank = !node.data.trim();
-      if (!blank || runs.length > 0) runs.push({ text: node.data, url });
+      if (!blank || runs.length > 0) runs.push({ text: node.data, url, code: openCode > 0 });
       afterBreak &&= blank;
     }
     if (!isElement(node)) return;
@@ -33,26 +38,35 @@ export function draftsOf(root: Element, base: string | undefined): Draft[] {
       runs.push({ text: raised(node.textContent ?? ''), url });
     } else if (tag === 'pre') {
       endBlock(style);
-      drafts.push({ kind: 'code', runs: [{ text: codeOf(node) }] });
+      drafts.push({ kind: 'code', look: { language: languageOf(node) }, runs: [{ text: codeOf(node) }] });
     } else if (tag === 'table' && isDataTable(node)) {
       endBlock(style);
       addTable(node);
     } else {
-      const isBlock = BLOCK_TAGS.has(tag);
-      const inner = isBlock ? styleOf(node, style) : style;
-      const target = tag === 'a' ? resolveLink(node.getAttribute('href'), base) : url;
-      if (isBlock) endBlock(style);
-      for (let child = node.firstChild; child; child = child.nextSibling) visit(child, inner, target);
-      if (isBlock) endBlock(inner);
+      visitChildren(node, style, url);
     }
+  }
+
+  function visitChildren(element: Element, style: Style, url: string | undefined): void {
+    const tag = element.localName;
+    const isBlock = BLOCK_TAGS.has(tag);
+    const inner = isBlock ? styleOf(element, style, numbers) : style;
+    const target = tag === 'a' ? resolveLink(element.getAttribute('href'), base) : url;
+    if (isBlock) endBlock(style);
+    if (tag === 'code') openCode++;
+    for (let child = element.firstChild; child; child = child.nextSibling) visit(child, inner, target);
+    if (tag === 'code') openCode--;
+    if (isBlock) endBlock(inner);
   }
 
   function addTable(table: Element): void {
     const flatten = (cell: Element | null | undefined): Run[] =>
       cell ? draftsOf(cell, base).flatMap((draft) => [{ text: ' ' }, ...draft.runs]) : [];
     drafts.push({ kind: 'paragraph', runs: flatten(table.querySelector('caption')) });
-    for (const { isHeader, cells } of gridOf(table)) {
-      drafts.push({ kind: isHeader ? 'header' : 'row', runs: joinCells(cells.map(flatten)) });
+    const grid = gridOf(table);
+    const look = { table, columns: grid.reduce((widest, { cells }) => Math.max(widest, cells.length), 0) };
+    for (const { isHeader, cells } of grid) {
+      drafts.push({ kind: isHeader ? 'header' : 'row', look, runs: joinCells(cells.map(flatten)) });
     }
   }
 
@@ -61,12 +75,30 @@ export function draftsOf(root: Element, base: string | undefined): Draft[] {
   return drafts;
 }
 
-function styleOf(element: Element, outer: Style): Style {
+function styleOf(element: Element, outer: Style, numbers: Map<Element, number>): Style {
   if (isHeading(element)) return { kind: 'heading', level: Number(element.localName[1]) };
   if (element.localName === 'dt') return { kind: 'heading', level: TERM_LEVEL };
-  if (element.localName === 'li' || element.localName === 'dd') return { kind: 'item' };
+  if (element.localName === 'li' || element.localName === 'dd') {
+    const depth = outer.kind === 'item' ? (outer.look?.depth ?? 0) + 1 : 0;
+    return { kind: 'item', look: { depth, marker: markerOf(element.parentElement, numbers) } };
+  }
+  if (element.localName === 'blockquote' && outer.kind === 'paragraph') return { ...outer, look: { quoted: true } };
   // A heading that was never closed must not claim the paragraphs after it.
   return outer.kind === 'heading' && element.localName === 'p' ? { kind: 'paragraph' } : outer;
+}
+
+/** `numbers` holds the next number of each list that has begun. */
+function markerOf(list: Element | null, numbers: Map<Element, number>): string {
+  if (list?.localName !== 'ol') return '-';
+  const number = numbers.get(list) ?? (Number.parseInt(list.getAttribute('start') ?? '', 10) || 1);
+  numbers.set(list, number + 1);
+  return `${number}.`;
+}
+
+function languageOf(pre: Element): string | undefined {
+  const near = [pre.querySelector('code'), pre, pre.parentElement, pre.parentElement?.parentElement];
+  const classes = near.map((element) => element?.getAttribute('class') ?? '').join(' ');
+  return /(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#]{1,20})(?=\s|$)/.exec(classes)?.[1];
 }
 
 /** Highlighters end lines with line feeds, with breaks or with one element a line. */

@@ -1,5 +1,6 @@
 import { assemble, collapse, type Draft, resolveLink } from '../blocks.ts';
 import type { Link, ParsedDocument } from '../document.ts';
+import { toMarkdown } from '../to-markdown.ts';
 import { parseTree } from './dom.ts';
 import { draftsOf } from './drafts.ts';
 import { linkedDataDrafts } from './linked-data.ts';
@@ -7,17 +8,25 @@ import { findMainContent } from './main-content.ts';
 import { metadataOf } from './metadata.ts';
 import { removeUnseen } from './unseen.ts';
 
-export function readHtml(source: string, url: string | undefined): ParsedDocument {
+export function readHtml(source: string, url: string | undefined, withMarkdown = false): ParsedDocument {
   const root = parseTree(source);
   const base = resolveLink(root.querySelector('base[href]')?.getAttribute('href'), url) ?? url;
   // Finding the main content takes the rest out of the tree, so what needs the whole page comes first.
   const metadata = metadataOf(root, base);
   const everyLink = linksOf(root, base);
   const data = linkedDataDrafts(root);
-  const { text, blocks, links } = assemble([...draftsOf(findMainContent(root), base), ...data]);
+  const drafts = draftsOf(findMainContent(root), base);
+  const { text, blocks, links } = assemble([...drafts, ...data]);
   const inContent = new Set(links.map((link) => link.url));
   const others = everyLink.filter((link) => !inContent.has(link.url));
-  return { format: 'html', ...metadata, text, blocks, links: [...links, ...others] };
+  return {
+    format: 'html',
+    ...metadata,
+    text,
+    blocks,
+    links: [...links, ...others],
+    ...(withMarkdown && { markdown: toMarkdown(drafts) }),
+  };
 }
 
 /** The blocks of a piece of HTML within another format. */

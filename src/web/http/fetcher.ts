@@ -28,6 +28,8 @@ export interface ServiceCall extends Message {
 export interface PageRequest extends Omit<Message, 'body'> {
   /** Runs before the first request and each redirect. It throws to forbid one, or gives the site's own pace. */
   permit?(url: URL): Promise<{ intervalMs: number }>;
+  /** The headers that make the request for this address conditional. The reply may then be a 304. */
+  conditions?(url: URL): Record<string, string> | undefined;
 }
 
 /** Every outbound request goes through here. Both methods throw a FetchFailure, unless aborted. */
@@ -99,14 +101,23 @@ export function createFetcher(settings: Settings, hostGate: Gate, tuning: WebTun
     }
   }
 
-  async function get({ permit, ...message }: PageRequest): Promise<Reply> {
+  async function get({ permit, conditions, ...message }: PageRequest): Promise<Reply> {
     let { url } = message;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects += 1) {
       guard.checkHost(url.hostname);
       const usual = guard.isAllowed(url.hostname) ? tuning.allowedHost : tuning.publicHost;
       const intervalMs = Math.max(usual.intervalMs, (await permit?.(url))?.intervalMs ?? 0);
-      const reply = await call({ ...message, url, gate: hostGate, key: url.host, limits: { ...usual, intervalMs } });
-      const next = redirectOf(reply);
+      const asked = conditions?.(url);
+      const headers = { ...message.headers, ...asked };
+      const reply = await call({
+        ...message,
+        url,
+        headers,
+        gate: hostGate,
+        key: url.host,
+        limits: { ...usual, intervalMs },
+      });
+      const next = asked && reply.status === 304 ? undefined : redirectOf(reply);
       if (!next) return reply;
       url = next;
     }

@@ -1,50 +1,112 @@
 import { type DocumentParser, type ParsedDocument, shownText } from '../../documents/document.ts';
 import { messageOf } from '../../errors.ts';
-import type { Reader } from '../contract.ts';
+import type { PageOptions, PageOutcome, Reader, Renderer } from '../contract.ts';
 import type { Reply } from '../http/exchange.ts';
 import { FetchFailure } from '../http/failure.ts';
 import type { Fetcher } from '../http/fetcher.ts';
 import { webAddress } from '../http/redirect.ts';
+import { SCRIPT_SHELL } from './notices.ts';
+import { type CachedPage, conditionsOf, createPageCache } from './page-cache.ts';
 import { createRobots } from './robots.ts';
 import { findNotice } from './screen.ts';
 import { createSitemapReader } from './sitemap.ts';
 
 const ACCEPT = 'text/html, application/xhtml+xml, application/pdf;q=0.9, text/*;q=0.8, */*;q=0.5';
+/** What a browser may get past. Other failures, such as robots.txt or a missing page, hold for it too. */
+const BROWSER_MAY_HELP = ['blocked', 'server_error', 'unreadable'];
 
-export function createReader(fetcher: Fetcher, parser: DocumentParser): Reader {
+type Request = PageOptions & { markdown: boolean };
+
+class NeedsBrowser extends FetchFailure {}
+
+export function createReader(fetcher: Fetcher, parser: DocumentParser, renderer?: Renderer): Reader {
   const robots = createRobots(fetcher);
+  const cache = createPageCache();
 
-  async function parse(reply: Reply, signal: AbortSignal | undefined): Promise<ParsedDocument> {
+  async function parse(reply: Reply, { markdown, signal }: Request): Promise<ParsedDocument> {
     const { href, host } = reply.url;
-    const raw = { bytes: reply.bytes, name: href, url: href, contentType: reply.headers['content-type'] };
+    const raw = { bytes: reply.bytes, name: href, url: href, contentType: reply.headers['content-type'], markdown };
     const document = await parser.parse(raw, signal).catch((error) => {
       // Walls and shells often have no text at all, and are the better explanation.
-      if (raw.contentType?.includes('html')) refuseNotice({ title: '', text: '' }, reply);
-      throw new FetchFailure('unreadable', messageOf(error));
+      const isTooLarge = ['document_too_large', 'parse_timeout'].includes(error?.code);
+      if (raw.contentType?.includes('html') && !isTooLarge) refuseNotice({ title: '', text: '' }, reply);
+      throw new FetchFailure(isTooLarge ? 'too_large' : 'unreadable', messageOf(error));
     });
     if (document.format !== 'pdf') refuseNotice({ title: document.title, text: shownText(document) }, reply);
-    if (document.text.trim() === '') throw new FetchFailure('unreadable', `${host} sent a page with no text.`);
+    if ((document.markdown ?? document.text).trim() === '')
+      throw new FetchFailure('unreadable', `${host} sent a page with no text.`);
     return document;
+  }
+
+  async function download(url: URL, request: Request, known: CachedPage | undefined): Promise<CachedPage> {
+    const { signal } = request;
+    const reply = await fetcher.get({
+      url,
+      headers: { accept: ACCEPT },
+      conditions: (hop) => (hop.href === known?.url ? known.conditions : undefined),
+      permit: (hop) => robots.permit(hop, signal),
+      signal,
+    });
+    const fetchedAt = Date.now();
+    if (known && reply.status === 304) return { ...known, fetchedAt };
+    const document = await parse(reply, request);
+    return { url: reply.url.href, source: 'http', fetchedAt, document, conditions: conditionsOf(reply) };
+  }
+
+  async function render(url: URL, request: Request): Promise<CachedPage> {
+    if (!renderer) throw new FetchFailure('unreadable', `${url.host} needs a browser, and none is set up.`);
+    const shown = await renderer.render(url.href, { waitLonger: request.waitLonger, signal: request.signal });
+    const headers = { 'content-type': 'text/html; charset=utf-8' };
+    // The mark outranks the charset that the page declared before the browser decoded it.
+    const reply = { url: webAddress(shown.url), status: 200, headers, bytes: Buffer.from(`\uFEFF${shown.html}`) };
+    return { url: reply.url.href, source: 'browser', fetchedAt: Date.now(), document: await parse(reply, request) };
+  }
+
+  /** Plain HTTP always comes first: it applies robots.txt and the site's pace, and files need no browser. */
+  async function load(url: URL, request: Request, known: CachedPage | undefined): Promise<CachedPage> {
+    try {
+      const page = await download(url, request, known);
+      if (!request.render || page.document.format !== 'html') return page;
+    } catch (error) {
+      const mayHelp = error instanceof FetchFailure && BROWSER_MAY_HELP.includes(error.reason);
+      if (!(request.render ? mayHelp : renderer && error instanceof NeedsBrowser)) throw error;
+    }
+    return render(url, request);
+  }
+
+  async function open(address: string, request: Request): Promise<PageOutcome> {
+    try {
+      const url = webAddress(address);
+      const key = `${request.render ? 'rendered' : 'plain'} ${url.href}`;
+      const cached = cache.get(key);
+      const known = request.markdown && cached?.document.markdown === undefined ? undefined : cached;
+      if (known && request.continued) return { ok: true, ...known };
+      const page = await load(url, request, known);
+      // Research must not replace the copy that someone is paging through.
+      if (request.markdown || (page.conditions && !cached?.document.markdown)) cache.set(key, page);
+      return { ok: true, ...page };
+    } catch (error) {
+      request.signal?.throwIfAborted();
+      const { reason, message, transient, retryAt } =
+        error instanceof FetchFailure ? error : new FetchFailure('unreadable', messageOf(error));
+      return { ok: false, reason, message, transient, ...(retryAt && { retryAt }) };
+    }
   }
 
   return {
     async read(address, signal) {
-      try {
-        const permit = (url: URL) => robots.permit(url, signal);
-        const reply = await fetcher.get({ url: webAddress(address), headers: { accept: ACCEPT }, permit, signal });
-        return { ok: true, url: reply.url.href, document: await parse(reply, signal) };
-      } catch (error) {
-        signal?.throwIfAborted();
-        const { reason, message, transient, retryAt } =
-          error instanceof FetchFailure ? error : new FetchFailure('unreadable', messageOf(error));
-        return { ok: false, reason, message, transient, ...(retryAt && { retryAt }) };
-      }
+      const outcome = await open(address, { markdown: false, signal });
+      if (!outcome.ok) return outcome;
+      const { markdown: _, ...document } = outcome.document;
+      return { ok: true, url: outcome.url, document };
     },
+    page: (address, options) => open(address, { ...options, markdown: true }),
     sitemap: createSitemapReader(fetcher, robots),
   };
 }
 
 function refuseNotice(page: Pick<ParsedDocument, 'title' | 'text'>, { url, bytes }: Reply): void {
   const notice = findNotice(page, bytes);
-  if (notice) throw new FetchFailure(notice.reason, `${url.host} showed ${notice.what}.`);
+  const Failure = notice === SCRIPT_SHELL ? NeedsBrowser : FetchFailure;
+  if (notice) throw new Failure(notice.reason, `${url.host} showed ${notice.what}.`);
 }

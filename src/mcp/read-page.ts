@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { WebhoundError } from '../errors.ts';
+import { detectLanguage } from '../text/language.ts';
+import { plural } from '../text/markdown.ts';
+import { type Passage, relevantPassages } from '../text/relevant-passages.ts';
+import type { Page, ReadFailure } from '../web/contract.ts';
+import type { Reply } from './envelope.ts';
+import { UNTRUSTED } from './present/evidence.ts';
+import { shorten } from './shorten.ts';
+import type { Call } from './tool.ts';
+
+/** Room for the envelope, the summary and the next offset. */
+const RESERVED_BYTES = 400;
+const MAX_LABEL = 300;
+const MAX_ADDRESS = 2000;
+
+/** The parameters that the tools which read a page share. */
+export const pageInput = z.object({
+  url: z.string().trim().describe('A whole http or https address.'),
+  offset: z.number().int().min(0).default(0).describe('Where to start: the next_offset of the piece before.'),
+  max_chars: z.number().int().min(1).default(20_000).describe('The most characters to return.'),
+  query: z.string().trim().max(1000).optional().describe('Return only the passages that match this question.'),
+});
+
+type PageArguments = z.output<typeof pageInput>;
+
+export interface PageText {
+  url: string;
+  /** What answered. */
+  source: string;
+  title: string;
+  markdown: string;
+  warnings?: string[];
+}
+
+export const textOf = ({ url, source, document }: Page): PageText => ({
+  url,
+  source: document.format === 'pdf' ? 'pdf' : source,
+  title: document.title,
+  markdown: document.markdown ?? document.text,
+  warnings: document.warnings,
+});
+
+export async function readPage(args: PageArguments & { render?: boolean }, call: Call): Promise<Reply> {
+  const options = { render: args.render, continued: args.offset > 0, signal: call.signal };
+  const outcome = await call.web.reader.page(args.url, options);
+  return outcome.ok ? presentPage(textOf(outcome), args, call) : presentFailure(args.url, outcome);
+}
+
+export function presentFailure(url: string, { reason, message, transient, retryAt }: ReadFailure): Reply {
+  const error = shorten(message, MAX_ADDRESS);
+  const retry_at = retryAt && new Date(retryAt).toISOString();
+  const wait = retry_at ? `Try again after ${retry_at}.` : 'Try again later.';
+  return {
+    ok: false,
+    summary: `${error} ${transient ? wait : 'Check the address, or use another source.'}`,
+    url: shorten(url, MAX_ADDRESS),
+    success: false,
+    error,
+    code: reason,
+    retryable: transient,
+    retry_at,
+  };
+}
+
+/** One piece of the text, or the passages for a query, within the size that the caller's address allows. */
+export async function presentPage(page: PageText, args: PageArguments, { profile }: Call): Promise<Reply> {
+  const { markdown } = page;
+  const { offset, max_chars, query } = args;
+  if (offset > markdown.length) {
+    throw new WebhoundError('VALIDATION_ERROR', `offset is past the end: the text has ${markdown.length} characters.`, {
+      nextAction: 'Pass the next_offset of the piece before, or 0.',
+    });
+  }
+  const head = {
+    ...UNTRUSTED,
+    url: shorten(page.url, MAX_ADDRESS),
+    success: true,
+    source: page.source,
+    title: shorten(page.title, MAX_LABEL),
+    warnings: page.warnings,
+    total_chars: markdown.length,
+    offset,
+  };
+  const room = profile.pageBytes - RESERVED_BYTES - bytesOf(head);
+  const fit = (text: string) => cut(text, max_chars, room);
+  if (query) {
+    const found = await relevantPassages(markdown, query, detectLanguage(markdown.slice(0, 5000)));
+    const { content, count } = joinPassages(found, fit);
+    const summary = count
+      ? `${plural(count, 'passage')}, best first. To read on from one, pass its offset without query.`
+      : 'No passage has the words of the query. Try other words, or leave query out to read the page.';
+    return { summary, ...head, offset: 0, passage_count: count, content };
+  }
+  const content = fit(markdown.slice(offset));
+  const end = offset + content.length;
+  const truncated = end < markdown.length;
+  const summary = `Characters ${offset} to ${end} of ${markdown.length}.${truncated ? ` Go on with offset ${end}.` : ''}`;
+  return { summary, ...head, truncated, ...(truncated && { next_offset: end }), content };
+}
+
+/** Takes whole passages while they fit. Only the first may be cut short. */
+function joinPassages(passages: Passage[], fit: (text: string) => string): { content: string; count: number } {
+  const texts: string[] = [];
+  for (const { offset, page, heading, columns, text } of passages) {
+    const place = [`offset ${offset}`, page && `page ${page}`, heading && `under "${shorten(heading, MAX_LABEL)}"`];
+    const entry = [`[${place.filter(Boolean).join(', ')}]`, columns, text.trim()].filter(Boolean).join('\n');
+    const joined = [...texts, entry].join('\n\n');
+    if (texts.length > 0 && fit(joined) !== joined) break;
+    texts.push(entry);
+  }
+  return { content: fit(texts.join('\n\n')), count: texts.length };
+}
+
+const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+/** The start of a text, within both limits. It holds at least one character, and never half of one. */
+function cut(text: string, maxChars: number, maxBytes: number): string {
+  let end = Math.min(text.length, maxChars, maxBytes);
+  while (end > 1 && bytesOf(text.slice(0, end)) > maxBytes) end = Math.floor(end * 0.97);
+  if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end += end > 1 ? -1 : 1;
+  return text.slice(0, end);
+}
