@@ -6,7 +6,7 @@ import { gatherPool, type Pool } from './candidates.ts';
 import { quotesFrom } from './quotes.ts';
 import { pointerTo, rivalsOf } from './rivals.ts';
 import { type Choice, select, support } from './select.ts';
-import { POINTED } from './weights.ts';
+import { POINTED, SURVEY } from './weights.ts';
 
 const WELL_SUPPORTED = 1.3;
 const KEY_SURVEY_FINDINGS = 4;
@@ -26,7 +26,7 @@ function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
   if (share < 1) return [];
   const isKey = (choice: Choice, at: number) =>
     pool.ask.kind === 'survey'
-      ? at < KEY_SURVEY_FINDINGS
+      ? at < KEY_SURVEY_FINDINGS && choice.gain >= SURVEY.key * (chosen[0]?.gain ?? 0)
       : (at === 1 && (choice.via !== undefined || choice.candidate.aboutness > 0.5)) ||
         choice.gain >= POINTED.key * (chosen[0]?.gain ?? 0) ||
         (choice.via !== undefined &&

@@ -81,7 +81,9 @@ export const SURVEY = {
   newTerms: 0.2,
   redundancy: 0.3,
   sameSource: 0.8,
+  /** Against the first passage's gain, as for a pointed question. */
   least: 0.3,
+  key: 0.65,
 };
 
 /** What a sentence gains towards being quoted, beside the question's terms that it adds. */
