@@ -53,7 +53,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
   try {
     const parser = createDocumentParser();
     atClose(() => parser.close());
-    const web = createLiveWeb({ rebuilt: live.rebuilt, parser, database: () => store.db, tuning });
+    const web = createLiveWeb({ settings, rebuilt: live.rebuilt, parser, database: () => store.db, tuning });
     atClose(() => web.close());
     // The port comes before the data, so that a second server fails at once and runs no session.
     const listener = await listen(settings.port);
@@ -102,6 +102,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
 
     if (trial) return { close, closed };
 
+    await web.searxng.refresh();
     atClose(live.watch((error) => log.error({ err: error }, 'The settings file was not applied')));
 
     const { home, port, publicUrl: url } = settings;

@@ -8,7 +8,7 @@ import type { Files } from './sessions/files.ts';
 import type { Settings } from './settings.ts';
 import type { Store } from './store/store.ts';
 import type { Attachments } from './web/attachments.ts';
-import type { Web } from './web/web.ts';
+import type { LiveWeb } from './web/live-web.ts';
 
 /** What tools and routes work with. */
 export interface Services {
@@ -18,7 +18,7 @@ export interface Services {
   sessions: Sessions;
   files: Files;
   attachments: Attachments;
-  web: Web;
+  web: LiveWeb;
   citations: Citations;
   exports: Exports;
   models: ModelService;

@@ -17,6 +17,7 @@ import { apiRoutes } from './api/serve.ts';
 import { allowUnstatedLength } from './bodies.ts';
 import { type Authenticated, requireCaller } from './credentials.ts';
 import { creditRoutes } from './credit-routes.ts';
+import { doctorRoutes } from './doctor-routes.ts';
 import { downloadRoutes, exportRoutes } from './export-routes.ts';
 import { fileRoutes, uploadLinkRoutes } from './file-routes.ts';
 import { ownerRoutes } from './owner-routes.ts';
@@ -78,6 +79,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
   app.route(API, exportRoutes(services));
   app.route(API, ownerRoutes(accounts, stop));
   app.route(API, creditRoutes(accounts, services));
+  app.route(API, doctorRoutes(accounts, services.web));
   app.route(API, settingsRoutes(accounts, live));
   app.route('/', uploadLinkRoutes(services));
   app.route('/', downloadRoutes(services));

@@ -5,11 +5,17 @@ import { createFetcher } from './http/fetcher.ts';
 import { createLocalGate } from './http/gate.ts';
 import { createSharedGate } from './http/gate-shared.ts';
 import { createSearch } from './search/search.ts';
+import { createSearxngFinder, type SearxngFinder } from './search/searxng-finder.ts';
 import { DEFAULT_TUNING, type WebTuning } from './tuning.ts';
 import { createWeb, type Web } from './web.ts';
 
+export interface LiveWeb extends Web {
+  searxng: SearxngFinder;
+}
+
 interface LiveWebOptions {
-  rebuilt(build: (settings: Settings) => Web): () => Web;
+  settings: Settings;
+  rebuilt<Part>(build: (settings: Settings) => Part): () => Part;
   parser: DocumentParser;
   /** Not called before the first request, so the settings can be checked before the database is opened. */
   database(): Database;
@@ -17,23 +23,40 @@ interface LiveWebOptions {
 }
 
 /** Each request goes by the settings of the moment that it begins, and a change breaks none off. */
-export function createLiveWeb({ rebuilt, parser, database, tuning }: LiveWebOptions): Web {
+export function createLiveWeb({ settings: current, rebuilt, parser, database, tuning }: LiveWebOptions): LiveWeb {
   // A site's pace and a backend's block outlast a change of settings.
   const { shortWaitMs } = { ...DEFAULT_TUNING, ...tuning };
   const gate = createSharedGate(database, shortWaitMs);
   const hostGate = createLocalGate(shortWaitMs);
   const built: Web[] = [];
-  const latest = rebuilt((settings) => {
+  const searxng = createSearxngFinder(current, { ...DEFAULT_TUNING, ...tuning });
+
+  function build(settings: Settings): Web {
     const web = createWeb({ settings, parser, tuning, gate, hostGate });
     built.push(web);
     return web;
+  }
+
+  const webs = rebuilt((settings) => {
+    const asSet = build(settings);
+    const byAddress = new Map<string, Web>();
+    return (searxngUrl: string | undefined) => {
+      if (!searxngUrl) return asSet;
+      const web = byAddress.get(searxngUrl) ?? build({ ...settings, searxngUrl });
+      byAddress.set(searxngUrl, web);
+      return web;
+    };
   });
+  const latest = () => webs()(searxng.found());
+  const refreshed = () => searxng.refresh().then(latest);
+
   return {
+    searxng,
     search: {
       get backends() {
         return latest().search.backends;
       },
-      search: (request) => latest().search.search(request),
+      search: async (request) => (await refreshed()).search.search(request),
     },
     reader: {
       read: (url, signal) => latest().reader.read(url, signal),

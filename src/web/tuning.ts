@@ -3,6 +3,9 @@ import type { Limits } from './http/gate.ts';
 
 const MEGABYTE = 1024 * 1024;
 
+/** SearXNG's own default port, and its container's. */
+export const USUAL_SEARXNG = ['http://127.0.0.1:8888', 'http://127.0.0.1:8080'];
+
 /** What tests and benchmarks may replace. Users change none of it. */
 export interface WebTuning {
   /** How long a server may stay silent, or nearly so, before or within its reply. */
@@ -20,6 +23,8 @@ export interface WebTuning {
   allowedHost: Limits;
   /** By backend name. `restMs` is how long a backend is left alone after it blocks us. */
   backends: Record<string, { url?: string; limits?: Partial<Limits>; restMs?: number }>;
+  /** Where to look for a SearXNG when none is set. Only `webhound serve` names any, so a test never meets a real one. */
+  localSearxng: string[];
   resolve(hostname: string): Promise<{ address: string; family: number }[]>;
 }
 
@@ -33,5 +38,6 @@ export const DEFAULT_TUNING: WebTuning = {
   publicHost: { concurrency: 2, intervalMs: 500 },
   allowedHost: { concurrency: 8, intervalMs: 0 },
   backends: {},
+  localSearxng: [],
   resolve: (hostname) => lookup(hostname, { all: true }),
 };

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { version } from '../../package.ts';
 import { readSettings } from '../../settings.ts';
 import { versionNotice } from '../install/upgrade-notice.ts';
-import { callTool, parseReply } from '../server/api.ts';
+import { callRoute, callTool, parseReply } from '../server/api.ts';
 import { muteVersionNotice } from '../server/find.ts';
 import { logPath } from '../server/log-file.ts';
 import { ensureServer } from '../server/start.ts';
@@ -16,6 +16,8 @@ const Health = z.object({
   errors: z.array(z.string()),
   suggestions: z.array(z.string()),
 });
+
+const Searxng = z.object({ address: z.string().optional(), problem: z.string().optional() });
 
 /** Prints each fact as soon as it is known, so that what comes before a failure is still there. */
 export async function doctor(): Promise<void> {
@@ -40,11 +42,15 @@ async function examine(): Promise<void> {
   if (notice) fact('Upgrade', notice);
   fact('For editors', `${server.url}/mcp`);
 
+  // First, as it may find a SearXNG that has just been started. An older server has no such check.
+  const searxng = notice ? {} : parseReply(Searxng, await callRoute(server, 'GET', '/server/searxng'));
   const { in_use, errors, suggestions } = parseReply(Health, await callTool(server, 'webhound_health'));
   for (const [part, value] of Object.entries(in_use))
     fact(part.charAt(0).toUpperCase() + part.slice(1), describe(value));
-  for (const error of errors) fact('Problem', error);
-  if (errors.length > 0) process.exitCode = 1;
+  if (searxng.address) fact('SearXNG', searxng.address);
+  const problems = errors.concat(searxng.problem ?? []);
+  for (const problem of problems) fact('Problem', problem);
+  if (problems.length > 0) process.exitCode = 1;
   if (suggestions.length === 0) return;
   print(`\nWhat would make results better:\n${suggestions.map((it) => `- ${it}`).join('\n')}`);
   print('\nTo change a setting, run `webhound config set NAME VALUE`.');

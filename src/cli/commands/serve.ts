@@ -1,6 +1,7 @@
 import type { App } from '../../app.ts';
 import { messageOf, WebhoundError } from '../../errors.ts';
 import { readSettings, withoutShellKeys } from '../../settings.ts';
+import { USUAL_SEARXNG } from '../../web/tuning.ts';
 import { refuseHalfUpgrade, refuseStrayTrial } from '../install/upgrade-recovery.ts';
 import type { StartReport } from '../server/launch.ts';
 import { trimLog } from '../server/log-file.ts';
@@ -20,7 +21,7 @@ export async function serve({ background = false, trial }: { background?: boolea
     await (trial ? refuseStrayTrial : refuseHalfUpgrade)(settings.home);
     // Loaded only now, so that a bad setting is refused without the wait.
     const { startApp } = await import('../../app.ts');
-    app = await startApp({ env: process.env, background, trial });
+    app = await startApp({ env: process.env, background, trial }, { localSearxng: USUAL_SEARXNG });
   } catch (error) {
     const code = error instanceof WebhoundError ? error.code : 'SERVER_START_FAILED';
     reportStart({ ready: false, code, message: explain(error) });

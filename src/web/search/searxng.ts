@@ -2,6 +2,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
 import type { Hit } from '../contract.ts';
 import { FetchFailure } from '../http/failure.ts';
+import type { Fetcher } from '../http/fetcher.ts';
 import { type Backend, readJson, SearchFailure } from './backend.ts';
 import { quoteCommands } from './query.ts';
 
@@ -27,9 +28,7 @@ export const searxng: Backend = {
   unavailable: ({ searxngUrl }) => (searxngUrl ? undefined : 'SEARXNG_URL is not set'),
 
   connect({ settings, fetcher, tuning }) {
-    const base = new URL(tuning.url ?? settings.searxngUrl ?? '');
-    const endpoint = `${base.origin}${base.pathname.replace(/(\/search)?\/*$/, '')}/search`;
-    const headers = { accept: 'application/json', 'accept-language': 'en', ...basicAuth(base) };
+    const { endpoint, headers } = searchPageOf(new URL(tuning.url ?? settings.searxngUrl ?? ''));
     const limits = { concurrency: 6, intervalMs: 0, ...tuning.limits };
     let workingEngines: string[] = [];
 
@@ -49,6 +48,23 @@ export const searxng: Backend = {
     };
   },
 };
+
+const searchPageOf = (base: URL) => ({
+  endpoint: `${base.origin}${base.pathname.replace(/(\/search)?\/*$/, '')}/search`,
+  headers: { accept: 'application/json', 'accept-language': 'en', ...basicAuth(base) },
+});
+
+/** Throws what a search would. SearXNG checks the format first, and then refuses the missing query with a 400. */
+export async function checkJsonFormat(fetcher: Fetcher, base: URL): Promise<void> {
+  const { endpoint, headers } = searchPageOf(base);
+  const call = { url: new URL(`${endpoint}?format=json`), headers, key: KEY, configured: true, retry: false };
+  try {
+    const reply = await fetcher.call({ ...call, limits: { concurrency: 1, intervalMs: 0 } });
+    if (!readJson(reply, Answer)) throw wrongAddress('did not answer with search results in JSON');
+  } catch (error) {
+    if (!(error instanceof FetchFailure && error.status === 400)) explain(error);
+  }
+}
 
 function toHit({ url, title, content, publishedDate }: Answer['results'][number]): Hit {
   const publishedAt = /^\d{4}-\d\d-\d\d/.exec(publishedDate)?.[0];

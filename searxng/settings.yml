@@ -1,0 +1,15 @@
+# SearXNG for Webhound: see docs/searxng.md. The secret key comes from SEARXNG_SECRET.
+use_default_settings: true
+
+server:
+  # A container ignores this: there, publishing the port on 127.0.0.1 keeps it private.
+  bind_address: "127.0.0.1"
+  port: 8888
+  # The limiter allows a program only a few requests an hour.
+  limiter: false
+  public_instance: false
+
+search:
+  formats:
+    - html
+    - json
