@@ -6,7 +6,7 @@ import { createLiveSettings, type Launch } from './config/live.ts';
 import { createDocumentParser } from './documents/parser.ts';
 import { createExports } from './exports/exports.ts';
 import { createLog } from './log.ts';
-import { billedModels } from './mcp/present/engine.ts';
+import { billable } from './mcp/present/engine.ts';
 import { createLiveModels } from './models/service.ts';
 import { packageRoot, version } from './package.ts';
 import { extractiveEngine } from './research/engines/extractive/engine.ts';
@@ -71,7 +71,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     };
     const advance: Hound['advance'] = (...step) => createHound(engine()).advance(...step);
     const hound = { start: startResearch, advance };
-    const isFree = () => billedModels(models.current()).length === 0;
+    const isFree = () => billable(models.current(), web.search).length === 0;
     const sessions = await createSessions({ store, hound, web, settings, isFree, onError, idle: trial });
     atClose(() => sessions.close());
     const credits = createCredits({ db, settings, sessions });

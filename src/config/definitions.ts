@@ -23,6 +23,14 @@ export interface Definition {
 const paidKey = (name: string, provider: string) =>
   ({ name, meaning: `A key for ${provider}`, parser: parsers.apiKey, secret: 'whole', spendsMoney: true }) as const;
 
+const searchPrice = (name: string, provider: string, dollars: string) =>
+  ({
+    name,
+    meaning: `What ${provider} charges you for a search, in dollars`,
+    parser: parsers.dollarsAsMicros,
+    default: dollars,
+  }) as const;
+
 const providerAddress = (name: string, provider: string) =>
   ({ name, meaning: `Another address for ${provider}`, parser: parsers.apiAddress }) as const;
 
@@ -62,7 +70,7 @@ export const DEFINITIONS = {
   },
   searchBackends: {
     name: 'WEBHOUND_SEARCH',
-    meaning: 'The only search backends to use, of `searxng`, `duckduckgo`, `wikipedia`. Without it, all that can be',
+    meaning: 'The only [search backends](web.md#search) to use. Without it, all that can be',
     parser: parsers.lowerCaseList,
   },
   searxngUrl: {
@@ -77,6 +85,14 @@ export const DEFINITIONS = {
     parser: parsers.apiKey,
     secret: 'whole',
   },
+  braveKey: paidKey('BRAVE_API_KEY', 'Brave search'),
+  tavilyKey: paidKey('TAVILY_API_KEY', 'Tavily search'),
+  exaKey: paidKey('EXA_API_KEY', 'Exa search'),
+  serperKey: paidKey('SERPER_API_KEY', 'Serper search'),
+  bravePrice: searchPrice('WEBHOUND_BRAVE_PRICE', 'Brave', '0.005'),
+  tavilyPrice: searchPrice('WEBHOUND_TAVILY_PRICE', 'Tavily', '0.008'),
+  exaPrice: searchPrice('WEBHOUND_EXA_PRICE', 'Exa', '0.007'),
+  serperPrice: searchPrice('WEBHOUND_SERPER_PRICE', 'Serper', '0.001'),
   allowHosts: {
     name: 'WEBHOUND_ALLOW_HOSTS',
     meaning: 'Hosts or CIDR ranges that may be read although they are private',

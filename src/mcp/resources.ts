@@ -13,6 +13,7 @@ A session's budget, from $${MIN_BUDGET_USD} to $${MAX_BUDGET_USD}, caps its \`co
 | Operation | Counts towards \`cost\` | Billed |
 |---|---|---|
 | A search on a free backend | $${toDollars(EFFORT_PRICES.search)} | No |
+| A search on a paid backend | The same, or its price if that is more | Its price |
 | Reading a page | $${toDollars(EFFORT_PRICES.page)} | No |
 | A local model | A nominal price by the token | No |
 | A provider's model | The provider's price | Yes: by the provider, to the owner of the key |

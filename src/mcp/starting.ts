@@ -3,7 +3,7 @@ import { toDollars } from '../money.ts';
 import type { StartRequest } from '../sessions/contract.ts';
 import { MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from '../sessions/limits.ts';
 import { context_session_ids, file_ids } from './parameters.ts';
-import { billedModels, describeEngine, modelAlert, presentEngine } from './present/engine.ts';
+import { billable, describeEngine, modelAlert, presentEngine } from './present/engine.ts';
 import { presentSnapshot } from './present/session.ts';
 import type { Call } from './tool.ts';
 
@@ -35,7 +35,7 @@ export const startParameters = {
 export async function start(
   args: z.output<z.ZodObject<typeof startParameters>>,
   own: Pick<StartRequest, 'outputInstructions' | 'table'>,
-  { sessions, caller, settings, models: modelService }: Call,
+  { sessions, caller, settings, web, models: modelService }: Call,
 ) {
   const { models, problem, warnings } = await modelService.status();
   if (problem) throw problem;
@@ -57,10 +57,10 @@ export async function start(
   const reply = {
     summary: deduplicated
       ? 'This request had already started a session, so no other was started.'
-      : `Started, with ${describeEngine(models, session.budget)}`,
+      : `Started, with ${describeEngine(models, web.search, session.budget)}`,
     ...snapshot,
-    ...presentEngine(models),
-    max_billed_usd: toDollars(billedModels(models).length > 0 ? session.budget : 0),
+    ...presentEngine(models, web.search),
+    max_billed_usd: toDollars(billable(models, web.search).length > 0 ? session.budget : 0),
     alerts: [...snapshot.alerts, ...warnings.map(modelAlert)],
     ...(session.freeCredit > 0 && { free_run: { reserved: true, included_value_usd: toDollars(session.freeCredit) } }),
     session_started: !deduplicated,

@@ -36,6 +36,7 @@ import { updateSidecarNote } from './tools/update-sidecar-note.ts';
 import { uploadFile } from './tools/upload-file.ts';
 import { wait } from './tools/wait.ts';
 import { watch } from './tools/watch.ts';
+import { webSearch } from './tools/web-search.ts';
 
 /** Every tool, as data. Importing this starts nothing. */
 export const tools: Tool[] = [
@@ -76,4 +77,5 @@ export const tools: Tool[] = [
   setBudget,
   fetchPage,
   fetchPdf,
+  webSearch,
 ];

@@ -1,22 +1,45 @@
-import { EFFORT_PRICES } from '../money.ts';
-import type { ReadFailure, SearchOutcome } from '../web/contract.ts';
+import { WebhoundError } from '../errors.ts';
+import { EFFORT_PRICES, type Micros } from '../money.ts';
+import type { BackendProblem, PaidSearch, ReadFailure, Search, SearchOutcome } from '../web/contract.ts';
 import type { Ports } from './ports.ts';
 
 // Every request of the harness goes through the ledger here. Each gives undefined when the budget cannot carry it.
 
 export type PageResult = { ok: true; snapshotId: string } | ReadFailure;
 
-export function paidSearch(
+/** What a search takes from the budget. A paid backend's price is part of it, so a key does not make research shallower. */
+export const searchPrice = ({ paid }: Search): Micros => Math.max(EFFORT_PRICES.search, paid?.[0]?.price ?? 0);
+
+/** At the daily cap the free backends go on, and the paid one is among the problems. */
+export async function paidSearch(
   ports: Ports,
   request: { query: string; page: number; language: string },
   occasion: string,
 ): Promise<SearchOutcome | undefined> {
   const key = `search:${occasion}:${request.page}:${request.query}`;
-  return ports.ledger.spend({ key, kind: 'search', phase: 'searching', worstCase: EFFORT_PRICES.search }, async () => {
-    const result = await ports.search.search({ ...request, signal: ports.signal });
-    const answered = result.answeredBy.length > 0;
-    const provider = result.answeredBy.join('+') || 'none';
-    return { result, cost: answered ? EFFORT_PRICES.search : 0, billed: 0, provider, unfinished: !answered };
+
+  function spend(reserved?: PaidSearch, leftOut: BackendProblem[] = []) {
+    const worstCase = reserved ? searchPrice(ports.search) : EFFORT_PRICES.search;
+    const call = { key, kind: 'search', phase: 'searching', worstCase, billedWorstCase: reserved?.price } as const;
+    return ports.ledger.spend<SearchOutcome>(call, async () => {
+      const outcome = await ports.search.search({ ...request, reserved, signal: ports.signal });
+      const { answeredBy, problems, billed = 0, possiblyBilled = 0 } = outcome;
+      const answered = answeredBy.length > 0;
+      return {
+        result: { ...outcome, problems: [...problems, ...leftOut] },
+        cost: Math.max(answered ? EFFORT_PRICES.search : 0, billed, possiblyBilled),
+        billed,
+        provider: answeredBy.join('+') || 'none',
+        unfinished: !answered,
+        uncertain: possiblyBilled > 0,
+      };
+    });
+  }
+
+  const paid = request.page === 1 ? ports.search.paid?.[0] : undefined;
+  return spend(paid).catch((error) => {
+    if (!paid || !(error instanceof WebhoundError) || error.code !== 'DAILY_CAP_REACHED') throw error;
+    return spend(undefined, [{ backend: paid.name, reason: 'misconfigured', message: error.message }]);
   });
 }
 

@@ -1,3 +1,4 @@
+import { searchPrice } from './calls.ts';
 import { checkpointQuestion } from './checkpoint.ts';
 import { datasetWork } from './datasets/work.ts';
 import { openDesk } from './desk.ts';
@@ -90,7 +91,13 @@ async function runCycle(
     for (const hint of hints) await takeHint(work, hint);
     // Waiting costs nothing, so in an outage only the leads that it held up are tried.
     const { leads, depth } = await work.propose(state.outage !== undefined && state.agenda.length > 0);
-    plan = choosePlan(state, [...state.agenda, ...leads], depth, budget - state.spent - engine.holdBack(desk));
+    plan = choosePlan(
+      state,
+      [...state.agenda, ...leads],
+      depth,
+      budget - state.spent - engine.holdBack(desk),
+      searchPrice(desk.ports.search),
+    );
     // A page that the user gave is not proposed again, so it waits here for more budget.
     state.agenda = state.agenda.filter((lead) => lead.kind === 'page' && plan.unaffordable.includes(lead));
   }

@@ -50,7 +50,13 @@ function repeatCheck(state: ResearchState): (lead: Lead) => boolean {
 }
 
 /** Keeps the leads that are new and that the money can carry, in their order. */
-export function choosePlan(state: ResearchState, proposed: Lead[], depth: Depth, money: Micros): Plan {
+export function choosePlan(
+  state: ResearchState,
+  proposed: Lead[],
+  depth: Depth,
+  money: Micros,
+  searchPrice: Micros,
+): Plan {
   const isRepeat = repeatCheck(state);
   const searchLimit = Math.max(depth.searchesPerCycle, state.questions.length);
   const onWeb = usesWeb(state);
@@ -63,8 +69,7 @@ export function choosePlan(state: ResearchState, proposed: Lead[], depth: Depth,
     const isWanted =
       lead.kind === 'page' ? onWeb : lead.isHinted || searches.filter((it) => !it.isHinted).length < searchLimit;
     if (!isWanted || isRepeat(lead)) continue;
-    const webPrice =
-      lead.kind === 'page' ? EFFORT_PRICES.page : EFFORT_PRICES.search + FEWEST_PAGES * EFFORT_PRICES.page;
+    const webPrice = lead.kind === 'page' ? EFFORT_PRICES.page : searchPrice + FEWEST_PAGES * EFFORT_PRICES.page;
     const price = onWeb ? webPrice : 0;
     if (price > left) {
       unaffordable.push(lead);

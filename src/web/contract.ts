@@ -1,4 +1,12 @@
 import type { ParsedDocument } from '../documents/document.ts';
+import type { Micros } from '../money.ts';
+
+export const TIME_RANGES = ['day', 'week', 'month', 'year'] as const;
+
+export interface PaidSearch {
+  name: string;
+  price: Micros;
+}
 
 /** A search result. It is a lead, never evidence. */
 export interface Hit {
@@ -22,6 +30,10 @@ export interface SearchOutcome {
   hits: Hit[];
   answeredBy: string[];
   problems: BackendProblem[];
+  /** The reserved price, if the paid backend answered. */
+  billed?: Micros;
+  /** The reserved price, if it failed in a way that may have been charged for. */
+  possiblyBilled?: Micros;
 }
 
 export interface SearchRequest {
@@ -30,12 +42,21 @@ export interface SearchRequest {
   language?: string;
   /** From 1. Backends that cannot page are left out of later pages. */
   page?: number;
+  /** Backends that cannot keep to it are left out. */
+  timeRange?: (typeof TIME_RANGES)[number];
+  /** The one backend to ask, with no fallback. */
+  only?: string;
+  searxEngines?: string[];
+  /** The paid backend whose price the caller has reserved. No other paid one is asked. */
+  reserved?: PaidSearch;
   signal?: AbortSignal;
 }
 
 export interface Search {
   /** The names of the backends in use. Empty when the settings leave none. */
   readonly backends: string[];
+  /** Those of them that charge, the preferred one first. They give one page of results. */
+  readonly paid?: PaidSearch[];
   /** Throws only when aborted. */
   search(request: SearchRequest): Promise<SearchOutcome>;
 }

@@ -56,6 +56,9 @@ export function createLiveWeb({ settings: current, rebuilt, parser, database, tu
       get backends() {
         return latest().search.backends;
       },
+      get paid() {
+        return latest().search.paid;
+      },
       search: async (request) => (await refreshed()).search.search(request),
     },
     reader: {

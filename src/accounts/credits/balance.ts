@@ -9,7 +9,7 @@ export const HOLDS_CREDITS = sql<boolean>`status not in ('completed', 'stopped',
 export const UNSPENT = sql<Micros>`greatest(0, budget - greatest(spent, free_credit))`;
 
 /** All that the user in `users` has ever been charged. */
-export const CHARGED = sql<Micros>`(charged_for_deleted + (
+export const CHARGED = sql<Micros>`(charged_for_deleted + charged_for_searches + (
   select coalesce(sum(greatest(0, spent - free_credit)), 0) from sessions where owner_id = users.id
 ))::bigint`;
 

@@ -4,6 +4,7 @@ import type { Micros } from '../../money.ts';
 import type { Database } from '../../store/store.ts';
 import { type Defaults, readDefaults, saveDefaults } from '../defaults.ts';
 import { type Balance, CHARGED, readBalance } from './balance.ts';
+import { chargeSearch, type SearchCharge } from './search-charge.ts';
 
 export interface Account {
   balance: Balance;
@@ -24,6 +25,8 @@ export interface Credits {
   /** Of the sessions that have not been deleted. */
   usage(userId: string, days: number): Promise<AccountUsage>;
   saveDefaults(userId: string, changes: Partial<Defaults>): Promise<Defaults>;
+  /** Throws a WebhoundError when the user's credits or the daily cap cannot carry it. */
+  chargeSearch(userId: string, price: Micros): Promise<SearchCharge>;
   grant(userId: string, amount: Micros): Promise<void>;
   /** Leaves the user this much to spend from now on. Gives the sessions that it no longer covers, which have ended. */
   cap(userId: string, amount: Micros): Promise<string[]>;
@@ -32,7 +35,7 @@ export interface Credits {
 
 interface CreditParts {
   db: Database;
-  settings: { freeRun: boolean };
+  settings: { freeRun: boolean; dailyCap: Micros };
   sessions: { endUncovered(ownerId: string): Promise<string[]> };
 }
 
@@ -57,6 +60,7 @@ export function createCredits({ db, settings, sessions }: CreditParts): Credits 
     }),
     usage: (userId, days) => readAccountUsage(db, userId, days),
     saveDefaults: (userId, changes) => saveDefaults(db, userId, changes),
+    chargeSearch: (userId, price) => chargeSearch(db, userId, price, settings.dailyCap),
     async grant(userId, amount) {
       const granted = await updateUser(userId)
         .set({ credit_limit: sql`credit_limit + ${amount}` })

@@ -1,21 +1,28 @@
 import { type Model, type Models, ROLES } from '../../models/contract.ts';
 import { formatDollars, type Micros } from '../../money.ts';
+import type { Search } from '../../web/contract.ts';
 
 const namesOf = (models: Model[]): string[] => [...new Set(models.map(({ id }) => id))];
 
-export const billedModels = (models: Models | undefined): string[] =>
+const billedModels = (models: Models | undefined): string[] =>
   namesOf(Object.values(models ?? {}).filter(({ isBilled }) => isBilled));
 
-export const presentEngine = (models: Models | undefined) => ({
+/** The models and the search backend that a session can be billed for. */
+export const billable = (models: Models | undefined, { paid = [] }: Search): string[] => [
+  ...billedModels(models),
+  ...paid.slice(0, 1).map(({ name }) => `${name} search`),
+];
+
+export const presentEngine = (models: Models | undefined, search: Search) => ({
   engine: models ? 'model' : 'extractive',
   ...(models && { models: Object.fromEntries(ROLES.map((role) => [role, models[role].id])) }),
-  billable: billedModels(models),
+  billable: billable(models, search),
 });
 
 /** Completes "Started, with ...". */
-export function describeEngine(models: Models | undefined, budget: Micros): string {
+export function describeEngine(models: Models | undefined, search: Search, budget: Micros): string {
   const engine = models ? `the model engine (${namesOf(Object.values(models)).join(', ')})` : 'the extractive engine';
-  const billed = billedModels(models);
+  const billed = billable(models, search);
   const amount = formatDollars(budget);
   return billed.length === 0
     ? `${engine} and an effort budget of ${amount}. Nothing can be billed.`

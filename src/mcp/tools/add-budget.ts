@@ -20,7 +20,7 @@ export const addBudget = defineTool({
     file_ids,
     context_session_ids,
   }),
-  async run(args, { sessions, caller, settings, models }) {
+  async run(args, { sessions, caller, settings, models, web }) {
     const willRun = await models.ready();
     const { session, previousBudget, resumed } = await sessions.addBudget(caller.userId, args.session_id, {
       amountUsd: args.amount,
@@ -31,7 +31,7 @@ export const addBudget = defineTool({
     return {
       summary: `The budget was raised from ${formatDollars(previousBudget)}. ${summaryOf(session)}`,
       ...presentSnapshot(session, settings.publicUrl),
-      ...presentEngine(willRun),
+      ...presentEngine(willRun, web.search),
       amount: args.amount,
       amount_added: args.amount,
       previous_budget: toDollars(previousBudget),

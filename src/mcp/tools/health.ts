@@ -42,7 +42,7 @@ export const health = defineTool({
       errors,
       ...account,
       in_use: {
-        ...(problem ? { engine: 'none' } : presentEngine(models)),
+        ...(problem ? { engine: 'none' } : presentEngine(models, call.web.search)),
         ...inUse,
         browser: findBrowser(call.settings.browser) ?? 'none',
         embeddings: 'none',

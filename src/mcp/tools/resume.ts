@@ -20,7 +20,7 @@ export const resume = defineTool({
     file_ids,
     context_session_ids,
   }),
-  async run(args, { sessions, caller, settings, models }) {
+  async run(args, { sessions, caller, settings, models, web }) {
     const willRun = await models.ready();
     const session = await sessions.resume(caller.userId, args.session_id, {
       additionalBudgetUsd: args.additional_budget,
@@ -31,7 +31,7 @@ export const resume = defineTool({
     return {
       summary: summaryOf(session),
       ...presentSnapshot(session, settings.publicUrl),
-      ...presentEngine(willRun),
+      ...presentEngine(willRun, web.search),
       resumed: true,
       additional_budget: args.additional_budget,
       guidance_added: Boolean(args.guidance?.trim()),

@@ -12,7 +12,7 @@ export interface CheckLedger extends Ledger {
 const yesterday = sql<Date>`now() - interval '1 day'`;
 
 /** Counts a call's worst case towards today's cap, and gives the day. After a crash it stays counted. */
-async function holdForToday(db: Database, amount: Micros, dailyCap: Micros): Promise<string> {
+export async function holdForToday(db: Database, amount: Micros, dailyCap: Micros): Promise<string> {
   const { rows } = await sql<{ day: string; tomorrow: string; held: boolean }>`
     with today as (select (now() at time zone 'utc')::date as day),
     held as (

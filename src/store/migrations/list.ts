@@ -11,6 +11,7 @@ import * as credits from './009-credits.ts';
 import * as uploads from './010-uploads.ts';
 import * as shareLinks from './011-share-links.ts';
 import * as noCreditsAtFirst from './012-no-credits-at-first.ts';
+import * as searchCharges from './013-search-charges.ts';
 import * as serviceGates from './014-service-gates.ts';
 
 /** A migration that has been released never changes: add another. */
@@ -27,5 +28,6 @@ export const MIGRATIONS: Record<string, Migration> = {
   '010-uploads': uploads,
   '011-share-links': shareLinks,
   '012-no-credits-at-first': noCreditsAtFirst,
+  '013-search-charges': searchCharges,
   '014-service-gates': serviceGates,
 };

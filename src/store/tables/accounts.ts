@@ -10,6 +10,8 @@ export interface AccountTables {
     /** The most that the user may ever be charged, in millionths of a dollar. 0 at first, and null for no cap. */
     credit_limit: Generated<number | null>;
     charged_for_deleted: Generated<number>;
+    /** For paid searches outside any session. */
+    charged_for_searches: Generated<number>;
     free_run_used: Generated<boolean>;
     default_budget: number | null;
     default_product: 'report' | 'dataset' | null;

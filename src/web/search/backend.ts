@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Micros } from '../../money.ts';
 import type { Settings } from '../../settings.ts';
 import type { BackendProblem, Hit, SearchRequest } from '../contract.ts';
 import type { Reply } from '../http/exchange.ts';
@@ -19,6 +20,10 @@ export interface Backend {
   /** `web` and `reference` are always asked. A `reserve` is asked only when no `web` backend answered well. */
   role: 'web' | 'reference' | 'reserve';
   canPage: boolean;
+  /** It cannot keep to a time range. */
+  undated?: true;
+  /** Real money for one search. */
+  price?(settings: Settings): Micros;
   /** What the settings lack for it, as a clause, if anything. */
   unavailable(settings: Settings): string | undefined;
   /** The function gives the hits, best first. It throws when it could not search, and never hides that as no hits. */

@@ -39,9 +39,14 @@ export const duckduckgo: Backend = {
       throw new SearchFailure('blocked', message, retryAt);
     }
 
-    return async ({ query, signal }) => {
+    return async ({ query, timeRange, signal }) => {
       const q = shorten(quoteCommands(query, COMMAND), MAX_QUERY_CHARS);
-      const body = new URLSearchParams({ q, b: '', kl: 'wt-wt' }).toString();
+      const body = new URLSearchParams({
+        q,
+        b: '',
+        kl: 'wt-wt',
+        ...(timeRange && { df: timeRange.charAt(0) }),
+      }).toString();
       const reply = await fetcher.call({ ...call, body, signal }).catch((error) => {
         if (error instanceof FetchFailure && [403, 418, 429].includes(error.status ?? 0)) return rest();
         throw error;

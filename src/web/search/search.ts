@@ -6,13 +6,14 @@ import type { WebTuning } from '../tuning.ts';
 import { type Backend, type BackendContext, SearchFailure } from './backend.ts';
 import { BACKENDS } from './backends.ts';
 import { mergeHits } from './merge.ts';
+import { UncertainCharge } from './paid.ts';
 import { languageCode } from './query.ts';
 
 /** With this many hits from a search of the whole web, no reserve is spent. */
 const ENOUGH_HITS = 3;
 
 type Connected = Backend & { search: ReturnType<Backend['connect']> };
-type Answer = { backend: Backend; hits: Hit[]; problem?: BackendProblem };
+type Answer = { backend: Backend; hits: Hit[]; problem?: BackendProblem; mayBeBilled?: boolean };
 
 export function createSearch(context: Omit<BackendContext, 'tuning'>, tuning: WebTuning['backends']): Search {
   const { usable, unusable } = chooseBackends(context.settings);
@@ -21,23 +22,50 @@ export function createSearch(context: Omit<BackendContext, 'tuning'>, tuning: We
     search: backend.connect({ ...context, tuning: tuning[backend.name] ?? {} }),
   }));
 
+  const { settings } = context;
+
+  /** Why a backend that the caller named is not asked. */
+  function leftOut(name: string): BackendProblem {
+    const lack = BACKENDS.find((backend) => backend.name === name)?.unavailable(settings);
+    const inUse = usable.some((backend) => backend.name === name);
+    const why = inUse ? 'it cannot keep to a time range' : (lack ?? 'WEBHOUND_SEARCH does not name it');
+    return { backend: name, reason: 'misconfigured', message: `${name} cannot be used: ${why}.` };
+  }
+
   return {
     backends: usable.map(({ name }) => name),
+    paid: usable.flatMap(({ name, price }) => (price ? { name, price: price(settings) } : [])),
     async search(asked) {
       const request = { ...asked, language: languageCode(asked.language) };
-      const able = connected.filter(({ canPage }) => canPage || (request.page ?? 1) === 1);
+      const { only, searxEngines, reserved, timeRange } = request;
+      const able = connected.filter((backend) => suits(backend, request));
       const inRole = (role: Backend['role']) => able.filter((backend) => backend.role === role);
       const answers = await Promise.all([
         askWeb(inRole('web'), inRole('reserve'), request),
         ...inRole('reference').map((backend) => ask(backend, request)),
       ]).then((groups) => groups.flat());
+
+      const named = only ?? (searxEngines?.length ? 'searxng' : undefined);
+      const wanted = named
+        ? [named]
+        : usable.flatMap(({ name, undated }) => (undated && timeRange && able.length === 0 ? name : []));
+      const missing = wanted.filter((name) => !able.some((backend) => backend.name === name)).map(leftOut);
+      const paid = answers.find(({ backend }) => backend.price);
       return {
         hits: mergeHits(answers.map(({ hits }) => hits)),
         answeredBy: answers.filter(({ problem }) => !problem).map(({ backend }) => backend.name),
-        problems: [...unusable, ...answers.flatMap(({ problem }) => problem ?? [])],
+        problems: [...(only ? [] : unusable), ...missing, ...answers.flatMap(({ problem }) => problem ?? [])],
+        ...(paid && !paid.problem && { billed: reserved?.price }),
+        ...(paid?.mayBeBilled && { possiblyBilled: reserved?.price }),
       };
     },
   };
+}
+
+function suits(backend: Backend, { page = 1, only, timeRange, searxEngines, reserved }: SearchRequest): boolean {
+  if (backend.price && backend.name !== reserved?.name) return false;
+  if ((page > 1 && !backend.canPage) || (timeRange && backend.undated)) return false;
+  return only ? backend.name === only : !(searxEngines?.length && backend.role === 'reference');
 }
 
 async function askWeb(first: Connected[], reserves: Connected[], request: SearchRequest): Promise<Answer[]> {
@@ -56,7 +84,12 @@ async function ask(backend: Connected, request: SearchRequest): Promise<Answer> 
     request.signal?.throwIfAborted();
     const retryAt = error instanceof SearchFailure || error instanceof FetchFailure ? error.retryAt : undefined;
     const problem = { backend: backend.name, reason: reasonOf(error), message: messageOf(error) };
-    return { backend, hits: [], problem: retryAt ? { ...problem, retryAt } : problem };
+    return {
+      backend,
+      hits: [],
+      problem: retryAt ? { ...problem, retryAt } : problem,
+      mayBeBilled: error instanceof UncertainCharge,
+    };
   }
 }
 
@@ -80,7 +113,7 @@ function chooseBackends(settings: Settings): { usable: Backend[]; unusable: Back
   const wanted = BACKENDS.filter(({ name }) => settings.searchBackends?.includes(name) ?? true);
   const usable = wanted.filter((backend) => !backend.unavailable(settings));
   if (usable.length > 0 && !settings.searchBackends) return { usable, unusable: [] };
-  const lacking = wanted.filter((backend) => !usable.includes(backend));
+  const lacking = wanted.filter((backend) => !usable.includes(backend) && (settings.searchBackends || !backend.price));
   const lacks = new Set(lacking.map((backend) => backend.unavailable(settings)));
   const explain = ({ name, unavailable }: Backend) =>
     usable.length > 0

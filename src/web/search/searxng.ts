@@ -32,17 +32,20 @@ export const searxng: Backend = {
     const limits = { concurrency: 6, intervalMs: 0, ...tuning.limits };
     let workingEngines: string[] = [];
 
-    return async ({ query, language, page = 1, signal }) => {
+    return async ({ query, language, page = 1, timeRange, searxEngines = [], signal }) => {
       const url = new URL(endpoint);
       // With no language, SearXNG would take one from Accept-Language.
       const parameters = { q: quoteCommands(query, COMMAND), format: 'json', language: language ?? 'all' };
       url.search = new URLSearchParams({ ...parameters, pageno: String(page) }).toString();
+      if (timeRange) url.searchParams.set('time_range', timeRange);
+      if (searxEngines.length > 0) url.searchParams.set('engines', searxEngines.join(','));
       const reply = await fetcher.call({ url, headers, key: KEY, limits, configured: true, signal }).catch(explain);
       if (reply.status >= 300) throw wrongAddress('redirects elsewhere');
       const answer = readJson(reply, Answer);
       if (!answer) throw wrongAddress('did not answer with search results in JSON');
 
-      if (answer.results.length > 0) workingEngines = answer.results.flatMap((result) => result.engines);
+      if (searxEngines.length > 0) checkChosenEngines(answer, searxEngines);
+      else if (answer.results.length > 0) workingEngines = answer.results.flatMap((result) => result.engines);
       else checkEngines(answer.unresponsive_engines, workingEngines);
       return answer.results.map(toHit);
     };
@@ -83,6 +86,13 @@ function checkEngines(failures: string[][], workingEngines: string[]): void {
   if (failures.every(([, why = '']) => /connection error|network error/i.test(why)))
     throw new SearchFailure('offline', message);
   throw new SearchFailure('blocked', message, Date.now() + SUSPENSION_MS);
+}
+
+/** SearXNG drops the names that it does not know, and with none left its default engines answer. */
+function checkChosenEngines({ results, unresponsive_engines }: Answer, chosen: string[]): void {
+  if (results.length === 0) checkEngines(unresponsive_engines, chosen);
+  else if (!results.some(({ engines }) => engines.some((engine) => chosen.includes(engine))))
+    throw new SearchFailure('failed', `SearXNG has no engine named ${chosen.join(' or ')}. Its /config lists them.`);
 }
 
 function explain(error: unknown): never {

@@ -20,6 +20,7 @@ export const wikipedia: Backend = {
   name: 'wikipedia',
   role: 'reference',
   canPage: true,
+  undated: true,
   unavailable: needsPublicWeb,
 
   connect({ settings, fetcher, tuning }) {

@@ -1,0 +1,44 @@
+import { sql } from 'kysely';
+import { type Micros, toDollars } from '../../money.ts';
+import { holdForToday } from '../../sessions/citations/ledger.ts';
+import type { Database } from '../../store/store.ts';
+import { readBalance } from './balance.ts';
+import { BillingRequired, GET_CREDITS } from './reserve.ts';
+
+export interface SearchCharge {
+  /** For a search that the service cannot have charged for. */
+  refund(): Promise<void>;
+}
+
+/** Charges before the search is made, so that neither parallel calls nor a crash can pass the credits or the daily cap. */
+export async function chargeSearch(
+  db: Database,
+  userId: string,
+  price: Micros,
+  dailyCap: Micros,
+): Promise<SearchCharge> {
+  const add = (trx: Database, amount: Micros) =>
+    trx
+      .updateTable('users')
+      .set({ charged_for_searches: sql`charged_for_searches + ${amount}` })
+      .where('id', '=', userId)
+      .execute();
+
+  const day = await db.transaction().execute(async (trx) => {
+    // The write locks the user, so the balance is read after every earlier reservation.
+    await add(trx, price);
+    if ((await readBalance(trx, userId)).available >= 0) return holdForToday(trx, price, dailyCap);
+    const message = `A paid search needs $${toDollars(price)} of credits, which is more than is available.`;
+    throw new BillingRequired(message, price, GET_CREDITS);
+  });
+
+  return {
+    refund: () =>
+      db.transaction().execute(async (trx) => {
+        await add(trx, -price);
+        await sql`update daily_spend set counted = counted - ${price}::bigint where day = ${day}::text::date`.execute(
+          trx,
+        );
+      }),
+  };
+}
