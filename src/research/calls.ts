@@ -1,6 +1,6 @@
 import { WebhoundError } from '../errors.ts';
 import { EFFORT_PRICES, type Micros } from '../money.ts';
-import type { BackendProblem, PaidSearch, ReadFailure, Search, SearchOutcome } from '../web/contract.ts';
+import type { BackendProblem, Field, PaidSearch, ReadFailure, Search, SearchOutcome } from '../web/contract.ts';
 import type { Ports } from './ports.ts';
 
 // Every request of the harness goes through the ledger here. Each gives undefined when the budget cannot carry it.
@@ -13,7 +13,7 @@ export const searchPrice = ({ paid }: Search): Micros => Math.max(EFFORT_PRICES.
 /** At the daily cap the free backends go on, and the paid one is among the problems. */
 export async function paidSearch(
   ports: Ports,
-  request: { query: string; page: number; language: string },
+  request: { query: string; page: number; language: string; fields?: Field[] },
   occasion: string,
 ): Promise<SearchOutcome | undefined> {
   const key = `search:${occasion}:${request.page}:${request.query}`;

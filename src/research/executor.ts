@@ -4,6 +4,7 @@ import type { BackendProblem, Hit, ReadFailure, SearchOutcome } from '../web/con
 import { type PageResult, paidRead, paidSearch } from './calls.ts';
 import { isTitleOf } from './datasets/rows/names.ts';
 import type { Desk } from './engine.ts';
+import { fieldsOf } from './fields.ts';
 import { type Lead, type PageLead, type SearchLead, usesWeb } from './state.ts';
 
 const PAGES_AT_ONCE = 12;
@@ -17,6 +18,8 @@ export interface Haul {
   /** Found, but left for a later cycle. */
   unread: PageLead[];
   failedSearches: { lead: SearchLead; problems: BackendProblem[] }[];
+  /** The failures of specialist backends. */
+  notices: BackendProblem[];
   failedPages: { lead: PageLead; failure: ReadFailure }[];
 }
 
@@ -74,13 +77,17 @@ export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Ha
     if (!usesWeb(state))
       return { search: { lead, outcome: { hits: [], answeredBy: ['files'], problems: [] } }, pages: [] };
     ports.report({ phase: 'searching', detail: lead.query });
+    const isOpeningSearch = !state.searches.some(({ questionId }) => questionId === lead.questionId) && !lead.about;
+    // Specialists are slow and rationed, so each question asks them once.
+    const question = state.questions.find(({ id }) => id === lead.questionId)?.text ?? '';
+    const isFirst = leads.find((it) => it.kind === 'search' && it.questionId === lead.questionId) === lead;
+    const fields = isOpeningSearch && isFirst ? fieldsOf(`${question} ${lead.query}`) : [];
     const outcome = await paidSearch(
       ports,
-      { query: lead.query, page: lead.page, language: state.language },
+      { query: lead.query, page: lead.page, language: state.language, fields },
       `take-${state.retakes}`,
     );
     if (!outcome) return { pages: [] };
-    const isOpeningSearch = !state.searches.some(({ questionId }) => questionId === lead.questionId) && !lead.about;
     const pages = promising(outcome.hits, lead)
       .filter((hit) => !skipped.has(hit.url))
       .map((hit, at) => {
@@ -95,8 +102,9 @@ export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Ha
 }
 
 function sortOut(followed: Followed[]): Haul {
-  const haul: Haul = { searched: [], read: [], unread: [], failedSearches: [], failedPages: [] };
+  const haul: Haul = { searched: [], read: [], unread: [], failedSearches: [], failedPages: [], notices: [] };
   for (const { search, pages } of followed) {
+    haul.notices.push(...(search?.outcome.notices ?? []));
     if (search?.outcome.answeredBy.length) {
       haul.searched.push({ lead: search.lead, hits: search.outcome.hits.length, problems: search.outcome.problems });
     } else if (search) {

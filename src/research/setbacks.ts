@@ -61,7 +61,7 @@ async function outageProblems(state: ResearchState, haul: Haul, ports: Ports): P
  * Gives the time to wait for, when the web is out of reach.
  */
 export async function handleSetbacks(state: ResearchState, haul: Haul, ports: Ports): Promise<number | undefined> {
-  for (const { backend, message } of haul.searched.flatMap(({ problems }) => problems)) {
+  for (const { backend, message } of [...haul.searched.flatMap(({ problems }) => problems), ...haul.notices]) {
     state.notices[`backend:${backend}`] = `Some searches went without ${backend}. ${message}`;
   }
   state.noWeb ??= hopeless(state, haul);

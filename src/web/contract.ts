@@ -3,6 +3,8 @@ import type { Micros } from '../money.ts';
 
 export const TIME_RANGES = ['day', 'week', 'month', 'year'] as const;
 
+export type Field = 'papers' | 'code' | 'models' | 'books';
+
 export interface PaidSearch {
   name: string;
   price: Micros;
@@ -30,6 +32,8 @@ export interface SearchOutcome {
   hits: Hit[];
   answeredBy: string[];
   problems: BackendProblem[];
+  /** The failures of specialist backends, which are never worth waiting for. */
+  notices?: BackendProblem[];
   /** The reserved price, if the paid backend answered. */
   billed?: Micros;
   /** The reserved price, if it failed in a way that may have been charged for. */
@@ -47,6 +51,8 @@ export interface SearchRequest {
   /** The one backend to ask, with no fallback. */
   only?: string;
   searxEngines?: string[];
+  /** The specialist backends of these fields are asked too. */
+  fields?: Field[];
   /** The paid backend whose price the caller has reserved. No other paid one is asked. */
   reserved?: PaidSearch;
   signal?: AbortSignal;

@@ -6,20 +6,29 @@ import { noSuchName, openServer } from '../web/harness.ts';
 import { duckPage, duckResult, searxngReply } from '../web/search-backends.ts';
 
 async function open(env) {
-  const asked = { searxng: [], duckduckgo: [], brave: [] };
+  const asked = { searxng: [], duckduckgo: [], brave: [], github: [], openlibrary: [] };
   const server = await openServer(async (request, response, url) => {
     const [, name] = url.pathname.split('/');
     const parameters = Object.fromEntries(new URLSearchParams((await text(request)) || url.search));
     asked[name].push(parameters);
     if (parameters.q === 'broken') return response.writeHead(400).end();
     if (name === 'duckduckgo') return sendHtml(response, duckPage(duckResult('https://d.test/')));
+    if (name === 'github') return response.writeHead(429, { 'retry-after': '600' }).end();
     if (name === 'brave') return sendJson(response, { type: 'search' });
     sendJson(response, parameters.q === 'rare' ? searxngReply() : searxngReply('a', 'b', 'c'));
   });
   const at = (name) => ({ url: `${server.url}/${name}`, limits: { intervalMs: 0 } });
   const product = await startProduct(
     { WEBHOUND_PUBLIC_WEB: 'on', WEBHOUND_ALLOW_HOSTS: '127.0.0.1', SEARXNG_URL: `${server.url}/searxng`, ...env },
-    { resolve: noSuchName, backends: { duckduckgo: at('duckduckgo'), brave: at('brave') } },
+    {
+      resolve: noSuchName,
+      backends: {
+        duckduckgo: at('duckduckgo'),
+        brave: at('brave'),
+        github: at('github'),
+        openlibrary: at('openlibrary'),
+      },
+    },
   );
   onTestFinished(() => product.close());
   const { client } = await product.connect();
@@ -52,6 +61,22 @@ test('parallel paid searches stay within the daily cap, and a refused one costs 
   expect(replies.find((reply) => !reply.billed_usd).summary).toMatch(/from searxng.*daily cap/);
   expect(await search({ query: 'e', engine: 'brave' })).toMatchObject({ code: 'DAILY_CAP_REACHED' });
   expect(asked.brave).toHaveLength(3);
+});
+
+test("paid searches count against the caller's credits", async () => {
+  const { search, route, asked } = await open(PAID);
+  await route('PUT', '/credits/cap', { dollars: 0.01 });
+  const replies = await Promise.all(['a', 'b', 'c'].map((query) => search({ query, engine: 'brave' })));
+  expect(replies.map(({ code }) => code).sort()).toEqual(['billing_required', undefined, undefined]);
+  expect(await search({ query: 'd' })).toMatchObject({ engine: 'searxng', failed: [{ backend: 'brave' }] });
+  expect(asked.brave).toHaveLength(2);
+});
+
+test('a session asks the specialists that suit it, and does not wait for one that is throttled', async () => {
+  const { research, asked } = await open({ WEBHOUND_SEARCH: 'searxng,github,openlibrary' });
+  const ended = await research({ prompt: 'Which open source tools track otters?', budget: 0.25 });
+  expect([asked.github.length, asked.openlibrary.length]).toEqual([1, 0]);
+  expect(JSON.stringify(ended.alerts)).toContain('went without github');
 });
 
 test('a session is billed for paid search, and goes on for free at the daily cap', async () => {

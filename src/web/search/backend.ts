@@ -20,8 +20,6 @@ export interface Backend {
   /** `web` and `reference` are always asked. A `reserve` is asked only when no `web` backend answered well. */
   role: 'web' | 'reference' | 'reserve';
   canPage: boolean;
-  /** It cannot keep to a time range. */
-  undated?: true;
   /** Real money for one search. */
   price?(settings: Settings): Micros;
   /** What the settings lack for it, as a clause, if anything. */

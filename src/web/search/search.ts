@@ -2,6 +2,7 @@ import { messageOf, WebhoundError } from '../../errors.ts';
 import type { Settings } from '../../settings.ts';
 import type { BackendProblem, Hit, Search, SearchRequest } from '../contract.ts';
 import { FetchFailure } from '../http/failure.ts';
+import { SPECIALISTS } from '../services/specialists.ts';
 import type { WebTuning } from '../tuning.ts';
 import { type Backend, type BackendContext, SearchFailure } from './backend.ts';
 import { BACKENDS } from './backends.ts';
@@ -12,17 +13,28 @@ import { languageCode } from './query.ts';
 /** With this many hits from a search of the whole web, no reserve is spent. */
 const ENOUGH_HITS = 3;
 
+const ALL_SPECIALISTS = Object.values(SPECIALISTS).flat();
+
 type Connected = Backend & { search: ReturnType<Backend['connect']> };
 type Answer = { backend: Backend; hits: Hit[]; problem?: BackendProblem; mayBeBilled?: boolean };
 
 export function createSearch(context: Omit<BackendContext, 'tuning'>, tuning: WebTuning['backends']): Search {
   const { usable, unusable } = chooseBackends(context.settings);
-  const connected = usable.map((backend) => ({
+  const { settings } = context;
+  const connect = (backend: Backend): Connected => ({
     ...backend,
     search: backend.connect({ ...context, tuning: tuning[backend.name] ?? {} }),
-  }));
+  });
+  const connected = usable.map(connect);
+  const specialists = ALL_SPECIALISTS.filter(
+    (backend) => isWanted(backend, settings) && !backend.unavailable(settings) && !usable.includes(backend),
+  ).map(connect);
 
-  const { settings } = context;
+  function askSpecialists(request: SearchRequest): Promise<Answer[]> {
+    const names = request.fields?.flatMap((field) => SPECIALISTS[field].map(({ name }) => name)) ?? [];
+    const able = specialists.filter((backend) => names.includes(backend.name) && suits(backend, request));
+    return Promise.all(able.map((backend) => ask(backend, request)));
+  }
 
   /** Why a backend that the caller named is not asked. */
   function leftOut(name: string): BackendProblem {
@@ -40,21 +52,26 @@ export function createSearch(context: Omit<BackendContext, 'tuning'>, tuning: We
       const { only, searxEngines, reserved, timeRange } = request;
       const able = connected.filter((backend) => suits(backend, request));
       const inRole = (role: Backend['role']) => able.filter((backend) => backend.role === role);
-      const answers = await Promise.all([
+      const [special, ...general] = await Promise.all([
+        askSpecialists(request),
         askWeb(inRole('web'), inRole('reserve'), request),
         ...inRole('reference').map((backend) => ask(backend, request)),
-      ]).then((groups) => groups.flat());
+      ]);
+      // A specialist that found nothing must not hide that the web could not be searched.
+      const answers = [...general.flat(), ...special.filter(({ hits }) => hits.length > 0)];
+      const notices = special.flatMap(({ problem }) => problem ?? []);
 
       const named = only ?? (searxEngines?.length ? 'searxng' : undefined);
       const wanted = named
         ? [named]
-        : usable.flatMap(({ name, undated }) => (undated && timeRange && able.length === 0 ? name : []));
+        : usable.flatMap((it) => (isUndated(it) && timeRange && able.length === 0 ? it.name : []));
       const missing = wanted.filter((name) => !able.some((backend) => backend.name === name)).map(leftOut);
       const paid = answers.find(({ backend }) => backend.price);
       return {
         hits: mergeHits(answers.map(({ hits }) => hits)),
         answeredBy: answers.filter(({ problem }) => !problem).map(({ backend }) => backend.name),
         problems: [...(only ? [] : unusable), ...missing, ...answers.flatMap(({ problem }) => problem ?? [])],
+        ...(notices.length > 0 && { notices }),
         ...(paid && !paid.problem && { billed: reserved?.price }),
         ...(paid?.mayBeBilled && { possiblyBilled: reserved?.price }),
       };
@@ -62,9 +79,12 @@ export function createSearch(context: Omit<BackendContext, 'tuning'>, tuning: We
   };
 }
 
+const isUndated = ({ role }: Backend): boolean => role === 'reference';
+const isWanted = ({ name }: Backend, { searchBackends }: Settings): boolean => searchBackends?.includes(name) ?? true;
+
 function suits(backend: Backend, { page = 1, only, timeRange, searxEngines, reserved }: SearchRequest): boolean {
   if (backend.price && backend.name !== reserved?.name) return false;
-  if ((page > 1 && !backend.canPage) || (timeRange && backend.undated)) return false;
+  if ((page > 1 && !backend.canPage) || (timeRange && isUndated(backend))) return false;
   return only ? backend.name === only : !(searxEngines?.length && backend.role === 'reference');
 }
 
@@ -103,14 +123,16 @@ function reasonOf(error: unknown): BackendProblem['reason'] {
 
 /** A backend that cannot be used is a problem if the operator named it, or if no other is left. */
 function chooseBackends(settings: Settings): { usable: Backend[]; unusable: BackendProblem[] } {
-  const names = BACKENDS.map(({ name }) => name);
+  const names = [...BACKENDS, ...ALL_SPECIALISTS].map(({ name }) => name);
   const unknown = settings.searchBackends?.find((name) => !names.includes(name));
   if (unknown)
     throw new WebhoundError('INVALID_SETTING', `WEBHOUND_SEARCH names "${unknown}", which is not a search backend.`, {
       nextAction: `Choose from ${names.join(', ')}, or unset it.`,
     });
 
-  const wanted = BACKENDS.filter(({ name }) => settings.searchBackends?.includes(name) ?? true);
+  const general = BACKENDS.filter((backend) => isWanted(backend, settings));
+  // Specialists that are named alone take every query.
+  const wanted = general.length > 0 ? general : ALL_SPECIALISTS.filter((backend) => isWanted(backend, settings));
   const usable = wanted.filter((backend) => !backend.unavailable(settings));
   if (usable.length > 0 && !settings.searchBackends) return { usable, unusable: [] };
   const lacking = wanted.filter((backend) => !usable.includes(backend) && (settings.searchBackends || !backend.price));

@@ -20,7 +20,6 @@ export const wikipedia: Backend = {
   name: 'wikipedia',
   role: 'reference',
   canPage: true,
-  undated: true,
   unavailable: needsPublicWeb,
 
   connect({ settings, fetcher, tuning }) {

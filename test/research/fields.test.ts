@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { fieldsOf } from '../../src/research/fields.ts';
+
+test.each([
+  ['What do clinical trials say about creatine?', ['papers']],
+  ['Which Rust crates parse PDF?', ['code']],
+  ['Compare open source embedding models', ['code', 'models']],
+  ['Who wrote the novel Middlemarch?', ['books']],
+  ['Which car model is cheapest to book near the city library?', []],
+])('%s suits %j', (question, fields) => {
+  expect(fieldsOf(question)).toEqual(fields);
+});
