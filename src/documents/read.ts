@@ -1,6 +1,7 @@
 import { decode } from './charset.ts';
 import { fileNameOf, isPdf, isZip, readingOf, refuseBinary } from './detect.ts';
 import type { ParsedDocument, RawDocument } from './document.ts';
+import { readFeed } from './feed.ts';
 import { readHtml } from './html/html.ts';
 import { readMarkdown } from './markdown.ts';
 import { readPdf } from './pdf/pdf.ts';
@@ -25,6 +26,8 @@ async function readByFormat(raw: RawDocument): Promise<ParsedDocument> {
   if (!source.trim()) throw new Refusal('empty_document', 'it is empty');
   // Text is passed on as it was written, so that JSON still parses and code still runs.
   const verbatim = raw.markdown ? { markdown: source } : {};
+  const feed = raw.markdown ? readFeed(source, raw.url) : undefined;
+  if (feed) return { ...readCode(source), ...feed };
   switch (readingOf(raw, source)) {
     case 'html':
       return readHtml(source, raw.url, raw.markdown);

@@ -93,7 +93,7 @@ export type ReadOutcome = { ok: true; url: string; document: ParsedDocument } | 
 export interface Page {
   /** The address after redirects. */
   url: string;
-  source: 'http' | 'browser';
+  source: 'http' | 'alphaxiv' | 'browser';
   /** When the site last gave or confirmed it, in epoch milliseconds. */
   fetchedAt: number;
   document: ParsedDocument;

@@ -4,6 +4,8 @@ import { type Attachments, createAttachments } from './attachments.ts';
 import type { Reader, Search } from './contract.ts';
 import { createFetcher } from './http/fetcher.ts';
 import { createLocalGate, type Gate } from './http/gate.ts';
+import { createPageCache } from './reading/page-cache.ts';
+import { withPapersFirst } from './reading/papers-first.ts';
 import { createReader } from './reading/reader.ts';
 import { createSearch } from './search/search.ts';
 import { DEFAULT_TUNING, type WebTuning } from './tuning.ts';
@@ -31,9 +33,11 @@ export function createWeb({ settings, parser, tuning: overrides, gate: sharedGat
   const tuning = { ...DEFAULT_TUNING, ...overrides };
   const gate = sharedGate ?? createLocalGate(tuning.shortWaitMs);
   const fetcher = createFetcher(settings, hostGate ?? gate, tuning, gate);
+  const cache = createPageCache();
+  const alphaxiv = { settings, fetcher, gate, tuning: tuning.backends.alphaxiv ?? {} };
   return {
     search: createSearch({ settings, fetcher, gate }, tuning.backends),
-    reader: createReader(fetcher, parser),
+    reader: withPapersFirst(createReader(fetcher, parser, cache), cache, alphaxiv),
     attachments: createAttachments(fetcher, settings.attachmentHosts),
     close: fetcher.close,
   };

@@ -46,7 +46,7 @@ const closesItself = (tag: string, name: string, open: string[]): boolean =>
   tag.endsWith('/>') && (name === 'svg' || open.includes('svg') || open.includes('math'));
 
 /** Building a tree takes time that grows with the square of its depth, so depth is estimated first. */
-function refuseOversized(source: string): void {
+export function refuseOversized(source: string): void {
   if (source.length > MAX_CHARACTERS) throw new Refusal('document_too_large', 'it has more than 20 MB of HTML');
   const open: string[] = [];
   let elements = 0;

@@ -12,7 +12,9 @@ export interface CachedPage extends Page {
   conditions?: Record<string, string>;
 }
 
-export const createPageCache = () =>
+export type PageCache = LRUCache<string, CachedPage>;
+
+export const createPageCache = (): PageCache =>
   new LRUCache<string, CachedPage>({
     maxSize: MAX_BYTES,
     ttl: KEEP_MS,

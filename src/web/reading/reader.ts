@@ -6,7 +6,7 @@ import { FetchFailure } from '../http/failure.ts';
 import type { Fetcher } from '../http/fetcher.ts';
 import { webAddress } from '../http/redirect.ts';
 import { SCRIPT_SHELL } from './notices.ts';
-import { type CachedPage, conditionsOf, createPageCache } from './page-cache.ts';
+import { type CachedPage, conditionsOf, type PageCache } from './page-cache.ts';
 import { createRobots } from './robots.ts';
 import { findNotice } from './screen.ts';
 import { createSitemapReader } from './sitemap.ts';
@@ -19,9 +19,8 @@ type Request = PageOptions & { markdown: boolean };
 
 class NeedsBrowser extends FetchFailure {}
 
-export function createReader(fetcher: Fetcher, parser: DocumentParser, renderer?: Renderer): Reader {
+export function createReader(fetcher: Fetcher, parser: DocumentParser, cache: PageCache, renderer?: Renderer): Reader {
   const robots = createRobots(fetcher);
-  const cache = createPageCache();
 
   async function parse(reply: Reply, { markdown, signal }: Request): Promise<ParsedDocument> {
     const { href, host } = reply.url;

@@ -1,0 +1,49 @@
+// The CPU time of HTML to Markdown, beside Readability on linkedom, on a folder of saved pages.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { Readability } from '@mozilla/readability';
+import { parseHTML } from 'linkedom';
+import { print } from '../src/cli/terminal.ts';
+import { readDocument } from '../src/documents/read.ts';
+
+const ROUNDS = 3;
+const WARM_UP_PAGES = 10;
+
+type Pipeline = (bytes: Buffer) => unknown;
+
+const ours: Pipeline = (bytes) =>
+  readDocument({ bytes, url: 'https://example.com/', contentType: 'text/html; charset=utf-8', markdown: true });
+/** It stops at HTML, so it does less than ours. */
+const readability: Pipeline = (bytes) => new Readability(parseHTML(bytes.toString()).document).parse();
+
+async function cpuSeconds(pipeline: Pipeline, pages: Buffer[]): Promise<number> {
+  const before = process.cpuUsage();
+  for (const page of pages) await pipeline(page);
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1e6;
+}
+
+function pagesIn(folder: string): Buffer[] {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => /\.html?(\.gz)?$/.test(name))
+    .map((name) => (name.endsWith('.gz') ? gunzipSync : Buffer.from)(readFileSync(join(folder, name))));
+}
+
+const [folder] = process.argv.slice(2);
+const pages = folder ? pagesIn(folder) : [];
+if (pages.length === 0) {
+  print('Usage: npm run bench:reading -- FOLDER, where FOLDER holds .html or .html.gz files.');
+  process.exit(2);
+}
+
+for (const pipeline of [ours, readability]) await cpuSeconds(pipeline, pages.slice(0, WARM_UP_PAGES));
+print(`${pages.length} pages, Node ${process.versions.node}. CPU seconds:`);
+for (let round = 1; round <= ROUNDS; round++) {
+  const own = await cpuSeconds(ours, pages);
+  const other = await cpuSeconds(readability, pages);
+  print(
+    `Round ${round}: Webhound ${own.toFixed(2)}, Readability ${other.toFixed(2)}, ratio ${(own / other).toFixed(2)}`,
+  );
+}
