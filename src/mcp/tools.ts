@@ -8,6 +8,7 @@ import { diagnose } from './tools/diagnose.ts';
 import { exportSession } from './tools/export-session.ts';
 import { fetchPage } from './tools/fetch-page.ts';
 import { fetchPdf } from './tools/fetch-pdf.ts';
+import { fetchStealth } from './tools/fetch-stealth.ts';
 import { getClaims } from './tools/get-claims.ts';
 import { getDefaults } from './tools/get-defaults.ts';
 import { getEvidencePack } from './tools/get-evidence-pack.ts';
@@ -78,4 +79,5 @@ export const tools: Tool[] = [
   fetchPage,
   fetchPdf,
   webSearch,
+  fetchStealth,
 ];

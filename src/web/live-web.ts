@@ -66,6 +66,7 @@ export function createLiveWeb({ settings: current, rebuilt, parser, database, tu
       page: (url, options) => latest().reader.page(url, options),
       sitemap: (origin, signal) => latest().reader.sitemap(origin, signal),
     },
+    lastResort: (url, options) => latest().lastResort(url, options),
     attachments: { download: (address, options) => latest().attachments.download(address, options) },
     async close() {
       await Promise.all(built.map((web) => web.close()));

@@ -1,6 +1,9 @@
 import type { DocumentParser } from '../documents/document.ts';
 import type { Settings } from '../settings.ts';
 import { type Attachments, createAttachments } from './attachments.ts';
+import { createLastResort, type LastResort } from './browser/last-resort.ts';
+import { createRenderer } from './browser/renderer.ts';
+import { createWayback } from './browser/wayback.ts';
 import type { Reader, Search } from './contract.ts';
 import { createFetcher } from './http/fetcher.ts';
 import { createLocalGate, type Gate } from './http/gate.ts';
@@ -23,6 +26,7 @@ export interface WebOptions {
 export interface Web {
   search: Search;
   reader: Reader;
+  lastResort: LastResort;
   attachments: Attachments;
   /** Ends the requests that are under way. The parser stays open. */
   close(): Promise<void>;
@@ -35,10 +39,15 @@ export function createWeb({ settings, parser, tuning: overrides, gate: sharedGat
   const fetcher = createFetcher(settings, hostGate ?? gate, tuning, gate);
   const cache = createPageCache();
   const alphaxiv = { settings, fetcher, gate, tuning: tuning.backends.alphaxiv ?? {} };
+  const renderer = createRenderer(settings, fetcher, tuning);
+  const reader = createReader(fetcher, parser, cache, renderer);
   return {
     search: createSearch({ settings, fetcher, gate }, tuning.backends),
-    reader: withPapersFirst(createReader(fetcher, parser, cache), cache, alphaxiv),
+    reader: withPapersFirst(reader, cache, alphaxiv),
+    lastResort: createLastResort(reader, createWayback(settings, fetcher, tuning), renderer !== undefined),
     attachments: createAttachments(fetcher, settings.attachmentHosts),
-    close: fetcher.close,
+    async close() {
+      await Promise.all([renderer?.close(), fetcher.close()]);
+    },
   };
 }

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { needsScripts } from '../../src/web/browser/needs-scripts.ts';
+import { sendHtml } from '../support/sites.ts';
+import { openSite, openWeb } from './harness.ts';
 
 const SCRIPT = '<script src="/app.js"></script>';
 const PROSE = 'Every plan comes with support. '.repeat(30);
@@ -14,4 +16,12 @@ test.each([
   ['a short page', `<div id="app"><p>Closed today.</p></div>${SCRIPT}`, 'Closed today.', false],
 ])('whether %s needs scripts', (_name, html, text, needed) => {
   expect(needsScripts(html, text)).toBe(needed);
+});
+
+test('with no browser, a page whose prices are blank is read with a warning', async () => {
+  const site = await openSite((_request, response) =>
+    sendHtml(response, `<p>${PROSE}</p><b class="price"></b>${SCRIPT}`),
+  );
+  const { document } = await openWeb().reader.page(site.url, {});
+  expect(document.warnings).toEqual([expect.stringContaining('need a browser')]);
 });

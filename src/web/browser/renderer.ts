@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { messageOf } from '../../errors.ts';
 import type { Settings } from '../../settings.ts';
+import type { Renderer } from '../contract.ts';
 import { createAddressGuard } from '../http/address-guard.ts';
 import { FetchFailure } from '../http/failure.ts';
 import type { Fetcher } from '../http/fetcher.ts';
@@ -20,9 +21,7 @@ const GRACE_MS = 15_000;
 /** What a page loads goes at a browser's pace. At that of pages, a site's scripts would take minutes. */
 const PART_LIMITS = { concurrency: 6, intervalMs: 0 };
 
-export interface BrowserRenderer {
-  /** The page once its scripts have run. Throws a FetchFailure, unless aborted. */
-  render(url: string, options?: { waitLonger?: boolean; signal?: AbortSignal }): Promise<{ url: string; html: string }>;
+export interface BrowserRenderer extends Renderer {
   close(): Promise<void>;
 }
 
@@ -39,10 +38,10 @@ export function createRenderer(settings: Settings, fetcher: Fetcher, tuning: Web
   const send: Send = async (message, isPage) => {
     const { url, signal } = message;
     guard.checkHost(url.hostname);
-    if (!isPage) return fetcher.call({ ...message, key: url.host, limits: PART_LIMITS, retry: false });
+    if (!isPage) return fetcher.relay(message, PART_LIMITS);
     const usual = guard.isAllowed(url.hostname) ? tuning.allowedHost : tuning.publicHost;
     const intervalMs = Math.max(usual.intervalMs, (await robots.permit(url, signal)).intervalMs);
-    return fetcher.call({ ...message, key: url.host, limits: { ...usual, intervalMs }, retry: false });
+    return fetcher.relay(message, { ...usual, intervalMs });
   };
 
   const open = (url: URL, waitMs: number, controller: AbortController) =>
@@ -61,12 +60,10 @@ export function createRenderer(settings: Settings, fetcher: Fetcher, tuning: Web
     });
 
   return {
-    async render(address, { waitLonger, signal } = {}) {
+    async render(address, { waitLonger, signal }) {
       signal?.throwIfAborted();
       const url = webAddress(address);
       guard.checkHost(url.hostname);
-      // Many applications choose their view by the fragment.
-      url.hash = new URL(address).hash;
       const controller = new AbortController();
       const abort = () => controller.abort(signal?.reason);
       signal?.addEventListener('abort', abort);

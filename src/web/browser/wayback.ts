@@ -13,11 +13,16 @@ const LIMITS = { concurrency: 1, intervalMs: 5000 };
 const Closest = z.object({ status: z.string(), timestamp: z.string().regex(/^\d{14}$/) });
 const Availability = z.object({ archived_snapshots: z.object({ closest: Closest.optional() }) });
 
+export interface Copy {
+  url: string;
+  savedOn: string;
+}
+
 export interface Wayback {
   /** False for a private address, which must not be told to a public service, and when the public web is off. */
   mayAsk(address: string): boolean;
   /** The latest copy, without the Archive's toolbar. Throws a FetchFailure when the Archive cannot be asked. */
-  find(address: string, signal?: AbortSignal): Promise<{ url: string; savedOn: string } | undefined>;
+  find(address: string, signal?: AbortSignal): Promise<Copy | undefined>;
 }
 
 export function createWayback(settings: Settings, fetcher: Fetcher, tuning: WebTuning): Wayback {

@@ -32,12 +32,14 @@ export interface PageRequest extends Omit<Message, 'body'> {
   conditions?(url: URL): Record<string, string> | undefined;
 }
 
-/** Every outbound request goes through here. Both methods throw a FetchFailure, unless aborted. */
+/** Every outbound request goes through here. Each method throws a FetchFailure, unless aborted. */
 export interface Fetcher {
   /** Follows redirects, each under the same checks as the first address. */
   get(request: PageRequest): Promise<Reply>;
   /** Follows no redirect. */
   call(request: ServiceCall): Promise<Reply>;
+  /** One request that the browser made. It passes the hosts' gate, and is neither repeated nor redirected. */
+  relay(message: Message, limits: Limits): Promise<Reply>;
   close(): Promise<void>;
 }
 
@@ -127,6 +129,7 @@ export function createFetcher(settings: Settings, hostGate: Gate, tuning: WebTun
   return {
     get,
     call: (request) => call({ ...request, gate: serviceGate }),
+    relay: (message, limits) => call({ ...message, gate: hostGate, key: message.url.host, limits, retry: false }),
     async close() {
       closed = true;
       for (const controller of underWay) controller.abort(shuttingDown());

@@ -1,5 +1,6 @@
 import { type DocumentParser, type ParsedDocument, shownText } from '../../documents/document.ts';
 import { messageOf } from '../../errors.ts';
+import { needsScripts } from '../browser/needs-scripts.ts';
 import type { PageOptions, PageOutcome, Reader, Renderer } from '../contract.ts';
 import type { Reply } from '../http/exchange.ts';
 import { FetchFailure } from '../http/failure.ts';
@@ -14,6 +15,8 @@ import { createSitemapReader } from './sitemap.ts';
 const ACCEPT = 'text/html, application/xhtml+xml, application/pdf;q=0.9, text/*;q=0.8, */*;q=0.5';
 /** What a browser may get past. Other failures, such as robots.txt or a missing page, hold for it too. */
 const BROWSER_MAY_HELP = ['blocked', 'server_error', 'unreadable'];
+
+const INCOMPLETE = 'Part of this page, such as its prices, seems to come from scripts, which need a browser.';
 
 type Request = PageOptions & { markdown: boolean };
 
@@ -48,7 +51,9 @@ export function createReader(fetcher: Fetcher, parser: DocumentParser, cache: Pa
     });
     const fetchedAt = Date.now();
     if (known && reply.status === 304) return { ...known, fetchedAt };
-    const document = await parse(reply, request);
+    const parsed = await parse(reply, request);
+    const isIncomplete = parsed.format === 'html' && needsScripts(reply.bytes.toString(), shownText(parsed));
+    const document = isIncomplete ? withWarning(parsed, INCOMPLETE) : parsed;
     return { url: reply.url.href, source: 'http', fetchedAt, document, conditions: conditionsOf(reply) };
   }
 
@@ -61,10 +66,20 @@ export function createReader(fetcher: Fetcher, parser: DocumentParser, cache: Pa
     return { url: reply.url.href, source: 'browser', fetchedAt: Date.now(), document: await parse(reply, request) };
   }
 
+  /** What plain HTTP gave is kept when the browser fails. */
+  const complete = (page: CachedPage, request: Request): Promise<CachedPage> =>
+    render(new URL(page.url), request).catch((error) => {
+      request.signal?.throwIfAborted();
+      // With no conditions, the next read tries the browser afresh.
+      return { ...page, conditions: undefined, document: withWarning(page.document, messageOf(error)) };
+    });
+
   /** Plain HTTP always comes first: it applies robots.txt and the site's pace, and files need no browser. */
   async function load(url: URL, request: Request, known: CachedPage | undefined): Promise<CachedPage> {
     try {
       const page = await download(url, request, known);
+      if (renderer && !request.render && page.document.warnings?.includes(INCOMPLETE))
+        return await complete(page, request);
       if (!request.render || page.document.format !== 'html') return page;
     } catch (error) {
       const mayHelp = error instanceof FetchFailure && BROWSER_MAY_HELP.includes(error.reason);
@@ -103,6 +118,11 @@ export function createReader(fetcher: Fetcher, parser: DocumentParser, cache: Pa
     sitemap: createSitemapReader(fetcher, robots),
   };
 }
+
+const withWarning = (document: ParsedDocument, warning: string): ParsedDocument => ({
+  ...document,
+  warnings: [...(document.warnings ?? []), warning],
+});
 
 function refuseNotice(page: Pick<ParsedDocument, 'title' | 'text'>, { url, bytes }: Reply): void {
   const notice = findNotice(page, bytes);

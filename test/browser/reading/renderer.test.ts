@@ -21,6 +21,7 @@ const fetcher = createFetcher(settings, createLocalGate(tuning.shortWaitMs), tun
 const renderer = createRenderer(settings, fetcher, tuning);
 afterAll(() => renderer.close().then(fetcher.close));
 
+const render = (url, { signal } = {}) => renderer.render(url, { signal });
 const allowed = (site, path = '/') => `http://localhost:${site.port}${path}`;
 
 test('runs scripts that fetch, after a redirect, under our own name', async () => {
@@ -30,7 +31,7 @@ test('runs scripts that fetch, after a redirect, under our own name', async () =
     const script = `fetch('/price', { method: 'POST', body: '{}' }).then((r) => r.text()).then((t) => { p.innerText = t })`;
     sendHtml(response, `<p id="p"></p><script>${script}</script>`);
   });
-  expect(await renderer.render(allowed(site))).toEqual({
+  expect(await render(allowed(site))).toEqual({
     url: allowed(site, '/plans'),
     html: expect.stringContaining('<p id="p">POST by Webhound/'),
   });
@@ -43,8 +44,8 @@ test('waits out an interstitial, and keeps none of its cookies for the next page
     response.writeHead(403, { 'content-type': 'text/html', 'set-cookie': ['a=1', 'b=2'] });
     response.end('<p>Just a moment...</p><script>setTimeout(() => location.reload(), 2000)</script>');
   });
-  expect((await renderer.render(allowed(site))).html).toContain('Welcome in.');
-  expect((await renderer.render(allowed(site, '/next'))).html).toContain('A stranger.');
+  expect((await render(allowed(site))).html).toContain('Welcome in.');
+  expect((await render(allowed(site, '/next'))).html).toContain('A stranger.');
 });
 
 test('gives a page no way to a server outside the allow list', async () => {
@@ -76,9 +77,9 @@ test('gives a page no way to a server outside the allow list', async () => {
   const site = await openSite((_request, response, { pathname }) =>
     pathname === '/away' ? response.writeHead(302, { location: url }).end() : sendHtml(response, page),
   );
-  expect((await renderer.render(allowed(site))).html).toContain('rejected,rejected,fulfilled');
-  await expect(renderer.render(allowed(site, '/away'))).rejects.toMatchObject({ reason: 'refused' });
-  await expect(renderer.render(url)).rejects.toMatchObject({ reason: 'refused' });
+  expect((await render(allowed(site))).html).toContain('rejected,rejected,fulfilled');
+  await expect(render(allowed(site, '/away'))).rejects.toMatchObject({ reason: 'refused' });
+  await expect(render(url)).rejects.toMatchObject({ reason: 'refused' });
   expect(contacts).toEqual([]);
 });
 
@@ -87,8 +88,8 @@ test('reports an error status, and obeys robots.txt', async () => {
     (_request, response) => response.writeHead(404).end('Gone'),
     'User-agent: *\nDisallow: /no',
   );
-  await expect(renderer.render(allowed(site))).rejects.toMatchObject({ reason: 'not_found' });
-  await expect(renderer.render(allowed(site, '/no'))).rejects.toMatchObject({ reason: 'robots' });
+  await expect(render(allowed(site))).rejects.toMatchObject({ reason: 'not_found' });
+  await expect(render(allowed(site, '/no'))).rejects.toMatchObject({ reason: 'robots' });
 });
 
 test('holds a page back while the others are open, and frees the place of one that is cancelled', async () => {
@@ -96,8 +97,8 @@ test('holds a page back while the others are open, and frees the place of one th
     sendHtml(response, pathname === '/busy' ? '<script>for (;;);</script>' : '<p>Third.</p>'),
   );
   const controller = new AbortController();
-  const busy = Promise.allSettled([1, 2].map(() => renderer.render(allowed(site, '/busy'), controller)));
-  const third = renderer.render(allowed(site, '/third'));
+  const busy = Promise.allSettled([1, 2].map(() => render(allowed(site, '/busy'), controller)));
+  const third = render(allowed(site, '/third'));
   await expect.poll(() => site.pageRequests(), { timeout: 60_000 }).toEqual(['/busy', '/busy']);
   controller.abort();
   expect((await busy).map((it) => it.status)).toEqual(['rejected', 'rejected']);
