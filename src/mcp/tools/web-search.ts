@@ -12,7 +12,7 @@ export const webSearch = defineTool({
   title: 'Search the web',
   description:
     'One web search: titles, addresses and snippets, and which backends answered or failed. Use it when one search ' +
-    'is enough, then read a result with fetch_page. Free, unless the server has a paid search key: then about a cent.',
+    'is enough, then read a result with fetch_page. Spends nothing, or up to a cent with a paid search key.',
   annotations: { ...READ_ONLY, idempotentHint: false, openWorldHint: true },
   input: z.object({
     query: z.string().trim().min(1).max(2000).describe('What to search for.'),
