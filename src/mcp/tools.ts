@@ -2,6 +2,10 @@ import type { Tool } from './tool.ts';
 import { account } from './tools/account.ts';
 import { addBudget } from './tools/add-budget.ts';
 import { addSidecarNotes } from './tools/add-sidecar-notes.ts';
+import { alphaxivFulltext } from './tools/alphaxiv-fulltext.ts';
+import { alphaxivLookup } from './tools/alphaxiv-lookup.ts';
+import { arxivSearch } from './tools/arxiv-search.ts';
+import { bookSearch } from './tools/book-search.ts';
 import { checkCitations } from './tools/check-citations.ts';
 import { deleteSession } from './tools/delete-session.ts';
 import { diagnose } from './tools/diagnose.ts';
@@ -16,8 +20,10 @@ import { getOutput } from './tools/get-output.ts';
 import { getSession } from './tools/get-session.ts';
 import { getShareableLink } from './tools/get-shareable-link.ts';
 import { getSources } from './tools/get-sources.ts';
+import { githubSearch } from './tools/github-search.ts';
 import { health } from './tools/health.ts';
 import { help } from './tools/help.ts';
+import { huggingfaceSearch } from './tools/huggingface-search.ts';
 import { listSessions } from './tools/list-sessions.ts';
 import { listSidecarNotes } from './tools/list-sidecar-notes.ts';
 import { manageFiles } from './tools/manage-files.ts';
@@ -25,6 +31,7 @@ import { onboarding } from './tools/onboarding.ts';
 import { resume } from './tools/resume.ts';
 import { revokeShareLink } from './tools/revoke-share-link.ts';
 import { saveReport } from './tools/save-report.ts';
+import { scholarSearch } from './tools/scholar-search.ts';
 import { searchSessions } from './tools/search-sessions.ts';
 import { sendMessage } from './tools/send-message.ts';
 import { setBudget } from './tools/set-budget.ts';
@@ -80,4 +87,11 @@ export const tools: Tool[] = [
   fetchPdf,
   webSearch,
   fetchStealth,
+  scholarSearch,
+  githubSearch,
+  huggingfaceSearch,
+  arxivSearch,
+  alphaxivLookup,
+  alphaxivFulltext,
+  bookSearch,
 ];

@@ -67,6 +67,9 @@ export function createLiveWeb({ settings: current, rebuilt, parser, database, tu
       sitemap: (origin, signal) => latest().reader.sitemap(origin, signal),
     },
     lastResort: (url, options) => latest().lastResort(url, options),
+    get services() {
+      return latest().services;
+    },
     attachments: { download: (address, options) => latest().attachments.download(address, options) },
     async close() {
       await Promise.all(built.map((web) => web.close()));

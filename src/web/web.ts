@@ -11,6 +11,7 @@ import { createPageCache } from './reading/page-cache.ts';
 import { withPapersFirst } from './reading/papers-first.ts';
 import { createReader } from './reading/reader.ts';
 import { createSearch } from './search/search.ts';
+import { createServices, type OutsideServices } from './services/services.ts';
 import { DEFAULT_TUNING, type WebTuning } from './tuning.ts';
 
 export interface WebOptions {
@@ -28,6 +29,7 @@ export interface Web {
   reader: Reader;
   lastResort: LastResort;
   attachments: Attachments;
+  services: OutsideServices;
   /** Ends the requests that are under way. The parser stays open. */
   close(): Promise<void>;
 }
@@ -45,6 +47,7 @@ export function createWeb({ settings, parser, tuning: overrides, gate: sharedGat
     search: createSearch({ settings, fetcher, gate }, tuning.backends),
     reader: withPapersFirst(reader, cache, alphaxiv),
     lastResort: createLastResort(reader, createWayback(settings, fetcher, tuning), renderer !== undefined),
+    services: createServices({ settings, fetcher, gate }, tuning.backends),
     attachments: createAttachments(fetcher, settings.attachmentHosts),
     async close() {
       await Promise.all([renderer?.close(), fetcher.close()]);
