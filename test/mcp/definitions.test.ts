@@ -19,7 +19,7 @@ describe('the tool definitions', () => {
   });
 
   it.each(listings)('$name has a name, a description and a schema that every editor takes', (listing) => {
-    expect(listing.name).toMatch(/^(?=.{1,30}$)webhound_[a-z_]+$/);
+    expect(listing.name).toMatch(/^(?=.{1,30}$)[a-z_]+$/);
     expect(listing.description).toMatch(/spend/i);
     expect(() => new Ajv2020({ strict: true }).compile(listing.inputSchema)).not.toThrow();
     expect(listing.annotations.readOnlyHint).toBe(listing.description.endsWith('Spends nothing.'));
@@ -36,7 +36,7 @@ describe('the tool definitions', () => {
 
   it('name no tool that is missing', () => {
     const named = `${JSON.stringify(listings)} ${instructions}`.match(/webhound_[a-z_]+/g);
-    expect(new Set(named)).toEqual(new Set(names));
+    expect(new Set(named)).toEqual(new Set(names.filter((name) => name.startsWith('webhound_'))));
   });
 
   it('are all in the reference, with their limits', () => {

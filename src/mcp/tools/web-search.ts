@@ -3,7 +3,7 @@ import { WebhoundError } from '../../errors.ts';
 import { toDollars } from '../../money.ts';
 import { type BackendProblem, type SearchOutcome, type SearchRequest, TIME_RANGES } from '../../web/contract.ts';
 import { UNTRUSTED } from '../present/evidence.ts';
-import { type Call, defineTool, READ_ONLY } from '../tool.ts';
+import { type Call, defineTool, STARTS_RESEARCH } from '../tool.ts';
 
 const ENGINES = ['auto', 'searxng', 'ddg', 'duckduckgo', 'wikipedia', 'brave', 'tavily', 'exa', 'serper'] as const;
 
@@ -13,7 +13,8 @@ export const webSearch = defineTool({
   description:
     'One web search: titles, addresses and snippets, and which backends answered or failed. Use it when one search ' +
     'is enough, then read a result with fetch_page. Spends nothing, or up to a cent with a paid search key.',
-  annotations: { ...READ_ONLY, idempotentHint: false, openWorldHint: true },
+  // It can spend money, so clients must not take it for read-only.
+  annotations: STARTS_RESEARCH,
   input: z.object({
     query: z.string().trim().min(1).max(2000).describe('What to search for.'),
     num_results: z.number().int().min(1).max(50).default(8).describe('The most results to give.'),
