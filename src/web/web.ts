@@ -47,7 +47,7 @@ export function createWeb({ settings, parser, tuning: overrides, gate: sharedGat
     search: createSearch({ settings, fetcher, gate }, tuning.backends),
     reader: withPapersFirst(reader, cache, alphaxiv),
     lastResort: createLastResort(reader, createWayback(settings, fetcher, tuning), renderer !== undefined),
-    services: createServices({ settings, fetcher, gate }, tuning.backends),
+    services: createServices({ settings, fetcher, gate }, tuning.backends, cache),
     attachments: createAttachments(fetcher, settings.attachmentHosts),
     async close() {
       await Promise.all([renderer?.close(), fetcher.close()]);
