@@ -51,7 +51,8 @@ export function createProgram(): Command {
   program
     .command('doctor')
     .description('say what is in use and what would make results better')
-    .action(async () => (await import('./commands/doctor.ts')).doctor());
+    .option('--live', 'also try each search backend once; a paid one costs one search')
+    .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
 
   program
     .command('serve')

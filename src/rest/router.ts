@@ -79,7 +79,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
   app.route(API, exportRoutes(services));
   app.route(API, ownerRoutes(accounts, stop));
   app.route(API, creditRoutes(accounts, services));
-  app.route(API, doctorRoutes(accounts, services.web));
+  app.route(API, doctorRoutes(accounts, services));
   app.route(API, settingsRoutes(accounts, live));
   app.route('/', uploadLinkRoutes(services));
   app.route('/', downloadRoutes(services));

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { version } from '../../package.ts';
+import type { ServerFile } from '../../server-file.ts';
 import { readSettings } from '../../settings.ts';
 import { versionNotice } from '../install/upgrade-notice.ts';
 import { callRoute, callTool, parseReply } from '../server/api.ts';
@@ -8,6 +9,7 @@ import { muteVersionNotice } from '../server/find.ts';
 import { logPath } from '../server/log-file.ts';
 import { ensureServer } from '../server/start.ts';
 import { explain, print } from '../terminal.ts';
+import { tryBackends } from './doctor-live.ts';
 
 const LABEL_WIDTH = 13;
 
@@ -20,17 +22,18 @@ const Health = z.object({
 const Searxng = z.object({ address: z.string().optional(), problem: z.string().optional() });
 
 /** Prints each fact as soon as it is known, so that what comes before a failure is still there. */
-export async function doctor(): Promise<void> {
+export async function doctor({ live }: { live?: boolean }): Promise<void> {
   fact('Webhound', `${version}, on Node ${process.versions.node} (${process.platform} ${process.arch})`);
   try {
-    await examine();
+    const server = await examine();
+    if (live) await tryBackends(server);
   } catch (error) {
     fact('Problem', explain(error));
     process.exitCode = 1;
   }
 }
 
-async function examine(): Promise<void> {
+async function examine(): Promise<ServerFile> {
   const settings = readSettings();
   fact('Data folder', settings.home);
   muteVersionNotice();
@@ -51,9 +54,10 @@ async function examine(): Promise<void> {
   const problems = errors.concat(searxng.problem ?? []);
   for (const problem of problems) fact('Problem', problem);
   if (problems.length > 0) process.exitCode = 1;
-  if (suggestions.length === 0) return;
+  if (suggestions.length === 0) return server;
   print(`\nWhat would make results better:\n${suggestions.map((it) => `- ${it}`).join('\n')}`);
   print('\nTo change a setting, run `webhound config set NAME VALUE`.');
+  return server;
 }
 
 const fact = (label: string, text: string): void => print(`${label.padEnd(LABEL_WIDTH)}${text}`);

@@ -5,7 +5,17 @@ import { type BackendProblem, type SearchOutcome, type SearchRequest, TIME_RANGE
 import { UNTRUSTED } from '../present/evidence.ts';
 import { type Call, defineTool, STARTS_RESEARCH } from '../tool.ts';
 
-const ENGINES = ['auto', 'searxng', 'ddg', 'duckduckgo', 'wikipedia', 'brave', 'tavily', 'exa', 'serper'] as const;
+export const ENGINES = [
+  'auto',
+  'searxng',
+  'ddg',
+  'duckduckgo',
+  'wikipedia',
+  'brave',
+  'tavily',
+  'exa',
+  'serper',
+] as const;
 
 export const webSearch = defineTool({
   name: 'web_search',

@@ -1,0 +1,55 @@
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { createCli } from '../support/cli.ts';
+import { startProduct } from '../support/product.ts';
+import { serve } from '../support/sites.ts';
+import { noSuchName, openServer } from '../web/harness.ts';
+
+const ANSWER = { results: [{ url: 'https://example.org/', title: 'A page' }] };
+
+let hasJson = true;
+const searxng = await serve((_request, response, url) => {
+  if (!hasJson) return response.writeHead(403).end();
+  return url.searchParams.has('q') ? response.end(JSON.stringify(ANSWER)) : response.writeHead(400).end();
+});
+const cli = await createCli({ SEARXNG_URL: searxng.url });
+const searches = () => searxng.requests.filter((path) => path.includes('q='));
+
+beforeAll(() => cli.serve());
+afterAll(() => cli.close().then(searxng.close));
+
+it('searches only with --live, and then once', async () => {
+  expect(await cli.run(['doctor'])).toMatchObject({ code: 0, stdout: expect.stringContaining(searxng.url) });
+  expect(searches()).toEqual([]);
+  const { code, stdout } = await cli.run(['doctor', '--live']);
+  expect(stdout).toMatch(/- searxng answered: 1 result.*\n- Public services were not tried/);
+  expect(code).toBe(0);
+  expect(searches()).toHaveLength(1);
+});
+
+it('says that JSON is switched off', async () => {
+  hasJson = false;
+  const { code, stdout } = await cli.run(['doctor', '--live']);
+  expect(stdout).toMatch(/^Problem +SearXNG refused to answer in JSON.*search\.formats/m);
+  expect(stdout).toContain('- searxng failed');
+  expect(code).toBe(1);
+});
+
+it('says the price of a paid search first, and goes on after a service fails', async () => {
+  const brave = await openServer((_request, response) => response.end('{"type":"search"}'));
+  const product = await startProduct(
+    {
+      WEBHOUND_PUBLIC_WEB: 'on',
+      WEBHOUND_ALLOW_HOSTS: '127.0.0.1',
+      WEBHOUND_SEARCH: 'brave',
+      BRAVE_API_KEY: 'made-up',
+    },
+    { resolve: noSuchName, backends: { brave: { url: brave.url } } },
+  );
+  onTestFinished(() => product.close());
+  const { WEBHOUND_HOME, WEBHOUND_PORT } = product.env;
+  const { code, stdout } = await cli.run(['doctor', '--live'], { env: { WEBHOUND_HOME, WEBHOUND_PORT } });
+  expect(stdout).toMatch(/- brave is paid: this search costs \$0\.005\.\n- brave answered/);
+  expect(brave.requests).toHaveLength(1);
+  expect(stdout.match(/^- \w+ failed: .*could not be reached/gm)).toHaveLength(6);
+  expect(code).toBe(1);
+});
