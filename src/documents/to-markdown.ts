@@ -13,8 +13,6 @@ export function toMarkdown(drafts: Draft[]): string {
     if (!text) continue;
     if (previous) parts.push(continues(previous, draft) ? '\n' : '\n\n');
     if (draft.page !== previous?.page) parts.push(`--- Page ${draft.page} ---\n\n`);
-    if (draft.sheet && draft.sheet !== previous?.sheet && draft.kind !== 'heading')
-      parts.push(`## ${escapeText(draft.sheet)}\n\n`);
     parts.push(text);
     previous = draft;
   }

@@ -91,6 +91,11 @@ test('a PDF has page marks', async () => {
   expect(await fetchPage({ url }, 'fetch_pdf')).toMatchObject({ source: 'pdf', content });
 });
 
+test('a CSV file is a table, with empty cells in their places', async () => {
+  const { content } = await fetchPage({ url: publish('/a.csv', 'a,b,c\n1,,3\n,x|y,\n', 'text/csv') });
+  expect(content).toBe('| a | b | c |\n| --- | --- | --- |\n| 1 |  | 3 |\n|  | x\\|y |  |');
+});
+
 test.each([
   '<rss><channel><title>Log</title><item><title>A &amp; B</title><link>https://example.com/1</link><pubDate>2024</pubDate><description><![CDATA[<p>It <b>works</b>.</p>]]></description></item></channel></rss>',
   '<?xml version="1.0"?><feed><title>Log</title><entry><title>A &amp; B</title><link href="https://example.com/1"/><updated>2024</updated><content type="html">&lt;p&gt;It works.&lt;/p&gt;</content></entry></feed>',
