@@ -1,6 +1,7 @@
 import type { Settings } from '../settings.ts';
 import type { Database } from '../store/store.ts';
 import { createKeys, type Keys } from './keys.ts';
+import { type Connections, createConnections } from './oauth/connections.ts';
 import { holderOfAccessToken } from './oauth/records.ts';
 import { hashOf, newSecret } from './secrets.ts';
 import { createSignIn, type SignIn } from './sign-in.ts';
@@ -15,6 +16,7 @@ export interface Accounts {
   /** Who holds this OAuth access token, API key or local token. */
   authenticate(bearer: string): Promise<Caller | undefined>;
   keys: Keys;
+  connections: Connections;
   signIn: SignIn;
 }
 
@@ -33,6 +35,7 @@ export async function createAccounts({ db, settings }: { db: Database; settings:
       return (await keys.holderOf(bearer)) ?? holderOfAccessToken(db, bearer);
     },
     keys,
+    connections: createConnections(db),
     signIn: createSignIn(db, settings.publicUrl),
   };
 }

@@ -14,7 +14,18 @@ export interface Share {
   privateFiles: string[];
 }
 
+export interface SharePreview {
+  /** Of the link that is out now, if there is one. */
+  route?: string;
+  /** Whether there is a finished result to publish. */
+  isReady: boolean;
+  /** The names of the user's files that the page would quote. */
+  privateFiles: string[];
+}
+
 export interface Shares {
+  /** What publishing would show. It publishes nothing. */
+  preview(ownerId: string, id: string): Promise<SharePreview>;
   /**
    * Publishes the result as it is now, so that what a later run reads, such as a private file, does not appear unasked.
    * Publishing again keeps the link and renews the page.
@@ -28,6 +39,14 @@ export interface Shares {
 
 export function createShares(db: Database, sessions: Sessions): Shares {
   return {
+    async preview(ownerId, id) {
+      const { kind, status, output } = await sessions.status(ownerId, id);
+      const link = await db.selectFrom('share_links').select('token').where('session_id', '=', id).executeTakeFirst();
+      const route = link && `/${kind === 'dataset' ? 'dataset' : 'document'}/${link.token}`;
+      if (status !== 'completed' || !output) return { route, isReady: false, privateFiles: [] };
+      const selection = await select(sessions, ownerId, id, { format: 'html', select: 'output' });
+      return { route, isReady: selection.isComplete, privateFiles: privateFilesIn(selection) };
+    },
     async publish(ownerId, id) {
       const { status, output } = await sessions.status(ownerId, id);
       if (status !== 'completed' || !output) throw nothingToShare();

@@ -192,6 +192,8 @@ export interface Sessions extends SessionSteering {
   /** The questions, claims and sources so far, and what was skipped. */
   findings(ownerId: string, id: string): Promise<Findings>;
   usage(ownerId: string, id: string): Promise<Usage>;
+  /** The pages that it fetched last, newest first. Unlike `findings`, it includes those of the step under way. */
+  latestPages(ownerId: string, id: string, limit: number): Promise<{ url: string; fetchedAt: Date }[]>;
   /** The stored copy behind a source, by its `snapshotId`. */
   snapshot(ownerId: string, snapshotId: string): Promise<Snapshot>;
   /** Begins no more steps, and waits for those under way, or until the time is up. Only `close` may follow. */

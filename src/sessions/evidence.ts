@@ -14,6 +14,16 @@ export async function readFindings(db: Database, ownerId: string, id: string): P
   return findings ? unpack(findings) : { questions: [], claims: [], sources: [], skipped: [], rejections: [] };
 }
 
+export const listLatestPages = (db: Database, ownerId: string, id: string, limit: number) =>
+  db
+    .selectFrom('snapshots')
+    .select(['url', 'fetched_at as fetchedAt'])
+    .where('owner_id', '=', ownerId)
+    .where('fetched_by', '=', id)
+    .orderBy('fetched_at', 'desc')
+    .limit(limit)
+    .execute();
+
 /** The cells of a table that have evidence. */
 export const sourcedCells = ({ rows }: Table): FilledCell[] =>
   rows.flatMap(({ cells }) =>
