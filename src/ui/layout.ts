@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
+import { asset } from '../assets/assets.ts';
 import type { WebhoundError } from '../errors.ts';
-import { ICON_PATH, STYLESHEET_PATH } from './style.ts';
 
 /** Made by the `html` tag, which escapes every string that is put into it. */
 export type Markup = ReturnType<typeof html>;
@@ -10,12 +10,19 @@ export interface Page {
   body: Markup;
   status?: number;
   signedIn?: boolean;
+  section?: 'research' | 'account';
+  /** Without it, a column for reading. `full` leaves the margins to the page. */
+  width?: 'wide' | 'full';
+  /** The page's own stylesheets and scripts, by their names in src/assets/files. */
+  assets?: string[];
+  /** A page with a script updates itself in place, so it reloads only where scripts are off. */
   refreshSeconds?: number;
   /** Its form ends in a redirect to an OAuth client. */
   leadsToClient?: boolean;
 }
 
-const POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+const POLICY =
+  "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 /** The headers that every page needs are set here, so that none can go without them. */
 export async function render(page: Page): Promise<Response> {
@@ -35,24 +42,47 @@ export async function render(page: Page): Promise<Response> {
   });
 }
 
-const layout = ({ title, body, signedIn, refreshSeconds }: Page): Markup => html`<!doctype html>
+const SECTIONS = [
+  { name: 'research', label: 'Research', href: '/' },
+  { name: 'account', label: 'Account', href: '/billing' },
+] as const;
+
+const layout = (page: Page): Markup => html`<!doctype html>
 <html lang="en">
   <head>
     <meta charset="utf-8">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    ${refreshSeconds && html`<meta http-equiv="refresh" content="${refreshSeconds}">`}
-    <title>${title} · Webhound</title>
-    <link rel="icon" href="${ICON_PATH}">
-    <link rel="stylesheet" href="${STYLESHEET_PATH}">
+    ${refreshTag(page)}
+    <title>${page.title} · Webhound</title>
+    <link rel="icon" href="${asset('icon.svg').path}">
+    ${['base.css', 'parts.css', ...(page.assets ?? [])].map(assetTag)}
   </head>
   <body>
-    <header>
-      <a class="brand" href="/"><img src="${ICON_PATH}" alt="" width="22" height="22">Webhound</a>
-      ${signedIn && html`<form method="post" action="/sign-out"><button>Sign out</button></form>`}
+    <a class="skip" href="#main">Skip to the content</a>
+    <header class="masthead">
+      <a class="brand" href="/"><img src="${asset('icon.svg').path}" alt="" width="20" height="20">Webhound</a>
+      ${page.signedIn && navigation(page)}
     </header>
-    <main>${body}</main>
+    <main id="main" class="${page.width}">${page.body}</main>
   </body>
 </html>`;
+
+function refreshTag({ refreshSeconds, assets }: Page): Markup | undefined {
+  if (!refreshSeconds) return undefined;
+  const tag = html`<meta http-equiv="refresh" content="${refreshSeconds}">`;
+  return assets?.some((name) => name.endsWith('.js')) ? html`<noscript>${tag}</noscript>` : tag;
+}
+
+const assetTag = (name: string): Markup =>
+  name.endsWith('.js')
+    ? html`<script type="module" src="${asset(name).path}"></script>`
+    : html`<link rel="stylesheet" href="${asset(name).path}">`;
+
+const navigation = ({ section }: Page): Markup => html`
+  <nav aria-label="Site">
+    ${SECTIONS.map(({ name, label, href }) => html`<a href="${href}" ${name === section && html`aria-current="true"`}>${label}</a>`)}
+  </nav>
+  <form method="post" action="/sign-out"><button class="quiet small">Sign out</button></form>`;
 
 /** Our own messages mark commands with backticks. */
 export const withCommands = (message: string): Markup =>

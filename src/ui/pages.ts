@@ -7,6 +7,7 @@ import { WebhoundError } from '../errors.ts';
 import type { Shares } from '../exports/shares.ts';
 import type { Sessions } from '../sessions/contract.ts';
 import type { Settings } from '../settings.ts';
+import { assetRoutes } from './assets.ts';
 import { billingRoutes } from './billing.ts';
 import { consentRoutes } from './consent.ts';
 import { errorPage } from './error-pages.ts';
@@ -14,7 +15,6 @@ import { oneHostSpelling, ownFormsOnly, smallFormsOnly } from './guards.ts';
 import { sessionRoutes } from './sessions.ts';
 import { sharedRoutes } from './shared.ts';
 import { signInRoutes } from './sign-in.ts';
-import { ICON, ICON_PATH, STYLESHEET, STYLESHEET_PATH } from './style.ts';
 import { createVisitors } from './visitors.ts';
 
 export interface PageParts {
@@ -38,8 +38,7 @@ export function pageRoutes({ settings, accounts, credits, oauth, sessions, share
       return errorPage(ourFailure());
     })
     .use(except('/api/*', oneHostSpelling(settings.publicUrl), ownFormsOnly(settings.publicUrl), smallFormsOnly))
-    .get(STYLESHEET_PATH, () => asset(STYLESHEET, 'text/css'))
-    .get(ICON_PATH, () => asset(ICON, 'image/svg+xml'))
+    .route('/', assetRoutes())
     .route('/', signInRoutes(accounts.signIn, visitors))
     .route('/', consentRoutes(oauth, accounts.signIn, visitors))
     .route('/', billingRoutes(credits, visitors))
@@ -56,9 +55,6 @@ const pageNotFound: MiddlewareHandler = (context, next) => {
     nextAction: 'Check the address, or run `webhound open` to see your sessions.',
   });
 };
-
-const asset = (content: string, type: string): Response =>
-  new Response(content, { headers: { 'content-type': type, 'cache-control': 'max-age=31536000, immutable' } });
 
 const ourFailure = (): WebhoundError =>
   new WebhoundError('INTERNAL_ERROR', 'Webhound failed. The cause is in its log.', {

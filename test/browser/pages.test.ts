@@ -2,6 +2,7 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../accounts/server.ts';
 import { registerClient } from '../support/oauth.ts';
 import { sendHtml, serve, startFakeWeb } from '../support/sites.ts';
+import { expectAccessible } from './accessibility.ts';
 import { launchChromium, photograph } from './chromium.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -50,6 +51,7 @@ test('a signed-in user connects an editor with one click', async () => {
   await photograph(page, 'home-empty');
   const client = await askConsent(page);
   await photograph(page, 'consent');
+  await expectAccessible(page);
   await press(page, 'Allow');
   expect(await server.accepts((await client.exchange(await landing(page))).access_token)).toBe(true);
 });

@@ -17,7 +17,7 @@ export async function createUser(settings = {}) {
   /** A copy of the product. `prelude` is code that it runs first, with `fs`, `home` and `words` in scope. */
   function build(version, prelude = '') {
     const root = join(home, `copy ${++builds}`);
-    for (const name of ['bin', 'dist', 'src/bundle/text', 'LICENSE'])
+    for (const name of ['bin', 'dist', 'src/assets/files', 'src/bundle/text', 'LICENSE'])
       cpSync(join(packageRoot, name), join(root, name), { recursive: true, filter: (it) => !it.endsWith('.build') });
     const manifest = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
     writeFileSync(join(root, 'package.json'), JSON.stringify({ ...manifest, version, dependencies: {} }));

@@ -45,7 +45,7 @@ function programFiles(source: string): string[] {
     readdirSync(join(source, folder), { withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => join(folder, entry.name));
-  return ['package.json', 'LICENSE', ...['bin', 'dist', 'src/bundle/text'].flatMap(filesIn)].sort();
+  return ['package.json', 'LICENSE', ...['bin', 'dist', 'src/assets/files', 'src/bundle/text'].flatMap(filesIn)].sort();
 }
 
 function fingerprint(source: string, files: string[], dependencies: Dependency[]): string {
