@@ -50,15 +50,19 @@ export async function assemble(state: ResearchState, engine: Engine, desk: Desk)
   desk.ports.report(activity);
   const draft = await engine.write(desk);
   state.spent = (await desk.ports.ledger.balance()).spent;
-  const { markdown, claims } = await renderReport({ ...draft, sections: [...comparison, ...draft.sections] }, desk);
+  const { markdown, claims, marks } = await renderReport(
+    { ...draft, sections: [...comparison, ...draft.sections] },
+    desk,
+  );
   if (claims.length === 0) throw new Error(`The ${engine.name} engine wrote a report that cites nothing`);
   state.claims = claims;
+  const findings = findingsOf(state);
   return {
     state,
     next: done,
     activity,
     alerts: warningsOf(state),
-    findings: findingsOf(state),
-    document: { kind: 'output', name: 'Report', markdown },
+    findings,
+    document: { kind: 'output', name: 'Report', markdown, evidence: { marks, claims, sources: findings.sources } },
   };
 }

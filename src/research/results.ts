@@ -113,6 +113,21 @@ export interface Findings {
   table?: Table;
 }
 
+/** One citation mark in a report, such as "[3]". */
+export interface Mark {
+  sourceId: string;
+  /** The claims that it stands for. Each has a quote from that source. */
+  claimIds: string[];
+  /** The writer's sentence that it ends. Absent where it follows a quote. */
+  statement?: { text: string; isInference?: boolean; warning?: string };
+}
+
+/** What one version of a report rests on. It is kept with that version, as the findings move on. */
+export interface ReportEvidence extends Pick<Findings, 'claims' | 'sources'> {
+  /** In the order in which they stand in the text. */
+  marks: Mark[];
+}
+
 export interface Alert {
   severity: 'warning' | 'error';
   code: string;
@@ -140,5 +155,5 @@ export interface Step<State> {
   /** It planned with the hints that it was given. */
   tookHints?: boolean;
   /** A cycle's working document, or the report. A session can end without a report. */
-  document?: { kind: 'working' | 'output'; name: string; markdown: string };
+  document?: { kind: 'working' | 'output'; name: string; markdown: string; evidence?: ReportEvidence };
 }

@@ -4,7 +4,7 @@ import type { Review } from '../research/analysis/review.ts';
 import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
-import type { Alert, Brief, Findings, Hint, Steering, Step } from '../research/results.ts';
+import type { Alert, Brief, Findings, Hint, ReportEvidence, Steering, Step } from '../research/results.ts';
 import type { SearchResults } from './search.ts';
 import type { SessionSteering } from './steering.ts';
 
@@ -189,6 +189,8 @@ export interface Sessions extends SessionSteering {
   /** Oldest first. */
   documents(ownerId: string, id: string): Promise<DocumentSummary[]>;
   document(ownerId: string, id: string, documentId: string): Promise<SessionDocument>;
+  /** What the marks in a version of a report lead to. Other documents have none. */
+  reportEvidence(ownerId: string, documentId: string): Promise<ReportEvidence | undefined>;
   /** The questions, claims and sources so far, and what was skipped. */
   findings(ownerId: string, id: string): Promise<Findings>;
   usage(ownerId: string, id: string): Promise<Usage>;

@@ -1,6 +1,6 @@
 import { WebhoundError } from '../errors.ts';
 import type { FilledCell, Table } from '../research/datasets/table.ts';
-import type { Findings, Source } from '../research/results.ts';
+import type { Findings, ReportEvidence, Source } from '../research/results.ts';
 import { unpack } from '../store/packed.ts';
 import type { Database } from '../store/store.ts';
 import type { DocumentSummary, SessionDocument } from './contract.ts';
@@ -56,6 +56,20 @@ export async function readDocument(
     status: 404,
     nextAction: "Take the id from the session's documents.",
   });
+}
+
+export async function readReportEvidence(
+  db: Database,
+  ownerId: string,
+  documentId: string,
+): Promise<ReportEvidence | undefined> {
+  const row = await db
+    .selectFrom('documents')
+    .select('evidence')
+    .where('owner_id', '=', ownerId)
+    .where('id', '=', documentId)
+    .executeTakeFirst();
+  return row?.evidence ? unpack(row.evidence) : undefined;
 }
 
 const documentsOf = (db: Database, sessionId: string) =>

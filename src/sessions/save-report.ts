@@ -27,7 +27,7 @@ export function saveReport(db: Database, ownerId: string, id: string, request: S
     if (request.dryRun || !draft) return { reviews };
 
     const snapshots = { load: (snapshotId: string) => loadSnapshot(trx, ownerId, snapshotId) };
-    const { markdown, claims } = await renderReport(draft, { state, ports: { snapshots } });
+    const { markdown, claims, marks } = await renderReport(draft, { state, ports: { snapshots } });
     const current = await readDocument(trx, ownerId, id, currentId);
     if (current.markdown === markdown) return { reviews, version: { id: currentId, isNew: false } };
 
@@ -37,11 +37,13 @@ export function saveReport(db: Database, ownerId: string, id: string, request: S
       .where('id', '=', id)
       .returning('step')
       .executeTakeFirstOrThrow();
-    await addDocument(trx, { sessionId: id, ownerId, step }, { kind: 'output', name: 'Report', markdown });
+    const findings = findingsOf({ ...state, claims });
+    const evidence = { marks, claims, sources: findings.sources };
+    await addDocument(trx, { sessionId: id, ownerId, step }, { kind: 'output', name: 'Report', markdown, evidence });
     // The findings take the new order and numbers. The state stays as research left it, for a resume to go on from.
     await trx
       .updateTable('session_states')
-      .set({ findings: await pack(findingsOf({ ...state, claims })) })
+      .set({ findings: await pack(findings) })
       .where('session_id', '=', id)
       .execute();
     return { reviews, version: { id: finishedReportOf(await readSession(trx, ownerId, id)), isNew: true } };

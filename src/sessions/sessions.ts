@@ -7,7 +7,7 @@ import type { Reader, Search } from '../web/contract.ts';
 import type { Harness, Sessions } from './contract.ts';
 import { planDataset } from './datasets.ts';
 import { deleteSession } from './deletion.ts';
-import { listDocuments, listLatestPages, readDocument, readFindings } from './evidence.ts';
+import { listDocuments, listLatestPages, readDocument, readFindings, readReportEvidence } from './evidence.ts';
 import { endUncovered } from './exhaustion.ts';
 import { type Change, lowerBudget, startSession, steerSession, stopSession } from './lifecycle.ts';
 import { listMessages } from './messages.ts';
@@ -103,6 +103,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     delete: (ownerId, id) => deleteSession(db, ownerId, id),
     documents: (ownerId, id) => listDocuments(db, ownerId, id),
     document: (ownerId, id, documentId) => readDocument(db, ownerId, id, documentId),
+    reportEvidence: (ownerId, documentId) => readReportEvidence(db, ownerId, documentId),
     findings: (ownerId, id) => readFindings(db, ownerId, id),
     usage: (ownerId, id) => readUsage(db, ownerId, id),
     latestPages: (ownerId, id, limit) => listLatestPages(db, ownerId, id, limit),

@@ -1,14 +1,14 @@
 import { escapeMarkdown } from '../../text/markdown.ts';
 import type { Entry, Statement } from './draft.ts';
 
-/** The citation marks of some claims. Empty when none of the ids names a claim. */
-type MarksFor = (claimIds: string[]) => string;
+/** The citation marks of a statement. Empty when none of its ids names a claim. */
+type MarksFor = (statement: Statement) => string;
 
 /** A statement that leads to no quote is shown only with a warning. */
 function renderStatement(statement: Statement | undefined, marksFor: MarksFor): string {
   if (!statement) return '';
-  const { text, claimIds, isInference, warning, isLabel } = statement;
-  const marks = marksFor(claimIds);
+  const { text, isInference, warning, isLabel } = statement;
+  const marks = marksFor(statement);
   if (!marks && !warning && !isLabel) return '';
   return [isInference && '*Inference:*', escapeMarkdown(text), marks, warning && `**(${escapeMarkdown(warning)})**`]
     .filter(Boolean)

@@ -2,10 +2,10 @@ import { autolink, codeBlock, escapeMarkdown } from '../../text/markdown.ts';
 import { splitPassages } from '../../text/passages.ts';
 import { numberSources } from '../findings.ts';
 import type { Snapshots } from '../ports.ts';
-import type { Claim, Evidence } from '../results.ts';
+import type { Claim, Evidence, Mark } from '../results.ts';
 import { type ResearchState, type SourceRecord, sourcesById, voiceOf } from '../state.ts';
 import { limitations, openThreads } from './caveats.ts';
-import { claimIdsOf, type Draft, type Entry } from './draft.ts';
+import { claimIdsOf, type Draft, type Entry, type Statement } from './draft.ts';
 import { renderGrid, renderList, renderParagraph, renderTable } from './prose.ts';
 import { listSection } from './working.ts';
 
@@ -18,6 +18,12 @@ const joinBlocks = (blocks: string[]): string =>
       at === 0 || (block.startsWith('- ') && blocks[at - 1]?.startsWith('- ')) ? block : `\n${block}`,
     )
     .join('\n');
+
+async function inTurn<Item>(items: Item[], render: (item: Item) => Promise<string>): Promise<string[]> {
+  const texts: string[] = [];
+  for (const item of items) texts.push(await render(item));
+  return texts;
+}
 
 function nameOf(source: SourceRecord): string {
   const name = source.party === 'user' ? source.url.replace(/^file:/, '') : source.title;
@@ -45,12 +51,19 @@ function sourceLine(source: SourceRecord, number: number, all: SourceRecord[]): 
 export async function renderReport(
   { sections, label, caveat }: Draft,
   { state, ports }: { state: ResearchState; ports: { snapshots: Pick<Snapshots, 'load'> } },
-): Promise<{ markdown: string; claims: Claim[] }> {
+): Promise<{ markdown: string; claims: Claim[]; marks: Mark[] }> {
   const sources = sourcesById(state);
   const byId = new Map(state.claims.map((claim) => [claim.id, claim]));
   const claimsOf = (entry: Entry) => claimIdsOf(entry).flatMap((id) => byId.get(id) ?? []);
   const claims = [...new Set(sections.flatMap((section) => section.entries.flatMap(claimsOf)))];
   const numbers = numberSources(claims);
+
+  const marks: Mark[] = [];
+  /** Notes each mark as it is made, so the text must be made from its start to its end. */
+  function cite(mark: Mark): string {
+    marks.push(mark);
+    return `[${numbers.get(mark.sourceId)}]`;
+  }
 
   /** The quote as the source sets it out: its examples stay code, and a table's row comes with its columns' names. */
   async function layOut({ sourceId, start, end }: Evidence): Promise<{ prose: string; code: string; where: string[] }> {
@@ -66,7 +79,7 @@ export async function renderReport(
     };
   }
 
-  async function quoteItem({ evidence: [evidence, ...confirming] }: Claim): Promise<string> {
+  async function quoteItem({ id, evidence: [evidence, ...confirming] }: Claim): Promise<string> {
     const source = evidence && sources.get(evidence.sourceId);
     if (!source) return '';
     const { prose, code, where } = await layOut(evidence);
@@ -74,16 +87,20 @@ export async function renderReport(
     const credit = [`*${nameOf(source)}*`, ...details.flatMap((detail) => (detail ? escapeMarkdown(detail) : []))].join(
       ', ',
     );
-    const marks = confirming.map(({ sourceId }) => `[${numbers.get(sourceId)}]`).join(' ');
-    const line = `${prose ? `“${escapeMarkdown(prose)}” — ` : ''}${credit} [${numbers.get(source.id)}]${marks && `, confirmed by ${marks}`}`;
+    const [own, ...others] = [evidence, ...confirming].map(({ sourceId }) => cite({ sourceId, claimIds: [id] }));
+    const confirmed = others.length > 0 ? `, confirmed by ${others.join(' ')}` : '';
+    const line = `${prose ? `“${escapeMarkdown(prose)}” — ` : ''}${credit} ${own}${confirmed}`;
     return code ? `${line}\n${codeBlock(code)}` : line;
   }
 
-  function marksFor(claimIds: string[]): string {
-    const cited = claimIds
-      .flatMap((id) => byId.get(id)?.evidence ?? [])
-      .map(({ sourceId }) => `[${numbers.get(sourceId)}]`);
-    return [...new Set(cited)].join(' ');
+  function marksFor({ claimIds, text, isInference, warning }: Statement): string {
+    const sourcesOf = (id: string) => byId.get(id)?.evidence.map(({ sourceId }) => sourceId) ?? [];
+    return [...new Set(claimIds.flatMap(sourcesOf))]
+      .map((sourceId) => {
+        const own = [...new Set(claimIds)].filter((id) => sourcesOf(id).includes(sourceId));
+        return cite({ sourceId, claimIds: own, statement: { text, isInference, warning } });
+      })
+      .join(' ');
   }
 
   const bullet = (item: string) => `- ${item.replaceAll('\n', '\n  ')}`;
@@ -94,14 +111,14 @@ export async function renderReport(
     if (entry.kind === 'list') return renderList(entry, marksFor);
     if (entry.kind === 'grid') return renderGrid(entry, marksFor);
     if (entry.kind === 'table') return renderTable(entry, marksFor);
-    const items = (await Promise.all(claimsOf(entry).map(quoteItem))).map(bullet).join('\n');
+    const items = (await inTurn(claimsOf(entry), quoteItem)).map(bullet).join('\n');
     const caption = [entry.label, entry.kind === 'dispute' && 'Sources disagree:'].filter(Boolean).join(' — ');
     return caption && items ? bullet(`**${escapeMarkdown(caption)}**\n${items}`) : items;
   }
 
   const body: string[] = [];
   for (const { heading, entries } of sections) {
-    const items = (await Promise.all(entries.map(renderEntry))).filter(Boolean);
+    const items = (await inTurn(entries, renderEntry)).filter(Boolean);
     if (items.length > 0) body.push(`## ${escapeMarkdown(heading)}`, joinBlocks(items));
   }
   const cited = [...numbers].flatMap(([id, number]) => {
@@ -116,5 +133,5 @@ export async function renderReport(
     '## Sources',
     cited.join('\n'),
   ];
-  return { markdown: `${parts.join('\n\n')}\n`, claims };
+  return { markdown: `${parts.join('\n\n')}\n`, claims, marks };
 }

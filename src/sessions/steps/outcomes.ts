@@ -147,7 +147,7 @@ export async function addDocument(
   turn: Pick<Turn, 'sessionId' | 'ownerId' | 'step'>,
   document: NonNullable<Step<unknown>['document']>,
 ): Promise<void> {
-  const { kind, name, markdown } = document;
+  const { kind, name, markdown, evidence } = document;
   await db
     .insertInto('documents')
     .values({
@@ -158,6 +158,7 @@ export async function addDocument(
       kind,
       name,
       markdown,
+      evidence: evidence ? await pack(evidence) : null,
       line_count: markdown.trimEnd().split('\n').length,
       word_count: markdown.match(/\S+/g)?.length ?? 0,
     })

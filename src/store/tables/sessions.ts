@@ -94,6 +94,8 @@ export interface SessionTables {
     kind: 'working' | 'output';
     name: string;
     markdown: string;
+    /** Packed. Only a report has it. */
+    evidence: Uint8Array | null;
     line_count: number;
     word_count: number;
     created_at: Generated<Date>;
