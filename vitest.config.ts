@@ -13,7 +13,7 @@ export default defineConfig({
       'test/system/**',
     ],
     globalSetup: ['test/support/global-setup.ts'],
-    env: { WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_BROWSER: 'off' },
+    env: { WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_BROWSER: 'off', WEBHOUND_EMBEDDINGS: 'off' },
     // Many tests wait on a timer or a child process, so one core is not kept for the runner.
     maxWorkers: '100%',
     testTimeout: 60_000,

@@ -20,6 +20,8 @@ import { createFiles } from './sessions/files.ts';
 import { createSessions } from './sessions/sessions.ts';
 import { createShutdown } from './shutdown.ts';
 import { openStore } from './store/store.ts';
+import { createVectorFiller } from './store/vector-filler.ts';
+import { createEmbedder } from './text/embeddings/embedder.ts';
 import { oauthErrorPage } from './ui/error-pages.ts';
 import { pageRoutes } from './ui/pages.ts';
 import { createLiveWeb } from './web/live-web.ts';
@@ -62,6 +64,11 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     atClose(() => store.close());
 
     const { db } = store;
+    const embedder = createEmbedder(settings);
+    atClose(() => embedder.close());
+    const vectorFiller = createVectorFiller({ db, embedder, onError, idle: trial });
+    atClose(() => vectorFiller.close());
+    live.onChange(vectorFiller.wake);
     const accounts = await createAccounts({ db, settings });
     const oauth = await createOAuth({ db, settings, errorPage: oauthErrorPage, onError });
     const models = createLiveModels(live.rebuilt);
@@ -96,6 +103,8 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
       citations,
       exports,
       models,
+      embedder,
+      vectorFiller,
       inUse,
     };
     const pages = pageRoutes({ settings, accounts, credits, oauth, sessions, shares: exports.shares, onError });

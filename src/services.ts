@@ -7,6 +7,8 @@ import type { Sessions } from './sessions/contract.ts';
 import type { Files } from './sessions/files.ts';
 import type { Settings } from './settings.ts';
 import type { Store } from './store/store.ts';
+import type { VectorFiller } from './store/vector-filler.ts';
+import type { Embedder } from './text/embeddings/contract.ts';
 import type { Attachments } from './web/attachments.ts';
 import type { LiveWeb } from './web/live-web.ts';
 
@@ -22,5 +24,7 @@ export interface Services {
   citations: Citations;
   exports: Exports;
   models: ModelService;
+  embedder: Embedder;
+  vectorFiller: VectorFiller;
   inUse: { database: Store['kind']; search: string[] };
 }

@@ -194,6 +194,23 @@ export const DEFINITIONS = {
   openaiUrl: providerAddress('WEBHOUND_OPENAI_URL', 'OpenAI'),
   anthropicUrl: providerAddress('WEBHOUND_ANTHROPIC_URL', 'Anthropic'),
   googleUrl: providerAddress('WEBHOUND_GOOGLE_URL', "Google's Gemini API"),
+  embeddings: {
+    name: 'WEBHOUND_EMBEDDINGS',
+    meaning: '`off` never downloads or loads a local embedding model',
+    parser: parsers.onOrOff,
+    default: 'on',
+  },
+  embeddingModel: {
+    name: 'WEBHOUND_EMBEDDING_MODEL',
+    meaning: 'The embedding model: a name on Hugging Face, the full path of a folder, or a name at the address below',
+    parser: parsers.anyText,
+  },
+  embeddingUrl: {
+    name: 'WEBHOUND_EMBEDDING_URL',
+    meaning: 'An OpenAI-compatible address for embeddings, in place of the local model',
+    parser: parsers.apiAddress,
+  },
+  embeddingKey: paidKey('WEBHOUND_EMBEDDING_KEY', 'that address'),
   alreadyAsked: {
     name: 'WEBHOUND_ALREADY_ASKED',
     meaning: 'The variables of your shell that you have been asked about. Unset it to be asked again',

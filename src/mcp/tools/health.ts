@@ -25,6 +25,7 @@ export const health = defineTool({
     const { total } = await sessions.list(caller.userId, { status: 'researching', page: 1, limit: 1 });
     const { models, problem, warnings } = await call.models.status();
     const account = presentAccount(await call.credits.account(caller.userId));
+    const embeddings = call.embedder.status();
     const errors = problem ? [`${problem.message} ${problem.nextAction}`] : warnings;
     return {
       summary: problem
@@ -45,8 +46,9 @@ export const health = defineTool({
         ...(problem ? { engine: 'none' } : presentEngine(models, call.web.search)),
         ...inUse,
         browser: findBrowser(call.settings.browser) ?? 'none',
-        embeddings: 'none',
+        embeddings: embeddings.model ?? 'none',
       },
+      embeddings: { ...embeddings, model: embeddings.model ?? null, pending: await call.vectorFiller.pending() },
       suggestions: [...suggestionsFor(call), ...(models || problem ? [] : [ADD_A_MODEL])],
       mcp: { version, tools: toolNames },
     };

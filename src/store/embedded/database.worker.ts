@@ -3,6 +3,7 @@ import { mkdir, open, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messages, PGlite, types } from '@electric-sql/pglite';
+import { vector } from '@electric-sql/pglite-pgvector';
 import { messageOf } from '../../errors.ts';
 import { OWNER_ONLY } from '../home.ts';
 import { renameWhenFree } from '../rename.ts';
@@ -39,6 +40,7 @@ async function flush(path: string, kind: 'file' | 'folder'): Promise<void> {
 /** PGlite starts Postgres with fsync off, on a file system that has no fsync. Both are undone here. */
 async function openDurably(folder: string): Promise<PGlite> {
   const db = await PGlite.create(folder, {
+    extensions: { vector },
     startParams: [...PGlite.defaultStartParams.filter((flag) => flag !== '-F'), '-c', 'wal_sync_method=fsync'],
     // Its own conversions of bytes go one at a time.
     parsers: { [types.INT8]: Number, [types.BYTEA]: (hex) => new Uint8Array(Buffer.from(hex.slice(2), 'hex')) },

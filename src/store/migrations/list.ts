@@ -13,6 +13,7 @@ import * as shareLinks from './011-share-links.ts';
 import * as noCreditsAtFirst from './012-no-credits-at-first.ts';
 import * as searchCharges from './013-search-charges.ts';
 import * as serviceGates from './014-service-gates.ts';
+import * as vectors from './015-vectors.ts';
 import * as reportEvidence from './016-report-evidence.ts';
 
 /** A migration that has been released never changes: add another. */
@@ -31,5 +32,6 @@ export const MIGRATIONS: Record<string, Migration> = {
   '012-no-credits-at-first': noCreditsAtFirst,
   '013-search-charges': searchCharges,
   '014-service-gates': serviceGates,
+  '015-vectors': vectors,
   '016-report-evidence': reportEvidence,
 };

@@ -1,0 +1,146 @@
+import { type RawBuilder, sql } from 'kysely';
+import type { Embedder } from '../text/embeddings/contract.ts';
+import type { OnError } from './pool.ts';
+import type { Database } from './store.ts';
+import { vectorText } from './vectors.ts';
+
+const BATCH = 32;
+const POLL_MS = 15_000;
+
+/** A table with the `VectorColumns`. To have a row embedded again, set both to null. */
+export interface VectorTable {
+  table: string;
+  /** The columns of its primary key. Without it, `id`. */
+  key?: string[];
+  /** The column that is embedded. */
+  text: string;
+  /** Which rows need a vector. Without it, all. */
+  where?: RawBuilder<boolean>;
+}
+
+export interface VectorFiller {
+  register(table: VectorTable): void;
+  /** Starts filling now, and not at the next look. Call it after committing rows that have no vector. */
+  wake(): void;
+  /** How many rows have no vector of the model in use. With no model, nothing is waiting. */
+  pending(): Promise<number>;
+  close(): Promise<void>;
+}
+
+type Row = { embedded_text: string } & Record<string, unknown>;
+
+interface Parts {
+  db: Database;
+  embedder: Embedder;
+  onError: OnError;
+  /** Fills nothing. */
+  idle?: boolean;
+}
+
+/** The rows themselves say what is left to do, so a crash loses nothing, and servers that fill at once agree. */
+export function createVectorFiller({ db, embedder, onError, idle }: Parts): VectorFiller {
+  const tables: VectorTable[] = [];
+  // Other models' vectors are replaced once after a start or a change, so two servers that differ do not take turns.
+  const replacedFor = new Map<VectorTable, string>();
+  const closing = new AbortController();
+  const poll = setInterval(wake, POLL_MS).unref();
+  let running: Promise<void> | undefined;
+  let isWanted = false;
+
+  function wake(): void {
+    if (idle || closing.signal.aborted) return;
+    isWanted = true;
+    running ??= Promise.resolve().then(run);
+  }
+
+  async function run(): Promise<void> {
+    while (isWanted && !closing.signal.aborted) {
+      isWanted = false;
+      for (const table of tables) await fill(table).catch(onError);
+    }
+    running = undefined;
+  }
+
+  async function fill(table: VectorTable): Promise<void> {
+    const model = embedder.model();
+    if (!model) return;
+    if (replacedFor.get(table) !== model) replacedFor.delete(table);
+    const wanted = replacedFor.has(table) ? sql`embedding_model is null` : lacks(model);
+    let last: Row | undefined;
+    do {
+      const rows = await rowsAfter(last, table, wanted);
+      if (rows.length > 0 && !(await embedRows(table, rows, model))) return;
+      last = rows.at(-1);
+    } while (last);
+    replacedFor.set(table, model);
+  }
+
+  async function rowsAfter(last: Row | undefined, table: VectorTable, wanted: RawBuilder<unknown>): Promise<Row[]> {
+    const key = keyColumns(table);
+    const { rows } = await sql<Row>`select ${key}, ${sql.ref(table.text)} as embedded_text ${rowsOf(table)}
+      and ${wanted} and ${last ? sql`(${key}) > (${keyValues(table, last)})` : sql`true`}
+      order by ${key} limit ${BATCH}`.execute(db);
+    return rows;
+  }
+
+  /** Gives whether to go on. */
+  async function embedRows(table: VectorTable, rows: Row[], model: string): Promise<boolean> {
+    if (closing.signal.aborted) return false;
+    const texts = rows.map((row) => row.embedded_text);
+    const embedded = await embedder.embed(texts, 'passage', { background: true, signal: closing.signal });
+    if (embedded.ok) {
+      if (embedded.model !== model) return false;
+      await save(table, rows, embedded.vectors, model);
+      return true;
+    }
+    if (!embedded.textRefused) return false;
+    // One text that is refused must not hold up the rest.
+    for (const row of rows.length > 1 ? rows : []) if (!(await embedRows(table, [row], model))) return false;
+    return true;
+  }
+
+  async function save(table: VectorTable, rows: Row[], vectors: Float32Array[], model: string): Promise<void> {
+    // A text may have changed since it was read. A row that is locked is left for the next look, so none deadlocks.
+    const isRow = (row: Row) =>
+      sql`((${keyColumns(table)}) = (${keyValues(table, row)}) and ${sql.ref(table.text)} = ${row.embedded_text})`;
+    const cases = rows.flatMap((row, index) => {
+      const vector = vectors[index];
+      return vector ? sql`when ${isRow(row)} then ${vectorText(vector)}::vector` : [];
+    });
+    await sql`update ${sql.table(table.table)}
+      set embedding_model = ${model}, embedding = case ${sql.join(cases, sql` `)} end
+      where (${keyColumns(table)}) in (select ${keyColumns(table)} ${rowsOf(table)}
+        and (${sql.join(rows.map(isRow), sql` or `)}) for no key update skip locked)`.execute(db);
+  }
+
+  return {
+    wake,
+    register(table) {
+      tables.push(table);
+      wake();
+    },
+    async pending() {
+      const model = embedder.model();
+      let total = 0;
+      if (!model) return total;
+      for (const table of tables) {
+        const { rows } = await sql<{ count: number }>`select count(*) ${rowsOf(table)} and ${lacks(model)}`.execute(db);
+        total += rows[0]?.count ?? 0;
+      }
+      return total;
+    },
+    async close() {
+      clearInterval(poll);
+      closing.abort();
+      await running;
+    },
+  };
+}
+
+/** Unlike `is distinct from`, this can use the index. */
+const lacks = (model: string) =>
+  sql`(embedding_model is null or embedding_model < ${model} or embedding_model > ${model})`;
+
+const rowsOf = ({ table, where }: VectorTable) => sql`from ${sql.table(table)} where (${where ?? sql`true`})`;
+const keyColumns = ({ key = ['id'] }: VectorTable) => sql.join(key.map((column) => sql.ref(column)));
+const keyValues = ({ key = ['id'] }: VectorTable, row: Row) => sql.join(key.map((column) => row[column]));

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { DEFINITIONS } from '../../config/definitions.ts';
+import type { Choice } from '../../models/choice.ts';
+import { createSend } from '../../models/connection.ts';
+import { outageOf, refusalOf } from '../../models/failures.ts';
+import type { Settings } from '../../settings.ts';
+import type { Embedded, NoVectors, Source } from './contract.ts';
+import { prefixFor } from './prefixes.ts';
+import { unit } from './unit.ts';
+
+const BATCH = 32;
+const LONGEST_TEXT = 8000;
+const SHORTEST_CUT = 250;
+const WAIT_MS = { foreground: 10_000, background: 120_000 };
+/** After a request that timed out, writes and searches do not each wait for another. */
+const REST_MS = 30_000;
+/** How llama.cpp and text-embeddings-inference say that a text is too long. */
+const TOO_LONG = /input is too large|must have less than \d+ tokens/i;
+
+const Reply = z.object({ data: z.array(z.object({ index: z.number().optional(), embedding: z.array(z.number()) })) });
+
+/** Embeddings from an OpenAI-compatible address. */
+export function openAddress(address: string, name: string, settings: Settings): Source {
+  // Two servers may run different models under one name.
+  const model = `${name}@${new URL(address).host}`;
+  const key = settings.embeddingKey;
+  const keySetting = DEFINITIONS.embeddingKey.name;
+  const choice: Choice = { id: name, provider: 'compatible', name, address, key, keySetting };
+  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
+  const url = `${address.replace(/\/embeddings$/, '')}/embeddings`;
+  const send = createSend(settings);
+  let failure: NoVectors | undefined;
+  let restsUntil = 0;
+
+  async function request(texts: string[], signal: AbortSignal, longest = LONGEST_TEXT): Promise<Embedded> {
+    // A cut may split a surrogate pair, and an empty text is refused.
+    const input = texts.map((text) => text.slice(0, longest).replace(/\p{Surrogate}/gu, '') || ' ');
+    const exchange = await send(url, { headers, body: JSON.stringify({ model: name, input }), signal });
+    if (exchange.status === 200) {
+      const vectors = vectorsIn(exchange.body);
+      if (vectors.length === texts.length) return { ok: true, model, vectors };
+      return { ok: false, reason: `${name} did not answer with one vector for each text.` };
+    }
+    const { reason, message } = refusalOf(choice, exchange).reply;
+    const isTooLong = reason === 'too_large' || TOO_LONG.test(exchange.body);
+    if (!isTooLong) return { ok: false, reason: message, textRefused: [400, 422].includes(exchange.status) };
+    if (texts.length > 1) return inBatches(texts, 1, (one) => request(one, signal));
+    const half = Math.floor((input[0]?.length ?? 0) / 2);
+    return half >= SHORTEST_CUT ? request(texts, signal, half) : { ok: false, reason: message, textRefused: true };
+  }
+
+  async function inBatches(texts: string[], size: number, ask: (batch: string[]) => Promise<Embedded>) {
+    const vectors: Float32Array[] = [];
+    for (let start = 0; start < texts.length; start += size) {
+      const embedded = await ask(texts.slice(start, start + size));
+      if (!embedded.ok) return embedded;
+      vectors.push(...embedded.vectors);
+    }
+    return { ok: true as const, model, vectors };
+  }
+
+  return {
+    model: () => model,
+    status: () => ({ model, reason: failure?.reason }),
+    async embed(texts, use, { background, signal } = {}) {
+      if (failure && !background && Date.now() < restsUntil) return failure;
+      const prefixed = texts.map((text) => prefixFor(name, use) + text);
+      const embedded = await inBatches(prefixed, BATCH, async (batch) => {
+        const deadline = AbortSignal.timeout(background ? WAIT_MS.background : WAIT_MS.foreground);
+        try {
+          return await request(batch, signal ? AbortSignal.any([signal, deadline]) : deadline);
+        } catch (error) {
+          if (deadline.aborted) restsUntil = Date.now() + REST_MS;
+          return { ok: false, reason: outageOf(choice, error).reply.message };
+        }
+      });
+      if (!signal?.aborted) failure = embedded.ok ? undefined : embedded;
+      return embedded;
+    },
+    close: async () => {},
+  };
+}
+
+/** None, unless all are sound and of one size. */
+function vectorsIn(body: string): Float32Array[] {
+  try {
+    const data = Reply.parse(JSON.parse(body)).data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0));
+    const vectors = data.flatMap(({ embedding }) => unit(embedding) ?? []);
+    return vectors.every(({ length }) => length === vectors[0]?.length) ? vectors : [];
+  } catch {
+    return [];
+  }
+}
