@@ -64,7 +64,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     atClose(() => store.close());
 
     const { db } = store;
-    const embedder = createEmbedder(settings);
+    const embedder = createEmbedder(settings, log);
     atClose(() => embedder.close());
     const vectorFiller = createVectorFiller({ db, embedder, onError, idle: trial });
     atClose(() => vectorFiller.close());

@@ -14,6 +14,7 @@ export interface Settings extends Values {
   home: string;
   /** The origin that clients use, with no trailing slash. It is also the OAuth issuer. */
   publicUrl: string;
+  cacheFolder: string;
 }
 
 /** The settings file, with the variables of `env` over it. By default, what the background server goes by. */
@@ -28,7 +29,12 @@ export function parseSettings(env: Environment, saved: Record<string, string> = 
     return [key, text === undefined ? undefined : parseValue(definition, text)];
   });
   const values: Values = Object.fromEntries(entries);
-  return { ...values, home: homeOf(env), publicUrl: values.publicUrl ?? `http://127.0.0.1:${values.port}` };
+  return {
+    ...values,
+    home: homeOf(env),
+    cacheFolder: values.cacheFolder ?? defaultCache(env),
+    publicUrl: values.publicUrl ?? `http://127.0.0.1:${values.port}`,
+  };
 }
 
 function parseValue({ name, parser }: Definition, text: string): unknown {
@@ -65,4 +71,10 @@ function defaultHome(env: Environment): string {
   if (process.platform === 'darwin') return join(homedir(), 'Library', 'Application Support', 'Webhound');
   if (process.platform === 'win32') return join(env.LOCALAPPDATA || join(homedir(), 'AppData', 'Local'), 'Webhound');
   return join(env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'webhound');
+}
+
+function defaultCache(env: Environment): string {
+  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Caches', 'Webhound');
+  if (process.platform === 'win32') return `${defaultHome(env)} Cache`;
+  return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'webhound');
 }

@@ -70,6 +70,13 @@ export function createProgram(): Command {
   addCreditCommands(program);
   addLoginEntryCommands(program);
 
+  program
+    .command('models')
+    .description('the local model for search by meaning')
+    .command('pull')
+    .description('download it now, or check and repair it')
+    .action(async () => (await import('./commands/models.ts')).pull());
+
   const config = program.command('config').description('show and change settings and provider keys');
   config
     .command('list', { isDefault: true })

@@ -211,6 +211,17 @@ export const DEFINITIONS = {
     parser: parsers.apiAddress,
   },
   embeddingKey: paidKey('WEBHOUND_EMBEDDING_KEY', 'that address'),
+  hubUrl: {
+    name: 'HF_ENDPOINT',
+    meaning: 'Hugging Face, or a mirror of it, for downloading the embedding model',
+    parser: parsers.apiAddress,
+    default: 'https://huggingface.co',
+  },
+  cacheFolder: {
+    name: 'WEBHOUND_CACHE',
+    meaning: 'Where downloaded models are kept. Without it, your [cache folder](embeddings.md#the-local-model)',
+    parser: parsers.fullPath,
+  },
   alreadyAsked: {
     name: 'WEBHOUND_ALREADY_ASKED',
     meaning: 'The variables of your shell that you have been asked about. Unset it to be asked again',

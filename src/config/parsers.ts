@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { toMicros } from '../money.ts';
 
 export interface Parser<Value> {
@@ -10,6 +11,12 @@ export interface Parser<Value> {
 const DECIMAL = /^(\d{1,9}(\.\d*)?|\.\d+)$/;
 
 export const anyText: Parser<string> = { expected: 'text', parse: (text) => text };
+
+/** The server and a command need not run in the same folder. */
+export const fullPath: Parser<string> = {
+  expected: 'a full path',
+  parse: (text) => (isAbsolute(text) ? text : undefined),
+};
 
 export const pageCount: Parser<number> = {
   expected: 'a whole number from 1 to 99',
