@@ -1,10 +1,11 @@
-// The CPU time of HTML to Markdown, beside Readability on linkedom, on a folder of saved pages.
+// The CPU time of HTML to Markdown, beside Readability on linkedom, on a folder of saved pages or on our own docs.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Readability } from '@mozilla/readability';
 import { parseHTML } from 'linkedom';
+import MarkdownIt from 'markdown-it';
 import { print } from '../src/cli/terminal.ts';
 import { readDocument } from '../src/documents/read.ts';
 
@@ -31,10 +32,22 @@ function pagesIn(folder: string): Buffer[] {
     .map((name) => (name.endsWith('.gz') ? gunzipSync : Buffer.from)(readFileSync(join(folder, name))));
 }
 
+/** Real pages have far more clutter than these, so they make the better measure. */
+function docsAsArticles(): Buffer[] {
+  const docs = new URL('../docs/', import.meta.url);
+  const names = readdirSync(docs).filter((name) => name.endsWith('.md'));
+  const menu = `<ul>${names.map((name) => `<li><a href="/${name}">${name}</a></li>`).join('')}</ul>`;
+  return names.map((name) => {
+    const article = new MarkdownIt().render(readFileSync(new URL(name, docs), 'utf8'));
+    const body = `<nav>${menu}</nav><article>${article}</article><footer>${menu}</footer>`;
+    return Buffer.from(`<!doctype html><html><head><title>${name}</title></head><body>${body}</body></html>`);
+  });
+}
+
 const [folder] = process.argv.slice(2);
-const pages = folder ? pagesIn(folder) : [];
+const pages = folder ? pagesIn(folder) : docsAsArticles();
 if (pages.length === 0) {
-  print('Usage: npm run bench:reading -- FOLDER, where FOLDER holds .html or .html.gz files.');
+  print('Usage: npm run bench:reading [-- FOLDER], where FOLDER holds .html or .html.gz files.');
   process.exit(2);
 }
 

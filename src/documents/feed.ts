@@ -19,7 +19,7 @@ const ROOT = /<([a-z][\w:]*)[\s>]/i;
 export function readFeed(source: string, url: string | undefined): { title: string; markdown: string } | undefined {
   const start = source.slice(0, 2048).trimStart();
   if (!start.startsWith('<') || !/^(?:rss|feed|rdf:RDF)$/.test(ROOT.exec(start)?.[1] ?? '')) return undefined;
-  refuseOversized(source);
+  refuseOversized(source, { xmlMode: true });
   const feed = new DOMParser().parseFromString(source, 'text/xml');
   const entries: XmlElement[] = [...feed.querySelectorAll('item, entry')];
   if (entries.length === 0) return undefined;

@@ -3,6 +3,7 @@ import { WebhoundError } from '../errors.ts';
 import { detectLanguage } from '../text/language.ts';
 import { plural } from '../text/markdown.ts';
 import { type Passage, relevantPassages } from '../text/relevant-passages.ts';
+import { findBrowser, whyNoBrowser } from '../web/browser/find.ts';
 import type { Page, ReadFailure } from '../web/contract.ts';
 import type { Reply } from './envelope.ts';
 import { UNTRUSTED } from './present/evidence.ts';
@@ -44,7 +45,10 @@ export const textOf = ({ url, source, document }: Page): PageText => ({
 export async function readPage(args: PageArguments & { render?: boolean }, call: Call): Promise<Reply> {
   const options = { render: args.render, continued: args.offset > 0, signal: call.signal };
   const outcome = await call.web.reader.page(args.url, options);
-  return outcome.ok ? presentPage(textOf(outcome), args, call) : presentFailure(args.url, outcome);
+  if (outcome.ok) return presentPage(textOf(outcome), args, call);
+  const { browser } = call.settings;
+  const advice = outcome.needsBrowser && !findBrowser(browser) ? ` ${whyNoBrowser(browser)}` : '';
+  return presentFailure(args.url, { ...outcome, message: outcome.message + advice });
 }
 
 export function presentFailure(url: string, { reason, message, transient, retryAt }: ReadFailure): Reply {

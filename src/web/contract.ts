@@ -86,6 +86,8 @@ export interface ReadFailure {
   /** Whether a later attempt could succeed. */
   transient: boolean;
   retryAt?: number;
+  /** Only a browser could read it. */
+  needsBrowser?: true;
 }
 
 export type ReadOutcome = { ok: true; url: string; document: ParsedDocument } | ReadFailure;

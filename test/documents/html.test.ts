@@ -140,8 +140,11 @@ describe('metadata', () => {
 });
 
 it('refuses absurd nesting and size, but not tags that were left open', async () => {
-  await expect(page('<div>'.repeat(100_000))).rejects.toThrow('nested more than');
-  await expect(page('<div/>'.repeat(100_000))).rejects.toThrow('nested more than');
+  for (const opening of ['<div>', '<div/>', '<li><dd>', '<div a="<">', '<div><!--</div>-->', `<${'a'.repeat(45)}>`])
+    await expect(page(opening.repeat(100_000))).rejects.toThrow('nested more than');
+  const merged = '<tr><td colspan=50 rowspan=50>1<td>2'.repeat(1000);
+  await expect(page(`<table><tr><th>A<th>B${merged}</table>`)).rejects.toThrow('cells');
+  expect((await page('<div>'.repeat(1900) + FACT)).text).toBe(FACT);
   await expect(page('<br>'.repeat(500_000))).rejects.toThrow('elements');
   expect((await page(`<div><font>${FACT}</div>`.repeat(1500))).blocks).toHaveLength(1500);
 });

@@ -47,6 +47,21 @@ it('finds the title and the rows of a table', async () => {
   expect(outline(document)).toEqual(['1 heading: Ports', '1 header: Port | Ships', '1 row: Aldmouth | 41']);
 });
 
+it('keeps the place of an empty cell, also where figures do not stand under their heading', async () => {
+  const row = (y: number, cells: Record<number, string>) =>
+    Object.entries(cells).map(([x, text]) => ({ text, x: Number(x), y }));
+  const texts = [
+    ...row(600, { 72: 'Port', 200: 'Ships', 320: 'Cranes' }),
+    ...row(588, { 72: 'Aldmouth', 370: '3' }),
+    ...row(576, { 72: 'Brinsea', 250: '41', 370: '7' }),
+  ];
+  expect(outline(await read('a.pdf', drawPdf([texts])))).toEqual([
+    '1 header: Port | Ships | Cranes',
+    '1 row: Aldmouth | | 3',
+    '1 row: Brinsea | 41 | 7',
+  ]);
+});
+
 const key = `<${'ab'.repeat(32)}>`;
 const encryption = `/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ${key} /U ${key} >> /ID [<00> <00>]`;
 

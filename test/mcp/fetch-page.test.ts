@@ -85,6 +85,11 @@ test('a query gives the matching passages with their offsets, or says that there
   expect(await fetchPage({ url, query: 'volcano' })).toMatchObject({ success: true, passage_count: 0, content: '' });
 });
 
+test('a page that needs a browser says how to get one', async () => {
+  const url = publish('/app', '<div id="root"></div><script src="/app.js"></script>');
+  expect((await fetchPage({ url })).error).toMatch(/needs a browser.*WEBHOUND_BROWSER/);
+});
+
 test('a PDF has page marks', async () => {
   const url = publish('/a.pdf', makePdf([['Otters float.'], ['Beavers build.']]), 'application/pdf');
   const content = '--- Page 1 ---\n\nOtters float.\n\n--- Page 2 ---\n\nBeavers build.';

@@ -141,6 +141,7 @@ it('asks arXiv for all the words, keeps old ids whole, and takes no error for a 
   expect(reply).toMatchObject({ total: 7, entries: [{ arxiv_id: 'hep-th/9901001v2', title: 'A & B' }] });
   const error = feed(entry('https://arxiv.org/api/errors#x', 'Error'), 1);
   expect(await call('arxiv_search', { query: 'x' }, { arxiv: error })).toMatchObject({ ok: false });
+  expect((await call('arxiv_search', { query: 'ti:(' }, { arxiv: 400 })).summary).toContain('brackets');
 });
 
 it('links the full text of free books only', async () => {

@@ -71,6 +71,16 @@ describe('SearXNG', () => {
     expect(await search(QUERY)).toMatchObject(failure('blocked'));
   });
 
+  test.each([{ timeRange: 'day' as const }, { searxEngines: ['unknown'] }])(
+    'an empty answer is not believed on the word of an engine that was not asked: %j',
+    async (narrowed) => {
+      const replies = [searxngReply('a'), enginesDown(['beta', 'timeout'])];
+      const { search } = await only('searxng', (_request, response) => sendJson(response, replies.shift()));
+      await search(QUERY);
+      expect(await search({ ...QUERY, ...narrowed })).toMatchObject({ answeredBy: [], problems: [{}] });
+    },
+  );
+
   test('a password in its address is sent, and never shown', async () => {
     const seen: unknown[] = [];
     const server = await openServer((request, response, url) => {

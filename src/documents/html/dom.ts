@@ -1,16 +1,12 @@
+import { Parser } from 'htmlparser2';
 import { parseHTML } from 'linkedom';
 import { Refusal } from '../refusal.ts';
 
 const MAX_CHARACTERS = 20_000_000;
 const MAX_ELEMENTS = 400_000;
-const MAX_DEPTH = 1000;
+const MAX_DEPTH = 2000;
 
 export const tags = (list: string): ReadonlySet<string> => new Set(list.split(' '));
-
-/** These have no end tag, or may leave it out, so they say nothing about depth. */
-const SELF_ENDING = tags(
-  'area base br col embed hr img input link meta param source track wbr p li dt dd tr td th option',
-);
 
 export const BLOCK_TAGS = tags(
   'address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure footer ' +
@@ -41,31 +37,26 @@ export function parseTree(source: string): Element {
 export const decodeEntities = (text: string): string =>
   text.includes('&') ? (parseTree(text.replaceAll('<', '&lt;')).textContent ?? '') : text;
 
-/** In HTML, a slash at the end of a tag closes it only in drawings and formulas. */
-const closesItself = (tag: string, name: string, open: string[]): boolean =>
-  tag.endsWith('/>') && (name === 'svg' || open.includes('svg') || open.includes('math'));
-
-/** Building a tree takes time that grows with the square of its depth, so depth is estimated first. */
-export function refuseOversized(source: string): void {
+/**
+ * Building a tree takes time that grows with the square of its depth, so the source is measured first. It is done with
+ * linkedom's own parser, as any other would disagree with it on broken markup.
+ */
+export function refuseOversized(source: string, { xmlMode = false } = {}): void {
   if (source.length > MAX_CHARACTERS) throw new Refusal('document_too_large', 'it has more than 20 MB of HTML');
-  const open: string[] = [];
+  let depth = 0;
   let elements = 0;
-  let rawText: string | undefined;
-  for (const [whole, slash, written = ''] of source.matchAll(/<(\/?)([a-z][\w:-]{0,40})(?:[\s/][^<>]*)?>/gi)) {
-    const name = written.toLowerCase();
-    if (rawText) {
-      if (slash && name === rawText) rawText = undefined;
-    } else if (slash) {
-      const at = open.lastIndexOf(name);
-      if (at >= 0) open.length = at;
-    } else if (++elements > MAX_ELEMENTS) {
-      throw new Refusal('document_too_large', `it has more than ${MAX_ELEMENTS} elements`);
-    } else if (name === 'script' || name === 'style') {
-      rawText = name;
-    } else if (!SELF_ENDING.has(name) && !closesItself(whole, name, open) && open.push(name) > MAX_DEPTH) {
-      throw new Refusal('document_too_large', `its elements are nested more than ${MAX_DEPTH} deep`);
-    }
-  }
+  const counter = {
+    onopentagname() {
+      if (++elements > MAX_ELEMENTS)
+        throw new Refusal('document_too_large', `it has more than ${MAX_ELEMENTS} elements`);
+      if (++depth > MAX_DEPTH)
+        throw new Refusal('document_too_large', `its elements are nested more than ${MAX_DEPTH} deep`);
+    },
+    onclosetag() {
+      depth--;
+    },
+  };
+  new Parser(counter, { xmlMode, decodeEntities: false }).end(source);
 }
 
 /** Removes each element that `unwanted` picks. Where it says `keep`, nothing inside the element is judged. */

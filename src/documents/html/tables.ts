@@ -1,4 +1,8 @@
+import { Refusal } from '../refusal.ts';
+
 const MAX_SPAN = 50;
+/** Merged cells are repeated, so a small table can spread over millions of places. */
+const MAX_PLACES = 1_000_000;
 const MAX_CELL_CHARACTERS = 500;
 
 const rowsOf = (table: Element): Element[] =>
@@ -23,6 +27,7 @@ export function gridOf(table: Element): { isHeader: boolean; cells: (Element | u
   const rows = rowsOf(table);
   const grid = rows.map((): (Element | undefined)[] => []);
   let inHead = true;
+  let places = 0;
   return rows.map((row, index) => {
     const own = cellsOf(row);
     const cells = grid[index] ?? [];
@@ -33,7 +38,9 @@ export function gridOf(table: Element): { isHeader: boolean; cells: (Element | u
       const width = own.length === 1 && cells.length === 0 ? 1 : spanOf(cell, 'colspan');
       for (const covered of grid.slice(index, index + spanOf(cell, 'rowspan'))) {
         for (let step = 0; step < width; step++) covered[column + step] = cell;
+        places += width;
       }
+      if (places > MAX_PLACES) throw new Refusal('document_too_large', `a table has more than ${MAX_PLACES} cells`);
       column += width;
     }
     const namesColumns = own.every((cell) => cell.localName === 'th' || !cell.textContent?.trim());

@@ -1,4 +1,5 @@
 import { type Draft, joinCells, seam } from '../blocks.ts';
+import { cellsOfRows } from './cells.ts';
 import type { Line } from './lines.ts';
 import type { Page } from './margins.ts';
 import { type Row, rowsInReadingOrder } from './order.ts';
@@ -13,12 +14,15 @@ export function draftsOfPages(pages: Page[]): Draft[] {
   // Long lines count for more, or a page of tables would make headings of its paragraphs.
   const bodySize = commonest(lines.map((line) => [line.size, line.text.length ** 2]));
   const words = new Set(lines.flatMap((line) => line.text.toLowerCase().match(/\p{L}+(?:-\p{L}+)*/gu) ?? []));
-  return pages.flatMap(({ number: page, lines }) =>
-    groupsOf(rowsInReadingOrder(lines).map(joinFalseCells)).map((group, index, groups): Draft => {
+  return pages.flatMap(({ number: page, lines }) => {
+    const rows = rowsInReadingOrder(lines).map(joinFalseCells);
+    const cellsByRow = cellsOfRows(rows);
+    return groupsOf(rows).map((group, index, groups): Draft => {
       const [first] = group;
-      if (first.length > 1) {
+      const cells = cellsByRow.get(first);
+      if (cells) {
         const kind = isHeader(first, groups[index - 1]?.[0], groups[index + 1]?.[0]) ? 'header' : 'row';
-        return { kind, page, runs: joinCells(first.map(({ text }) => [{ text }])) };
+        return { kind, page, runs: joinCells(cells.map((text) => [{ text }])) };
       }
       const text = rejoin(
         group.map(([line]) => line.text.trim()),
@@ -29,14 +33,16 @@ export function draftsOfPages(pages: Page[]): Draft[] {
         return { kind: 'heading', level: scale > 1.5 ? 1 : 2, page, runs: [{ text }] };
       }
       return { kind: BULLET.test(text) ? 'item' : 'paragraph', page, runs: [{ text: text.replace(BULLET, '') }] };
-    }),
-  );
+    });
+  });
 }
 
-/** A table's first row names the columns if it is all words, and the next has figures in as many cells. */
+/** A table's first row names the columns if it is all words, and the next has figures in no more cells. */
 const isHeader = (row: Row, before: Row | undefined, after: Row | undefined): boolean =>
   (before?.length ?? 1) === 1 &&
-  after?.length === row.length &&
+  after !== undefined &&
+  after.length > 1 &&
+  after.length <= row.length &&
   row.every(({ text }) => /\p{L}/u.test(text)) &&
   after.some(({ text }) => !/\p{L}/u.test(text));
 

@@ -58,7 +58,7 @@ export function createReader(fetcher: Fetcher, parser: DocumentParser, cache: Pa
   }
 
   async function render(url: URL, request: Request): Promise<CachedPage> {
-    if (!renderer) throw new FetchFailure('unreadable', `${url.host} needs a browser, and none is set up.`);
+    if (!renderer) throw new NeedsBrowser('unreadable', `${url.host} needs a browser, and none is set up.`);
     const shown = await renderer.render(url.href, { waitLonger: request.waitLonger, signal: request.signal });
     const headers = { 'content-type': 'text/html; charset=utf-8' };
     // The mark outranks the charset that the page declared before the browser decoded it.
@@ -103,7 +103,15 @@ export function createReader(fetcher: Fetcher, parser: DocumentParser, cache: Pa
       request.signal?.throwIfAborted();
       const { reason, message, transient, retryAt } =
         error instanceof FetchFailure ? error : new FetchFailure('unreadable', messageOf(error));
-      return { ok: false, reason, message, transient, ...(retryAt && { retryAt }) };
+      const needsBrowser = error instanceof NeedsBrowser;
+      return {
+        ok: false,
+        reason,
+        message,
+        transient,
+        ...(retryAt && { retryAt }),
+        ...(needsBrowser && { needsBrowser }),
+      };
     }
   }
 

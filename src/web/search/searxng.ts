@@ -30,7 +30,8 @@ export const searxng: Backend = {
   connect({ settings, fetcher, tuning }) {
     const { endpoint, headers } = searchPageOf(new URL(tuning.url ?? settings.searxngUrl ?? ''));
     const limits = { concurrency: 6, intervalMs: 0, ...tuning.limits };
-    let workingEngines: string[] = [];
+    // Engines that cannot keep to a time range are skipped, so having worked without one proves nothing.
+    const workingEngines: Record<'dated' | 'undated', string[]> = { dated: [], undated: [] };
 
     return async ({ query, language, page = 1, timeRange, searxEngines = [], signal }) => {
       const url = new URL(endpoint);
@@ -44,9 +45,10 @@ export const searxng: Backend = {
       const answer = readJson(reply, Answer);
       if (!answer) throw wrongAddress('did not answer with search results in JSON');
 
+      const kind = timeRange ? 'dated' : 'undated';
       if (searxEngines.length > 0) checkChosenEngines(answer, searxEngines);
-      else if (answer.results.length > 0) workingEngines = answer.results.flatMap((result) => result.engines);
-      else checkEngines(answer.unresponsive_engines, workingEngines);
+      else if (answer.results.length > 0) workingEngines[kind] = answer.results.flatMap((result) => result.engines);
+      else checkEngines(answer.unresponsive_engines, workingEngines[kind]);
       return answer.results.map(toHit);
     };
   },
@@ -90,9 +92,10 @@ function checkEngines(failures: string[][], workingEngines: string[]): void {
 
 /** SearXNG drops the names that it does not know, and with none left its default engines answer. */
 function checkChosenEngines({ results, unresponsive_engines }: Answer, chosen: string[]): void {
-  if (results.length === 0) checkEngines(unresponsive_engines, chosen);
-  else if (!results.some(({ engines }) => engines.some((engine) => chosen.includes(engine))))
+  const asked = [...results.flatMap(({ engines }) => engines), ...unresponsive_engines.map(([engine = '']) => engine)];
+  if (results.length + asked.length > 0 && !asked.some((engine) => chosen.includes(engine)))
     throw new SearchFailure('failed', `SearXNG has no engine named ${chosen.join(' or ')}. Its /config lists them.`);
+  if (results.length === 0) checkEngines(unresponsive_engines, chosen);
 }
 
 function explain(error: unknown): never {

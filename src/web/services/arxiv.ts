@@ -1,7 +1,15 @@
 import { DOMParser } from 'linkedom';
 import { SearchFailure } from '../search/backend.ts';
 import { parseArxivId } from './arxiv-id.ts';
-import { askService, oneLine, type Query, type Service, type ServiceContext, unexpectedReply } from './service.ts';
+import {
+  askService,
+  hasStatus,
+  oneLine,
+  type Query,
+  type Service,
+  type ServiceContext,
+  unexpectedReply,
+} from './service.ts';
 import { searchWords } from './words.ts';
 
 const ARXIV: Service = {
@@ -36,8 +44,13 @@ export async function searchArxiv(context: ServiceContext, { query, count, signa
   const id = parseArxivId(query);
   const wanted: Record<string, string> = id ? { id_list: id } : { search_query: toArxivQuery(query) };
   const parameters = { ...wanted, max_results: String(count), sortBy: 'relevance' };
-  const reply = await askService(context, ARXIV, { path: '/api/query', parameters, signal });
+  const reply = await askService(context, ARXIV, { path: '/api/query', parameters, signal }).catch(explain);
   return parseFeed(reply.bytes.toString());
+}
+
+function explain(error: unknown): never {
+  if (!hasStatus(error, 400)) throw error;
+  throw new SearchFailure('failed', 'arXiv rejected the query (HTTP 400). Check its ids, fields, quotes and brackets.');
 }
 
 /** arXiv joins bare words with OR, which finds nearly everything. A query in its own syntax goes as it is. */
