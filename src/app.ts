@@ -107,7 +107,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
       vectorFiller,
       inUse,
     };
-    const pages = pageRoutes({ settings, accounts, credits, oauth, sessions, shares: exports.shares, onError });
+    const pages = pageRoutes({ services, live, accounts, oauth, onError });
 
     if (trial) return { close, closed };
 

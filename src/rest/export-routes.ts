@@ -28,7 +28,7 @@ export function downloadRoutes({ exports }: Services): Hono {
   );
 }
 
-function attachment({ content, mimeType, filename }: ExportedFile): Response {
+export function attachment({ content, mimeType, filename }: ExportedFile): Response {
   const inAscii = filename.replace(/[^\w.-]+/g, '_');
   return new Response(Buffer.from(content), {
     headers: {

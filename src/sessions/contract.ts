@@ -132,6 +132,8 @@ export interface ListRequest {
   limit: number;
 }
 
+export type SearchScope = Partial<Omit<ListRequest, 'limit'>>;
+
 export interface DocumentSummary {
   id: string;
   name: string;
@@ -183,7 +185,7 @@ export interface Sessions extends SessionSteering {
   /** Newest first. */
   list(ownerId: string, request: ListRequest): Promise<{ sessions: Session[]; total: number }>;
   /** By keyword, over titles, prompts and current reports. Best first. */
-  search(ownerId: string, query: string, limit: number): Promise<SearchResults>;
+  search(ownerId: string, query: string, limit: number, within?: SearchScope): Promise<SearchResults>;
   /** For good, and only once it has ended. Gives the number of snapshots that went with it. */
   delete(ownerId: string, id: string): Promise<number>;
   /** Oldest first. */

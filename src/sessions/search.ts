@@ -1,7 +1,8 @@
 import type { Database } from '../store/store.ts';
 import { keywordPatterns } from '../text/keywords.ts';
 import { fold, squeeze } from '../text/words.ts';
-import { readSession } from './status.ts';
+import type { SearchScope } from './contract.ts';
+import { matchingSessions, readSession } from './status.ts';
 
 /** Reports are read a few at a time, so that a long history is never in memory at once. */
 const BATCH = 50;
@@ -12,10 +13,16 @@ type Texts = Record<(typeof FIELDS)[number], string>;
 export type SearchResults = Awaited<ReturnType<typeof searchSessions>>;
 
 /** A session whose title is the query comes first, then those with most of its words, then the newest. */
-export async function searchSessions(db: Database, ownerId: string, query: string, limit: number) {
+export async function searchSessions(
+  db: Database,
+  ownerId: string,
+  query: string,
+  limit: number,
+  { page = 1, ...filters }: SearchScope = {},
+) {
   const patterns = keywordPatterns(query);
   const matches = [];
-  for await (const { id, createdAt, texts } of textsOf(db, ownerId)) {
+  for await (const { id, createdAt, texts } of textsOf(matchingSessions(db, ownerId, filters))) {
     const isTitle = squeeze(fold(texts.title)) === squeeze(fold(query));
     const match = matchOf(texts, patterns);
     if (isTitle || match.words > 0) matches.push({ id, createdAt, isTitle, ...match });
@@ -23,7 +30,7 @@ export async function searchSessions(db: Database, ownerId: string, query: strin
   matches.sort(
     (a, b) => +b.isTitle - +a.isTitle || b.words - a.words || b.weight - a.weight || +b.createdAt - +a.createdAt,
   );
-  const best = matches.slice(0, limit).map(async ({ id, isTitle, matchedIn, excerpt }) => ({
+  const best = matches.slice((page - 1) * limit, page * limit).map(async ({ id, isTitle, matchedIn, excerpt }) => ({
     session: await readSession(db, ownerId, id),
     isTitle,
     matchedIn,
@@ -54,18 +61,19 @@ function bestLine(text: string, patterns: RegExp[]): string {
   return squeeze(lines.reduce((best, next) => (next.words > best.words ? next : best)).line);
 }
 
-async function* textsOf(db: Database, ownerId: string) {
+type Matching = ReturnType<typeof matchingSessions>;
+
+async function* textsOf(sessions: Matching) {
   for (let after: string | undefined = ''; after !== undefined; ) {
-    const rows = await batchAfter(db, ownerId, after);
+    const rows = await batchAfter(sessions, after);
     for (const { id, created_at, brief, report } of rows)
       yield { id, createdAt: created_at, texts: { title: brief.title, prompt: brief.prompt, report: report ?? '' } };
     after = rows[BATCH - 1]?.id;
   }
 }
 
-const batchAfter = (db: Database, ownerId: string, after: string) =>
-  db
-    .selectFrom('sessions')
+const batchAfter = (sessions: Matching, after: string) =>
+  sessions
     .select(({ selectFrom }) => [
       'id',
       'brief',
@@ -78,7 +86,6 @@ const batchAfter = (db: Database, ownerId: string, after: string) =>
         .limit(1)
         .as('report'),
     ])
-    .where('owner_id', '=', ownerId)
     .where('id', '>', after)
     .orderBy('id')
     .limit(BATCH)

@@ -99,7 +99,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     wait: (ownerId, id, waitOptions) => waits.untilDone(id, () => status(ownerId, id), waitOptions),
     saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),
     list: (ownerId, request) => listSessions(db, ownerId, request),
-    search: (ownerId, query, limit) => searchSessions(db, ownerId, query, limit),
+    search: (ownerId, query, limit, within) => searchSessions(db, ownerId, query, limit, within),
     delete: (ownerId, id) => deleteSession(db, ownerId, id),
     documents: (ownerId, id) => listDocuments(db, ownerId, id),
     document: (ownerId, id, documentId) => readDocument(db, ownerId, id, documentId),

@@ -34,11 +34,20 @@ export async function readSession(db: Database, ownerId: string, id: string): Pr
   return toSession(row);
 }
 
-export async function listSessions(db: Database, ownerId: string, { kind, status, page, limit }: ListRequest) {
+export function matchingSessions(
+  db: Database,
+  ownerId: string,
+  { kind, status }: Pick<ListRequest, 'kind' | 'status'>,
+) {
   let matching = db.selectFrom('sessions').where('owner_id', '=', ownerId);
   if (kind) matching = matching.where('kind', '=', kind);
   if (status === 'active') matching = matching.where('status', 'in', ['researching', 'awaiting_input']);
   else if (status) matching = matching.where('status', '=', status === 'assembling' ? 'researching' : status);
+  return matching;
+}
+
+export async function listSessions(db: Database, ownerId: string, { page, limit, ...filters }: ListRequest) {
+  const matching = matchingSessions(db, ownerId, filters);
   const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow();
   const offset = (page - 1) * limit;
   if (offset >= total) return { sessions: [], total };

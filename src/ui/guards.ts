@@ -24,12 +24,21 @@ export const oneHostSpelling =
     return isAlias ? context.redirect(publicUrl + asked.pathname + asked.search) : next();
   };
 
-export const smallFormsOnly = bodyLimit({
-  maxSize: 16 * 1024,
-  onError() {
-    throw new WebhoundError('TOO_LARGE', 'That form is too large.', { status: 413, nextAction: 'Reload the page.' });
-  },
-});
+export const formsUpTo = (maxSize: number): MiddlewareHandler =>
+  bodyLimit({
+    maxSize,
+    onError() {
+      throw new WebhoundError('TOO_LARGE', 'That form is too large.', {
+        status: 413,
+        nextAction: 'Go back, and send less text or smaller files.',
+      });
+    },
+  });
+
+export const smallFormsOnly = formsUpTo(16 * 1024);
+
+/** Room for the longest prompt in any script, once it is percent-encoded. */
+export const LONG_FORM_BYTES = 256 * 1024;
 
 export async function readForm(context: Context): Promise<URLSearchParams> {
   return new URLSearchParams(await context.req.text());

@@ -1,35 +1,37 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { except } from 'hono/combine';
 import type { Accounts } from '../accounts/accounts.ts';
-import type { Credits } from '../accounts/credits/credits.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
+import type { LiveSettings } from '../config/live.ts';
 import { WebhoundError } from '../errors.ts';
-import type { Shares } from '../exports/shares.ts';
-import type { Sessions } from '../sessions/contract.ts';
-import type { Settings } from '../settings.ts';
+import type { Services } from '../services.ts';
+import { accountRoutes } from './account/routes.ts';
 import { assetRoutes } from './assets.ts';
-import { billingRoutes } from './billing.ts';
 import { consentRoutes } from './consent.ts';
 import { errorPage } from './error-pages.ts';
 import { oneHostSpelling, ownFormsOnly, smallFormsOnly } from './guards.ts';
+import { homeRoutes } from './home/routes.ts';
+import { liveSessionRoutes } from './session/routes.ts';
 import { sessionRoutes } from './sessions.ts';
 import { sharedRoutes } from './shared.ts';
 import { signInRoutes } from './sign-in.ts';
 import { createVisitors } from './visitors.ts';
 
 export interface PageParts {
-  settings: Settings;
+  services: Services;
+  live: LiveSettings;
   accounts: Accounts;
-  credits: Credits;
   oauth: OAuth;
-  sessions: Sessions;
-  shares: Shares;
   /** Told of failures that are ours, not the visitor's. */
   onError(error: unknown): void;
 }
 
+/** These take long texts or files, once they know who sends them. */
+const WITH_OWN_LIMIT = ['/start', '/session/*'];
+
 /** Everything that a browser sees. Mount it at the root, after the other routes. */
-export function pageRoutes({ settings, accounts, credits, oauth, sessions, shares, onError }: PageParts): Hono {
+export function pageRoutes({ services, live, accounts, oauth, onError }: PageParts): Hono {
+  const { settings, sessions, exports } = services;
   const visitors = createVisitors(accounts.signIn, settings.publicUrl);
   return new Hono()
     .onError((error) => {
@@ -37,12 +39,15 @@ export function pageRoutes({ settings, accounts, credits, oauth, sessions, share
       onError(error);
       return errorPage(ourFailure());
     })
-    .use(except('/api/*', oneHostSpelling(settings.publicUrl), ownFormsOnly(settings.publicUrl), smallFormsOnly))
+    .use(except('/api/*', oneHostSpelling(settings.publicUrl), ownFormsOnly(settings.publicUrl)))
+    .use(except(['/api/*', ...WITH_OWN_LIMIT], smallFormsOnly))
     .route('/', assetRoutes())
     .route('/', signInRoutes(accounts.signIn, visitors))
     .route('/', consentRoutes(oauth, accounts.signIn, visitors))
-    .route('/', billingRoutes(credits, visitors))
-    .route('/', sharedRoutes(shares))
+    .route('/', homeRoutes(services, visitors))
+    .route('/', liveSessionRoutes(services, visitors))
+    .route('/', accountRoutes({ services, accounts, live }, visitors))
+    .route('/', sharedRoutes(exports.shares))
     .route('/', sessionRoutes(sessions, visitors))
     .get('*', except('/api/*', pageNotFound));
 }

@@ -9,7 +9,6 @@ import { type Markup, render, withCommands } from './layout.ts';
 import { renderMarkdown } from './markdown.ts';
 import type { Visitors } from './visitors.ts';
 
-const SESSIONS_PER_PAGE = 30;
 const REFRESH_SECONDS = 3;
 
 export function sessionRoutes(sessions: Sessions, visitors: Visitors): Hono {
@@ -19,12 +18,6 @@ export function sessionRoutes(sessions: Sessions, visitors: Visitors): Hono {
     const { pathname, search } = new URL(context.req.url);
     return context.redirect(`/sign-in?${new URLSearchParams({ next: pathname + search })}`);
   };
-
-  const showHome = forUser(async (userId, context) => {
-    const page = Math.max(1, Number.parseInt(context.req.query('page') ?? '', 10) || 1);
-    const listed = await sessions.list(userId, { page, limit: SESSIONS_PER_PAGE });
-    return render({ title: 'Research', signedIn: true, body: home(listed.sessions, page, listed.total) });
-  });
 
   const showSession = forUser(async (userId, context) => {
     const session = await sessions.status(userId, context.req.param('id') ?? '');
@@ -38,29 +31,7 @@ export function sessionRoutes(sessions: Sessions, visitors: Visitors): Hono {
     });
   });
 
-  return new Hono()
-    .get('/', showHome)
-    .get('/session/:id', showSession)
-    .get('/document/:id', showSession)
-    .get('/dataset/:id', showSession);
-}
-
-function home(sessions: Session[], page: number, total: number): Markup {
-  if (total === 0)
-    return html`
-      <h1>No research yet</h1>
-      <p>Ask your editor's agent to research something with Webhound, or run
-        <code>webhound research "your question"</code>.</p>`;
-  const items = sessions.map(
-    (session) => html`<li><a href="/session/${session.id}"><bdi>${session.title}</bdi></a>${facts(session)}</li>`,
-  );
-  return html`
-    <h1>Research</h1>
-    <ul class="sessions">${items}</ul>
-    <nav class="facts">
-      ${page > 1 && html`<a href="/?page=${page - 1}">Newer</a>`}
-      ${page * SESSIONS_PER_PAGE < total && html`<a href="/?page=${page + 1}">Older</a>`}
-    </nav>`;
+  return new Hono().get('/document/:id', showSession).get('/dataset/:id', showSession);
 }
 
 /** A report brings its own heading. */

@@ -127,6 +127,7 @@ test("a session's link signs in, follows the work, and ends at the report", asyn
   await photograph(page, 'running');
   release();
 
+  await page.getByRole('link', { name: 'Read the report' }).click({ timeout: 60_000 });
   expect(await page.getByRole('article').textContent({ timeout: 60_000 })).toContain(`Alba Renwick ${MARKUP}`);
   expect(await page.locator('article img').count()).toBe(0);
   expect(await page.locator(`article a[href^="${web.url}"]`).count()).toBeGreaterThan(0);

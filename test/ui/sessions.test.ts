@@ -31,7 +31,7 @@ const hound = {
 const store = await openScratchStore();
 const accounts = await createAccounts({ db: store.db, settings });
 const sessions = await createSessions({ store, hound, web: {}, settings, onError: console.error });
-const pages = pageRoutes({ settings, accounts, sessions, onError: console.error });
+const pages = pageRoutes({ services: { settings, sessions, exports: {} }, accounts, onError: console.error });
 const { userId } = await accounts.authenticate(accounts.localToken);
 afterAll(async () => {
   await sessions.close();
@@ -62,7 +62,7 @@ test.each(['/', '/session/1', '/document/1'])('%s asks a stranger to sign in, an
   expect(response.headers.get('location')).toBe(`/sign-in?next=${encodeURIComponent(path)}`);
 });
 
-test.each(['session', 'document'])('/%s/:id shows the report, and tells spent from billed', async (route) => {
+test.each(['document'])('/%s/:id shows the report, and tells spent from billed', async (route) => {
   const id = await finished({
     budgetUsd: 2,
     outputInstructions: '# Answer\n\n> A quote\n\n1. <https://site.example/a>',
@@ -76,60 +76,47 @@ test.each(['session', 'document'])('/%s/:id shows the report, and tells spent fr
 
 test('a session at work refreshes, and a stopped one says how to go on', async () => {
   const { id } = (await sessions.start(userId, { prompt: MARKUP, title: 'Wait' })).session;
-  await expect.poll(async () => (await visit(`/session/${id}`)).text, { timeout: 30_000 }).toContain('Waiting until');
-  const running = await visit(`/session/${id}`);
+  await expect.poll(async () => (await visit(`/document/${id}`)).text, { timeout: 30_000 }).toContain('Waiting until');
+  const running = await visit(`/document/${id}`);
   expect(running.text).toContain(`Searching for ${MARKUP}`);
   expect(running.all('meta[http-equiv=refresh]')).toHaveLength(1);
   await sessions.stop(userId, id);
-  const stopped = await visit(`/session/${id}`);
+  const stopped = await visit(`/document/${id}`);
   expect(stopped.text).toContain(`webhound resume ${id}`);
   expect(stopped.all('meta[http-equiv]')).toEqual([]);
 });
 
 test('a session that found nothing says so, and does not look like a success', async () => {
-  const page = await visit(`/session/${await finished({ prompt: 'moon cheese' })}`);
+  const page = await visit(`/document/${await finished({ prompt: 'moon cheese' })}`);
   expect(page.text).toMatch(/no report.*Nothing on moon cheese Reword it\./s);
   expect(page.all('article, .completed')).toEqual([]);
 });
 
 test('markup in a title, prompt or alert stays text', async () => {
   const id = await finished({ title: `T ${MARKUP}`, prompt: `P ${MARKUP}` });
-  const [home, session] = [await visit('/'), await visit(`/session/${id}`)];
-  expect(home.text).toContain(`T ${MARKUP}`);
+  const session = await visit(`/document/${id}`);
   for (const label of ['T', 'P', 'Nothing on P']) expect(session.text).toContain(`${label} ${MARKUP}`);
-  expect([...home.all('script, b'), ...session.all('script, b')]).toEqual([]);
+  expect(session.all('script, b')).toEqual([]);
 });
 
 test('a report runs no markup, loads no image, and links only to the web', async () => {
   const links =
     '[a](javascript:alert(1)) [b](data:image/png;base64,AA) [c](/sign-in/x) <vscode://x> https://bare.example';
   const outputInstructions = `> <script>alert(1)</script>\n\n![pixel](https://site.example/p.png) ${links}`;
-  const page = await visit(`/session/${await finished({ outputInstructions })}`);
+  const page = await visit(`/document/${await finished({ outputInstructions })}`);
   expect(page.text).toContain('<script>alert(1)</script>');
   expect(page.all('script, article img')).toEqual([]);
   expect(page.all('article a').map((link) => link.href)).toEqual(['https://site.example/p.png']);
 });
 
-test("another user's session is neither listed nor found", async () => {
+test("another user's session is not found", async () => {
   const [id, colleague] = [await finished({}), await newUser('colleague')];
-  expect((await visit('/', colleague)).text).toContain('No research yet');
-  expect((await visit(`/session/${id}`, colleague)).status).toBe(404);
+  expect((await visit(`/document/${id}`, colleague)).status).toBe(404);
 });
 
 test.each(['%00', '%3Cscript%3E', '%E0%A4'])('the id %s is not found', async (id) => {
-  const page = await visit(`/session/${id}`);
+  const page = await visit(`/document/${id}`);
   expect([page.status, page.all('script')]).toEqual([404, []]);
-});
-
-test('the home page reaches every session, newest first, whatever page is asked for', async () => {
-  const user = await newUser('busy');
-  for (let number = 1; number <= 31; number++) await finished({ title: `No. ${number}` }, user);
-  const links = async (query) => (await visit(`/${query}`, user)).all('main a').map((link) => link.textContent);
-  const first = await links('');
-  expect([first.length, first[0], first.at(-1)]).toEqual([31, 'No. 31', 'Older']);
-  expect(await links('?page=2')).toEqual(['No. 1', 'Newer']);
-  expect([await links('?page=-1'), await links('?page=x')]).toEqual([first, first]);
-  expect(await links(`?page=${'9'.repeat(30)}`)).toEqual(['Newer']);
 });
 
 test("a dataset's page shows its cells and quotes as text", async () => {

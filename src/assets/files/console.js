@@ -1,0 +1,58 @@
+// Small helps for pages with forms. Each page works without them.
+
+for (const button of document.querySelectorAll('button[data-copy]')) {
+  const [text, label] = [button.parentElement?.querySelector('code'), button.firstElementChild];
+  if (!text || !label) continue;
+  button.removeAttribute('hidden');
+  button.addEventListener('click', async () => {
+    try {
+      await navigator.clipboard.writeText(text.textContent ?? '');
+      label.textContent = 'Copied';
+    } catch {
+      // A page on plain HTTP has no clipboard.
+      getSelection()?.selectAllChildren(text);
+      label.textContent = 'Selected';
+    }
+    setTimeout(() => label.replaceChildren('Copy'), 2000);
+  });
+}
+
+const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+for (const mirror of document.querySelectorAll('[data-mirrors-dollars]')) {
+  const field = mirror.closest('form')?.querySelector('.dollars input');
+  if (!(field instanceof HTMLInputElement)) continue;
+  const words = mirror.textContent;
+  const show = () => {
+    mirror.textContent = field.valueAsNumber > 0 ? DOLLARS.format(field.valueAsNumber) : words;
+  };
+  field.addEventListener('input', show);
+  show();
+}
+
+// The server cannot give back what was typed in a form that it refuses unread.
+for (const field of document.querySelectorAll('input')) {
+  const most = Number(field.dataset.maxBytes);
+  if (!most) continue;
+  field.addEventListener('change', () => {
+    const bytes = [...(field.files ?? [])].reduce((sum, file) => sum + file.size, 0);
+    field.setCustomValidity(bytes > most ? `Choose files of at most ${most / 2 ** 20} MiB in all.` : '');
+    field.reportValidity();
+  });
+}
+
+// A double click must not spend twice. The mark lapses, as a request can be cancelled.
+document.addEventListener('submit', (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || form.method !== 'post') return;
+  if (form.ariaBusy) return event.preventDefault();
+  form.ariaBusy = 'true';
+  setTimeout(() => form.removeAttribute('aria-busy'), 5000);
+});
+
+const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+/** @param {Document} page */
+function showLocalTimes(page) {
+  for (const time of page.querySelectorAll('time')) time.textContent = TIME.format(new Date(time.dateTime));
+}
+showLocalTimes(document);
+document.addEventListener('fetched', (event) => event instanceof CustomEvent && showLocalTimes(event.detail));

@@ -1,0 +1,93 @@
+import { type Context, Hono } from 'hono';
+import { html } from 'hono/html';
+import { isUnlimited } from '../../accounts/credits/balance.ts';
+import type { Account, AccountUsage } from '../../accounts/credits/credits.ts';
+import { FREE_RUN } from '../../accounts/credits/reserve.ts';
+import { formatDollars, toDollars, toMicros } from '../../money.ts';
+import type { Services } from '../../services.ts';
+import { checkbox, dollarField, type Refusal, readDollars, type SignedIn, select, submit } from '../forms.ts';
+import { readForm } from '../guards.ts';
+import type { Markup } from '../layout.ts';
+import { KINDS } from '../session/facts.ts';
+import { renderAccount } from './frame.ts';
+
+const PATH = '/billing';
+const DAYS = 30;
+
+export function billingRoutes({ credits, settings }: Services): Hono<SignedIn> {
+  async function show(context: Context<SignedIn>, refusal?: Refusal): Promise<Response> {
+    const { caller } = context.var;
+    const [account, usage] = await Promise.all([credits.account(caller.userId), credits.usage(caller.userId, DAYS)]);
+    const body = html`
+      ${usageFigures(usage)}
+      <p class="muted">Cost includes the nominal price of free searches and pages. Only what is billed is real money,
+        and this server bills at most ${formatDollars(settings.dailyCap)} a day. Deleted sessions are not counted.</p>
+      ${standing(account)}
+      ${defaultsForm(account, refusal?.typed)}`;
+    return renderAccount({
+      caller,
+      path: PATH,
+      body,
+      refusal,
+      done: context.req.query('saved') && 'Your defaults are saved.',
+    });
+  }
+
+  return new Hono<SignedIn>()
+    .get(PATH, (context) => show(context))
+    .post(PATH, async (context) => {
+      const typed = await readForm(context);
+      async function save() {
+        await credits.saveDefaults(context.var.caller.userId, {
+          budget: toMicros(readDollars(typed, 'budget')),
+          product: typed.get('product') === 'dataset' ? 'dataset' : 'report',
+          useFreeRun: typed.has('offers_free_run') ? typed.has('free_run') : undefined,
+        });
+        return `${PATH}?saved=1`;
+      }
+      return submit(context, typed, save, (refusal) => show(context, refusal));
+    });
+}
+
+const figures = (byLabel: Record<string, string>): Markup =>
+  html`<dl class="figures">${Object.entries(byLabel).map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>`;
+
+const usageFigures = ({ billed, cost, sessions, operations }: AccountUsage): Markup => html`
+  <h2>The last ${DAYS} days</h2>
+  ${figures({
+    Billed: formatDollars(billed),
+    Cost: formatDollars(cost),
+    Sessions: sessions.toLocaleString('en'),
+    Calls: operations.toLocaleString('en'),
+  })}`;
+
+function standing({ balance, freeRun }: Account): Markup {
+  const allowance = isUnlimited(balance)
+    ? html`<p>This account has no cap. To set one, run <code>webhound credits cap DOLLARS</code>.</p>`
+    : html`
+      ${figures({ Available: formatDollars(Math.max(0, balance.available)), Reserved: formatDollars(balance.reserved) })}
+      <p>For more, ask whoever runs this server to run <code>webhound credits grant DOLLARS</code>.
+        Then resume your session, or tell your agent to go on.</p>`;
+  return html`
+    <h2>Credits</h2>
+    ${allowance}
+    ${freeRun === 'available' && html`<p>One session with a budget of ${formatDollars(FREE_RUN)} is free.</p>`}
+    <p class="muted">Nothing is sold here: credits are an allowance. A session reserves its budget when it starts, and
+      gives back what it did not spend when it ends.</p>`;
+}
+
+const defaultsForm = ({ defaults, freeRun }: Account, typed?: URLSearchParams): Markup => html`
+  <h2>Defaults</h2>
+  <form method="post" action="${PATH}">
+    <p class="muted">For a start that names no budget, here or in your editor.</p>
+    <div class="fields">
+      <div><label for="budget">Budget</label>${dollarField('budget', typed?.get('budget') ?? toDollars(defaults.budget))}</div>
+      <div><label for="product">Result</label>${select('product', KINDS, typed?.get('product') ?? defaults.product)}</div>
+      <button>Save defaults</button>
+    </div>
+    ${
+      freeRun === 'available' &&
+      html`<input type="hidden" name="offers_free_run" value="1">
+        ${checkbox('free_run', 'Use the free session when the budget fits', typed?.has('free_run') ?? defaults.useFreeRun)}`
+    }
+  </form>`;

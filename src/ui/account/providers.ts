@@ -1,0 +1,112 @@
+import { type Context, Hono } from 'hono';
+import { html } from 'hono/html';
+import { DEFINITIONS } from '../../config/definitions.ts';
+import { readSaved } from '../../config/file.ts';
+import type { LiveSettings } from '../../config/live.ts';
+import { saveSettings } from '../../config/save.ts';
+import { WebhoundError } from '../../errors.ts';
+import { formatDollars } from '../../money.ts';
+import type { Services } from '../../services.ts';
+import { invalid, type Refusal, type SignedIn, submit } from '../forms.ts';
+import { readForm } from '../guards.ts';
+import { errorNotice, type Markup } from '../layout.ts';
+import { asRefusal } from '../sign-in.ts';
+import { renderAccount } from './frame.ts';
+
+const PATH = '/account/providers';
+
+const MODELS = { deepseekKey: 'DeepSeek', openaiKey: 'OpenAI', anthropicKey: 'Anthropic', googleKey: 'Google Gemini' };
+const SEARCH = { braveKey: 'Brave', tavilyKey: 'Tavily', exaKey: 'Exa', serperKey: 'Serper', githubToken: 'GitHub' };
+type Key = keyof typeof MODELS | keyof typeof SEARCH;
+
+const keysOf = (group: Partial<Record<Key, string>>) =>
+  (Object.entries(group) as [Key, string][]).map(([key, label]) => ({ key, label, ...DEFINITIONS[key] }));
+type Provider = ReturnType<typeof keysOf>[number];
+
+/** No page holds a key or a part of one, not even after a refusal. */
+export function providerRoutes(services: Services, live: LiveSettings): Hono<SignedIn> {
+  const { settings } = services;
+
+  function show(context: Context<SignedIn>, refusal?: Refusal): Promise<Response> {
+    const { fromEnvironment } = live.status();
+    const list = (group: Provider[]) =>
+      html`<ul class="rows providers">${group.map((it) => item(it, Boolean(settings[it.key]), fromEnvironment.includes(it.name)))}</ul>`;
+    const body = html`
+      <p class="muted">A key applies at once, for everyone on this server and for sessions under way. Its provider bills you,
+        up to ${formatDollars(settings.dailyCap)} a day for all of them together. A saved key is never shown again.</p>
+      <h2>Models</h2>
+      ${modelsInUse(services)}
+      ${list(keysOf(MODELS))}
+      <h2>Search</h2>
+      <p>In use: ${services.inUse.search.join(', ') || 'none'}.</p>
+      ${list(keysOf(SEARCH))}
+      <p class="muted">For a local model, SearXNG and every other setting, run <code>webhound config list</code>.</p>`;
+    const changed = keysOf({ ...MODELS, ...SEARCH }).find(({ name }) => name === context.req.query('changed'));
+    const done = changed && `The key for ${changed.label} is ${settings[changed.key] ? 'saved' : 'removed'}.`;
+    return renderAccount({ caller: context.var.caller, path: PATH, body, refusal, done });
+  }
+
+  async function change(typed: URLSearchParams): Promise<string> {
+    const provider = keysOf({ ...MODELS, ...SEARCH }).find(({ name }) => name === typed.get('setting'));
+    if (!provider) throw invalid('That setting cannot be changed here.', 'Use `webhound config set`.');
+    const { name, label, parser } = provider;
+    const value = typed.has('remove') ? undefined : (typed.get('key') ?? '').trim();
+    if (value !== undefined && !parser.parse(value))
+      throw invalid(`The key for ${label} was not saved.`, `Paste ${parser.expected}.`);
+
+    const before = readSaved(settings.home)[name];
+    await saveSettings(settings.home, { [name]: value });
+    try {
+      live.reload();
+    } catch (error) {
+      // Left in the file, it would keep the server from starting.
+      await saveSettings(settings.home, { [name]: before });
+      throw error;
+    }
+    return `${PATH}?changed=${name}`;
+  }
+
+  return new Hono<SignedIn>()
+    .use(PATH, (context, next) => {
+      if (context.var.caller.isOwner) return next();
+      throw new WebhoundError('FORBIDDEN', 'Only the owner of this server can see or change its keys.', {
+        status: 403,
+        nextAction: 'Ask whoever runs it.',
+      });
+    })
+    .get(PATH, (context) => show(context))
+    .post(PATH, async (context) => {
+      const typed = await readForm(context);
+      return submit(
+        context,
+        typed,
+        () => change(typed),
+        (refusal) => show(context, refusal),
+      );
+    });
+}
+
+function modelsInUse({ models }: Services): Markup {
+  try {
+    const names = [...new Set(Object.values(models.current() ?? {}).map(({ id }) => id))];
+    return html`<p>In use: ${names.join(', ') || 'none, so a report is chosen quotes with no analysis'}.</p>`;
+  } catch (error) {
+    return errorNotice(asRefusal(error));
+  }
+}
+
+function item({ name, label }: Provider, isSet: boolean, isFromEnvironment: boolean): Markup {
+  const form = html`
+    <form class="inline" method="post" action="${PATH}">
+      <input type="hidden" name="setting" value="${name}">
+      <input type="password" name="key" required autocomplete="new-password" aria-label="Key for ${label}"
+        placeholder="${isSet ? 'Paste another key' : 'Paste a key'}">
+      <button>Save<span class="visually-hidden"> the key for ${label}</span></button>
+      ${isSet && html`<button class="danger" name="remove" formnovalidate>Remove<span class="visually-hidden"> the key for ${label}</span></button>`}
+    </form>`;
+  return html`
+    <li>
+      <span><strong>${label}</strong> ${isSet && html`<span class="badge good">Set</span>`}</span>
+      ${isFromEnvironment ? html`<span class="muted">From <code>${name}</code> in the server's environment. Change it there.</span>` : form}
+    </li>`;
+}

@@ -1,0 +1,27 @@
+import { Hono } from 'hono';
+import type { Accounts } from '../../accounts/accounts.ts';
+import type { LiveSettings } from '../../config/live.ts';
+import type { Services } from '../../services.ts';
+import { type SignedIn, signedInOnly } from '../forms.ts';
+import type { Visitors } from '../visitors.ts';
+import { billingRoutes } from './billing.ts';
+import { editorRoutes } from './editors.ts';
+import { keyRoutes } from './keys.ts';
+import { providerRoutes } from './providers.ts';
+
+interface AccountParts {
+  services: Services;
+  accounts: Accounts;
+  live: LiveSettings;
+}
+
+export function accountRoutes({ services, accounts, live }: AccountParts, visitors: Visitors): Hono<SignedIn> {
+  return new Hono<SignedIn>()
+    .use('/billing', signedInOnly(visitors))
+    .use('/account/*', signedInOnly(visitors))
+    .get('/account', (context) => context.redirect('/billing'))
+    .route('/', billingRoutes(services))
+    .route('/', editorRoutes(accounts.connections, services.settings))
+    .route('/', keyRoutes(accounts.keys))
+    .route('/', providerRoutes(services, live));
+}

@@ -1,0 +1,95 @@
+import { html } from 'hono/html';
+import { z } from 'zod';
+import { toText } from '../../exports/text.ts';
+import type { Session, Sessions } from '../../sessions/contract.ts';
+import { plural } from '../../text/markdown.ts';
+import { select } from '../forms.ts';
+import type { Markup } from '../layout.ts';
+import { hasResult, resultPath, sessionFacts, statusBadge } from '../session/facts.ts';
+
+const PER_PAGE = 30;
+const EXCERPT_LENGTH = 240;
+
+/** An address that was edited by hand still gives a list. */
+export const Filters = z.object({
+  q: z.string().trim().default(''),
+  kind: z.enum(['report', 'dataset']).optional().catch(undefined),
+  status: z.enum(['active', 'completed', 'stopped', 'failed']).optional().catch(undefined),
+  page: z.coerce.number().int().min(1).catch(1),
+});
+type Filters = z.output<typeof Filters>;
+
+interface Listing {
+  found: { session: Session; matchedIn?: string[]; excerpt?: string }[];
+  total: number;
+}
+
+export async function findSessions(sessions: Sessions, userId: string, filters: Filters): Promise<Listing> {
+  const { q, kind, status, page } = filters;
+  if (q) return sessions.search(userId, q, PER_PAGE, { kind, status, page });
+  const listed = await sessions.list(userId, { kind, status, page, limit: PER_PAGE });
+  return { found: listed.sessions.map((session) => ({ session })), total: listed.total };
+}
+
+export const isFiltered = ({ q, kind, status }: Filters): boolean => Boolean(q || kind || status);
+
+export function sessionList(listing: Listing, filters: Filters): Markup {
+  if (listing.total === 0 && !isFiltered(filters))
+    return html`
+      <div class="empty">
+        <h2>No research yet</h2>
+        <p>Ask a question above, or <a href="/account/editors">connect your editor</a> and ask its agent.</p>
+      </div>`;
+  return html`
+    <section id="sessions" aria-labelledby="sessions-heading">
+      <div class="list-head">
+        <h2 id="sessions-heading">Sessions</h2>
+        <form class="filters" role="search" action="/#sessions">
+          <input type="search" name="q" value="${filters.q}" aria-label="Search sessions" placeholder="Search titles and reports" dir="auto">
+          <label class="visually-hidden" for="kind">Kind</label>
+          ${select('kind', { '': 'Any kind', report: 'Reports', dataset: 'Datasets' }, filters.kind)}
+          <label class="visually-hidden" for="status">State</label>
+          ${select('status', STATES, filters.status)}
+          <button>Search</button>
+        </form>
+      </div>
+      <div id="found" data-live>
+        ${listing.found.length > 0 ? html`<ul class="rows sessions">${listing.found.map(item)}</ul>` : noMatch}
+        ${listing.total > 0 && pager(listing.total, filters)}
+      </div>
+    </section>`;
+}
+
+const STATES = { '': 'Any state', active: 'Under way', completed: 'Completed', stopped: 'Stopped', failed: 'Failed' };
+
+const noMatch = html`<p class="empty">No session matches. Try fewer words, or <a href="/">see them all</a>.</p>`;
+
+function item({ session, matchedIn, excerpt = '' }: Listing['found'][number]): Markup {
+  const href = session.status === 'completed' && hasResult(session) ? resultPath(session) : `/session/${session.id}`;
+  const showsExcerpt = matchedIn && !matchedIn.includes('title');
+  return html`
+    <li id="session-${session.id}">
+      <a href="${href}"><bdi>${session.title}</bdi></a>
+      ${statusBadge(session)}
+      ${showsExcerpt && html`<p class="excerpt" dir="auto">${plainExcerpt(excerpt)}</p>`}
+      <p class="facts">${sessionFacts(session)}</p>
+    </li>`;
+}
+
+function plainExcerpt(markdown: string): string {
+  const characters = [...toText(markdown).trim()];
+  return characters.slice(0, EXCERPT_LENGTH).join('') + (characters.length > EXCERPT_LENGTH ? '…' : '');
+}
+
+function pager(total: number, filters: Filters): Markup {
+  const { q, kind = '', status = '', page } = filters;
+  const lastPage = Math.ceil(total / PER_PAGE);
+  const link = (to: number, label: string) =>
+    html`<a class="button small" href="/?${new URLSearchParams({ q, kind, status, page: String(to) }).toString()}#sessions">${label}</a>`;
+  return html`
+    <nav class="pager" aria-label="Pages of sessions">
+      <span class="muted">${plural(total, 'session')}${lastPage > 1 && page <= lastPage && `, page ${page} of ${lastPage}`}</span>
+      ${page > 1 && link(Math.min(page - 1, lastPage), 'Previous')}
+      ${page < lastPage && link(page + 1, 'Next')}
+    </nav>`;
+}

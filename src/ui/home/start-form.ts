@@ -1,0 +1,69 @@
+import { html } from 'hono/html';
+import { isUnlimited } from '../../accounts/credits/balance.ts';
+import type { Account } from '../../accounts/credits/credits.ts';
+import { formatDollars, toDollars } from '../../money.ts';
+import { MAX_FILE_BYTES, MAX_ROWS } from '../../sessions/limits.ts';
+import { checkbox, dollarField, type Refusal } from '../forms.ts';
+import { errorNotice, type Markup } from '../layout.ts';
+import { KINDS } from '../session/facts.ts';
+import { keptFiles } from './start.ts';
+
+const OPTIONS = ['title', 'urls', 'minutes', 'checkpoints', 'no_web'];
+
+export function startForm({ defaults, balance }: Account, billing: Markup, refusal?: Refusal): Markup {
+  const typed =
+    refusal?.typed ?? new URLSearchParams({ product: defaults.product, budget: String(toDollars(defaults.budget)) });
+  const text = (name: string) => typed.get(name) ?? '';
+  return html`
+    <form class="box start" method="post" action="/start" enctype="multipart/form-data">
+      ${refusal && errorNotice(refusal.error)}
+      <label class="visually-hidden" for="prompt">What to find out</label>
+      <textarea id="prompt" name="prompt" rows="3" required dir="auto" ${refusal && 'autofocus'}
+        placeholder="Ask in full, with names, dates and what matters to you.">${text('prompt')}</textarea>
+      <div class="fields">
+        <fieldset>
+          <legend>Result</legend>
+          <div class="segments">${Object.entries(KINDS).map(
+            ([kind, label]) =>
+              html`<label><input type="radio" name="product" value="${kind}" ${text('product') === kind && 'checked'}>${label}</label>`,
+          )}</div>
+        </fieldset>
+        <div><label for="budget">Budget</label>${dollarField('budget', text('budget'), 'billing')}</div>
+        <div class="grows">
+          <label for="files">Your files <span class="muted">optional</span></label>
+          <input id="files" name="files" type="file" multiple data-max-bytes="${MAX_FILE_BYTES}">
+        </div>
+      </div>
+      ${keptFiles(typed).map(({ value, name }) => checkbox('kept', html`Use <bdi>${name}</bdi>, which is already uploaded`, true, value))}
+      <div class="for-dataset">
+        <p class="muted">For a dataset, name the rows and the columns: “List 20 open-source databases with their licence and first release year.”</p>
+        <div class="fields">
+          <div>
+            <label for="rows">Rows to find <span class="muted">optional</span></label>
+            <input id="rows" name="rows" type="number" min="1" max="${MAX_ROWS}" value="${text('rows')}">
+          </div>
+          ${checkbox('fill', 'Fill in the blanks of my CSV or XLSX file. Its key column goes into web searches.', typed.has('fill'))}
+        </div>
+        <input type="hidden" name="warned" value="${text('warned')}">
+      </div>
+      <details ${OPTIONS.some(text) && 'open'}>
+        <summary>More options</summary>
+        <div class="fields">
+          <div class="grows"><label for="title">Title</label><input id="title" name="title" value="${text('title')}" dir="auto"></div>
+          <div>
+            <label for="minutes">Time limit, in minutes</label>
+            <input id="minutes" name="minutes" type="number" min="0" step="any" value="${text('minutes')}">
+          </div>
+        </div>
+        <label for="urls">Pages to read first, one address a line</label>
+        <textarea id="urls" name="urls" rows="2" spellcheck="false">${text('urls')}</textarea>
+        ${checkbox('checkpoints', 'Pause after the first cycle, and ask me whether to go on', typed.has('checkpoints'))}
+        ${checkbox('no_web', 'Do not search the web: use only what I give', typed.has('no_web'))}
+      </details>
+      <div class="send">
+        <div id="billing" class="muted">${billing}
+          ${!isUnlimited(balance) && html`You have <a href="/billing">${formatDollars(Math.max(0, balance.available))} in credits</a>.`}</div>
+        <button class="primary">Start research</button>
+      </div>
+    </form>`;
+}

@@ -1,0 +1,30 @@
+import { Hono } from 'hono';
+import { html } from 'hono/html';
+import type { Services } from '../../services.ts';
+import { renderConsole } from '../console.ts';
+import type { SignedIn } from '../forms.ts';
+
+export function deleteRoutes({ sessions }: Services): Hono<SignedIn> {
+  return new Hono<SignedIn>()
+    .get('/session/:id/delete', async (context) => {
+      const { id, title, kind, done } = await sessions.status(context.var.caller.userId, context.req.param('id'));
+      return renderConsole({
+        title: 'Delete a session',
+        body: html`
+          <form class="card" method="post">
+            <h1>Delete this session?</h1>
+            <p><strong><bdi>${title}</bdi></strong></p>
+            <p>Its ${kind}, notes, share link and the stored pages that only it used go for good. Files that you uploaded stay.</p>
+            ${!done && html`<p class="notice warn">It has not ended. Stop it first.</p>`}
+            <div class="actions">
+              <a class="button" href="/session/${id}">Keep it</a>
+              <button class="danger" ${!done && 'disabled'}>Delete for good</button>
+            </div>
+          </form>`,
+      });
+    })
+    .post('/session/:id/delete', async (context) => {
+      await sessions.delete(context.var.caller.userId, context.req.param('id'));
+      return context.redirect('/?deleted=1', 303);
+    });
+}

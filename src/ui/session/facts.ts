@@ -1,0 +1,39 @@
+import { html } from 'hono/html';
+import { formatDollars } from '../../money.ts';
+import type { Session, SessionStatus } from '../../sessions/contract.ts';
+import { plural } from '../../text/markdown.ts';
+import { time } from '../console.ts';
+import type { Markup } from '../layout.ts';
+
+const BADGES: Record<SessionStatus, [tone: string, label: string]> = {
+  researching: ['running', 'Researching'],
+  assembling: ['running', 'Writing'],
+  awaiting_input: ['warn', 'Needs your answer'],
+  completed: ['completed', 'Completed'],
+  stopped: ['stopped', 'Stopped'],
+  failed: ['failed', 'Failed'],
+};
+
+export const KINDS = { report: 'Report', dataset: 'Dataset' };
+
+export const isAtWork = ({ status }: Session): boolean => status === 'researching' || status === 'assembling';
+
+export const hasResult = ({ output, rowCount }: Session): boolean => output !== undefined || rowCount > 0;
+
+export const resultPath = ({ id, kind }: Session): string => `/${kind === 'dataset' ? 'dataset' : 'document'}/${id}`;
+
+export function statusBadge(session: Session): Markup {
+  const foundNothing = session.status === 'completed' && !hasResult(session);
+  const [tone, label] = foundNothing ? ['warn', 'Nothing found'] : BADGES[session.status];
+  return html`<span class="badge ${tone}">${label}</span>`;
+}
+
+export const sessionFacts = ({ kind, rowCount, activity, cost, budget, billed, createdAt }: Session): Markup => html`
+  <span>${KINDS[kind]}</span>
+  <span>${plural(activity.sourcesRead, 'source')} read</span>
+  <span>${kind === 'dataset' ? plural(rowCount, 'row') : plural(activity.claims, 'claim')}</span>
+  <span>${formatDollars(cost)} of ${formatDollars(budget)} budget, ${formatDollars(billed)} billed</span>
+  ${time(createdAt)}`;
+
+export const backTo = ({ id, title }: Session): Markup =>
+  html`<p class="back"><a href="/session/${id}"><span aria-hidden="true">← </span><bdi>${title}</bdi></a></p>`;

@@ -1,0 +1,98 @@
+import { html } from 'hono/html';
+import type { Findings } from '../../research/results.ts';
+import type { Session, Usage } from '../../sessions/contract.ts';
+import type { Message, Note } from '../../sessions/steering.ts';
+import { plural } from '../../text/markdown.ts';
+import { capitalised, time } from '../console.ts';
+import { errorNotice, type Markup, withCommands } from '../layout.ts';
+import { actionButton, budgetForm, checkpoint, type RefusedAction, steering } from './controls.ts';
+import { hasResult, isAtWork, resultPath, sessionFacts, statusBadge } from './facts.ts';
+import { arrivals, pagesRead, plan } from './progress.ts';
+import { spendChart } from './spend.ts';
+
+export interface SessionView {
+  session: Session;
+  findings: Findings;
+  usage: Usage;
+  fetched: { url: string }[];
+  history: (Message | Note)[];
+  billing: Markup;
+  /** It reloads itself, for a browser without scripts, and so has no field to type in. */
+  isFollowing: boolean;
+  refused?: RefusedAction;
+}
+
+/** Every part that comes and goes has an id, by which live.js tells it from its neighbours. */
+export function sessionPage(view: SessionView): Markup {
+  const { session, findings, refused, isFollowing } = view;
+  const isButtonRefused = refused?.action === 'stop' || refused?.action === 'resume';
+  return html`
+    <header id="summary" class="summary">
+      <h1 dir="auto">${session.title}</h1>
+      <p class="facts"><span role="status">${statusBadge(session)}</span>${sessionFacts(session)}</p>
+      ${session.prompt !== session.title && html`<details id="prompt"><summary>The whole prompt</summary><p dir="auto">${session.prompt}</p></details>`}
+    </header>
+    ${isButtonRefused && html`<div id="refusal" data-stays>${errorNotice(refused.error)}</div>`}
+    <div id="standing" class="standing">
+      <p ${isAtWork(session) && html`class="at-work"`}>${standing(session)}</p>
+      <div class="actions">${buttons(session)}</div>
+    </div>
+    ${isAtWork(session) && html`<noscript id="follow">${followLink(view)}</noscript>`}
+    <div id="alerts">${session.alerts
+      .filter(({ code }) => code !== 'awaiting_input')
+      .map(
+        (alert) => html`<p class="notice ${alert.severity}">${alert.message} ${withCommands(alert.nextAction)}</p>`,
+      )}</div>
+    ${checkpoint(session, refused)}
+    <div id="columns" class="columns">
+      <div class="found">${plan(session, findings)}${arrivals(session, findings)}${pagesRead(session, findings, view.fetched)}</div>
+      <div class="side">
+        ${spendChart(session, view.usage)}
+        ${!isFollowing && [budgetForm(session, view.billing, refused), steering(session, view.history, refused)]}
+      </div>
+    </div>`;
+}
+
+function standing(session: Session): Markup {
+  const { status, kind, activity, remainingMs, completionReason } = session;
+  if (isAtWork(session)) {
+    const minutes = remainingMs && Math.ceil(remainingMs / 60_000);
+    const outlook = activity.waitingUntil
+      ? html`Waiting until ${time(activity.waitingUntil)}.`
+      : minutes && `The budget lasts about ${plural(minutes, 'more minute')} at this pace.`;
+    return html`<strong>${capitalised(activity.phase)}</strong> <bdi>${activity.detail}</bdi> ${outlook && html`<small>${outlook}</small>`}`;
+  }
+  if (status === 'awaiting_input') return html`<strong>Paused at a checkpoint.</strong> Answer below to go on.`;
+  if (completionReason === 'credit_exhausted')
+    return html`<strong>Your credits ran out.</strong> Its evidence is kept. <a href="/billing">Get more</a>, then resume.`;
+  if (status === 'stopped') return html`<strong>Stopped.</strong> Its evidence is kept, and it can go on from here.`;
+  if (status === 'failed')
+    return html`<strong>It could not finish.</strong> Put right what is named below, then resume.`;
+  if (!hasResult(session))
+    return html`<strong>There is no ${kind}.</strong> Steer it and resume, or <a href="/">ask in other words</a>.`;
+  const why =
+    completionReason === 'natural_complete'
+      ? 'It had nothing left to find.'
+      : 'It reached its limit. More budget digs deeper.';
+  return html`<strong>The ${kind} is ready.</strong> ${why}`;
+}
+
+function buttons(session: Session): Markup {
+  const { id, kind, status, done } = session;
+  const isReady = status === 'completed' && hasResult(session);
+  const [finished, unfinished] =
+    kind === 'dataset'
+      ? ['Open the dataset', 'Open the table so far']
+      : ['Read the report', 'Read the earlier version'];
+  return html`
+    ${hasResult(session) && html`<a id="result" class="button ${isReady ? 'primary' : ''}" href="${resultPath(session)}">${isReady ? finished : unfinished}</a>`}
+    ${done ? actionButton('resume', session, 'Resume', isReady ? '' : 'primary') : actionButton('stop', session, 'Stop')}
+    ${(hasResult(session) || session.documentCount > 0) && html`<a id="share" class="button" href="/session/${id}/share">Export or share</a>`}
+    ${done && html`<a id="delete" class="button danger" href="/session/${id}/delete">Delete</a>`}`;
+}
+
+/** Reloading would wipe what is being typed, so without scripts it is the reader's choice. */
+const followLink = ({ session, isFollowing }: SessionView): Markup =>
+  isFollowing
+    ? html`<p class="muted">This page reloads itself. <a href="/session/${session.id}">Stop following</a> to steer or add budget.</p>`
+    : html`<p class="muted">Scripts are off, so this page stands still. <a href="/session/${session.id}?follow=1">Follow the session</a></p>`;

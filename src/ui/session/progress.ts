@@ -1,0 +1,154 @@
+import { html } from 'hono/html';
+import type { Table } from '../../research/datasets/table.ts';
+import type { Claim, Findings, QuestionStatus, Verdict } from '../../research/results.ts';
+import type { Session } from '../../sessions/contract.ts';
+import { plural } from '../../text/markdown.ts';
+import type { Markup } from '../layout.ts';
+import { hasResult, isAtWork, resultPath } from './facts.ts';
+
+const LATEST = 8;
+
+const QUESTION_STATES: Record<QuestionStatus['status'], [tone: string, label: string]> = {
+  open: ['', 'Open'],
+  answered: ['good', 'Has evidence'],
+  disputed: ['warn', 'Sources disagree'],
+  given_up: ['bad', 'Nothing found'],
+};
+
+const VERDICT_TONES: Record<Verdict, string> = {
+  supported: 'good',
+  partial: 'warn',
+  contradicted: 'bad',
+  unsupported: 'bad',
+  unchecked: '',
+};
+
+const part = (id: string, heading: string, count: string | false, content: Markup): Markup => html`
+  <section id="${id}" aria-labelledby="${id}-heading">
+    <h2 id="${id}-heading">${heading} ${count && html`<span class="muted">${count}</span>`}</h2>
+    ${content}
+  </section>`;
+
+const nothingYet = (session: Session, atWork: string, otherwise: string): Markup =>
+  html`<p class="empty">${isAtWork(session) ? atWork : otherwise}</p>`;
+
+const latestOf = (total: number, noun: string): string | false =>
+  total > LATEST ? `the latest ${LATEST} of ${total}` : total > 0 && plural(total, noun);
+
+export function plan(session: Session, { questions, claims, table }: Findings): Markup {
+  if (table) return columns(table);
+  const items = questions.map(({ text, status }) => {
+    const [tone, label] = QUESTION_STATES[status];
+    const found = claims.filter(({ question }) => question === text).length;
+    return html`
+      <li>
+        <span dir="auto">${text}</span>
+        <span class="state">${found > 0 && plural(found, 'claim')} <span class="badge ${tone}">${label}</span></span>
+      </li>`;
+  });
+  const none = nothingYet(session, 'The plan appears after the first cycle.', 'It ended before it had a plan.');
+  return part('plan', 'Plan', false, items.length > 0 ? html`<ol class="rows split">${items}</ol>` : none);
+}
+
+/** A dataset's plan is its columns. */
+function columns({ schema, rows }: Table): Markup {
+  const items = schema.columns.map(({ name }) => {
+    const filled = rows.filter(({ cells }) => (cells[name]?.value ?? null) !== null).length;
+    return html`
+      <li>
+        <span dir="auto">${name}</span>
+        <span class="state">${filled} of ${rows.length} filled
+          <progress max="${rows.length || 1}" value="${filled}" aria-hidden="true"></progress></span>
+      </li>`;
+  });
+  return part('plan', 'Columns', false, html`<ol class="rows split">${items}</ol>`);
+}
+
+export function arrivals(session: Session, findings: Findings): Markup {
+  const all = hasResult(session) && html`<p><a href="${resultPath(session)}">Check them against their sources</a></p>`;
+  const [heading, noun] = session.kind === 'dataset' ? ['Rows', 'row'] : ['Claims', 'claim'];
+  const items = findings.table ? latestRows(findings.table) : latestClaims(findings);
+  const none = nothingYet(session, `${heading} appear here as each cycle ends.`, `No ${noun} has been found.`);
+  const count = latestOf((findings.table?.rows ?? findings.claims).length, noun);
+  return part(
+    'arrivals',
+    heading,
+    count,
+    items.length > 0 ? html`<ul class="rows arrivals">${items}</ul>${all}` : none,
+  );
+}
+
+function latestClaims({ claims, sources }: Findings): Markup[] {
+  // Claims are kept in the report's order, and numbered in the order that they were found.
+  const numberOf = ({ id }: Claim) => Number(id.slice(1));
+  const latest = claims.toSorted((a, b) => numberOf(b) - numberOf(a)).slice(0, LATEST);
+  return latest.map(({ id, text, verdict, disputedBy, evidence: [first] }) => {
+    const source = sources.find((it) => it.id === first?.sourceId);
+    return html`
+      <li id="claim-${id}">
+        <p dir="auto">${text}</p>
+        <p class="facts">
+          <span class="badge ${VERDICT_TONES[verdict]}">${verdict}</span>
+          ${disputedBy.length > 0 && html`<span class="badge warn">disputed</span>`}
+          ${source && html`<bdi>${source.title || source.url}</bdi>`}
+        </p>
+      </li>`;
+  });
+}
+
+function latestRows({ schema, rows }: Table): Markup[] {
+  return rows
+    .slice(-LATEST)
+    .reverse()
+    .map(({ id, cells }) => {
+      const filled = schema.columns.flatMap(({ name, isPrimary }) => {
+        const cell = cells[name];
+        return cell && cell.value !== null ? [{ name, isPrimary, text: cell.raw }] : [];
+      });
+      const key = filled.filter(({ isPrimary }) => isPrimary).map(({ text }) => text);
+      const others = filled.filter(({ isPrimary }) => !isPrimary).slice(0, LATEST);
+      return html`
+        <li id="row-${id}">
+          <p dir="auto">${key.join(', ')}</p>
+          <p class="facts">${others.map(({ name, text }) => html`<span><bdi>${name}</bdi>: <bdi>${text}</bdi></span>`)}</p>
+        </li>`;
+    });
+}
+
+/** `fetched` runs ahead of the findings, which are stored only when a cycle ends. */
+export function pagesRead(session: Session, { sources, skipped }: Findings, fetched: { url: string }[]): Markup {
+  const byUrl = new Map(sources.map((source) => [source.url, source]));
+  const newestFirst = sources.toSorted((a, b) => b.fetchedAt.localeCompare(a.fetchedAt));
+  const urls = [...new Set([...fetched, ...newestFirst].map(({ url }) => url))].slice(0, LATEST);
+  const items = urls.map((url) => {
+    const source = byUrl.get(url);
+    const isCited = source && source.citationCount > 0;
+    const state = source ? 'Read' : isAtWork(session) ? 'Reading' : 'Fetched';
+    return html`
+      <li id="page-${encodeURIComponent(url)}">
+        <span class="page">${pageLink(url, source?.title)}${source?.title && html`<small>${shortAddress(url)}</small>`}</span>
+        <span class="state">${isCited ? `Cited ${plural(source.citationCount, 'time')}` : state}</span>
+      </li>`;
+  });
+  const reasons = skipped
+    .slice(-LATEST)
+    .map(({ url, message }) => html`<li><span class="page">${pageLink(url)}<small>${message}</small></span></li>`);
+  const none = nothingYet(session, 'Pages appear here as they are fetched.', 'No page was read.');
+  const content = html`
+    ${items.length > 0 ? html`<ul class="rows split">${items}</ul>` : none}
+    ${
+      skipped.length > 0 &&
+      html`<details id="skipped">
+        <summary>${plural(skipped.length, 'page')} skipped${skipped.length > LATEST && `: the latest ${LATEST}`}</summary>
+        <ul class="rows split">${reasons}</ul>
+      </details>`
+    }`;
+  return part('pages', 'Pages', sources.length > 0 && `${sources.length} read`, content);
+}
+
+const shortAddress = (url: string): string => url.replace(/^(https?:\/\/(www\.)?|file:)/, '');
+
+export function pageLink(url: string, title?: string): Markup {
+  const label = html`<bdi>${title || shortAddress(url)}</bdi>`;
+  return /^https?:\/\//i.test(url) ? html`<a href="${url}" rel="noreferrer">${label}</a>` : label;
+}

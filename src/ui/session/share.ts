@@ -1,0 +1,120 @@
+import { type Context, Hono } from 'hono';
+import { html } from 'hono/html';
+import { parseArguments } from '../../arguments.ts';
+import { type Format, formatsOf } from '../../exports/formats.ts';
+import { ExportRequest } from '../../exports/request.ts';
+import type { SharePreview } from '../../exports/shares.ts';
+import { isLoopback } from '../../loopback.ts';
+import { attachment } from '../../rest/export-routes.ts';
+import type { Services } from '../../services.ts';
+import type { Session } from '../../sessions/contract.ts';
+import { sha256 } from '../../sessions/hash.ts';
+import { renderConsole } from '../console.ts';
+import { copyable, invalid, type Refusal, type SignedIn, submit } from '../forms.ts';
+import { readForm } from '../guards.ts';
+import { errorNotice, type Markup, withCommands } from '../layout.ts';
+import { backTo, hasResult } from './facts.ts';
+
+const FORMATS: Record<Format, [name: string, use: string]> = {
+  md: ['Markdown', 'For a repository or an agent'],
+  html: ['HTML', 'The reader, in one file'],
+  txt: ['Text', 'With no markup'],
+  pdf: ['PDF', 'Typeset, for print'],
+  csv: ['CSV', 'For any spreadsheet'],
+  xlsx: ['Excel', 'A workbook'],
+  json: ['JSON', 'For programs'],
+  jsonl: ['JSON Lines', 'One row a line'],
+  json_traces: ['Claim traces', 'Claims and quotes, as JSON'],
+  archive: ['Evidence archive', 'With whole sources, your files too'],
+};
+
+/** Consent names the files that were shown, so it does not cover one that was quoted since. */
+const consentTo = (privateFiles: string[]): string => sha256(JSON.stringify(privateFiles));
+
+export function shareRoutes({ sessions, exports, settings }: Services): Hono<SignedIn> {
+  const ids = (context: Context<SignedIn>) => [context.var.caller.userId, context.req.param('id') ?? ''] as const;
+
+  async function show(context: Context<SignedIn>, refusal?: Refusal): Promise<Response> {
+    const session = await sessions.status(...ids(context));
+    const preview = await exports.shares.preview(...ids(context));
+    const wasRevoked = !preview.route && context.req.query('revoked');
+    return renderConsole({
+      title: 'Export or share',
+      status: refusal?.error.status,
+      body: html`
+        ${backTo(session)}
+        <h1>Export or share</h1>
+        <section class="box">
+          <h2>Share a link ${preview.route && html`<span class="badge good">Shared</span>`}</h2>
+          ${refusal && errorNotice(refusal.error)}
+          ${wasRevoked && html`<p class="notice good" role="status">The link is revoked, and opens nothing now.</p>`}
+          ${sharing(session, preview, settings.publicUrl)}
+        </section>
+        <h2>Download</h2>
+        ${downloads(session)}`,
+    });
+  }
+
+  return new Hono<SignedIn>()
+    .get('/session/:id/share', (context) => show(context))
+    .post('/session/:id/share', async (context) => {
+      const typed = await readForm(context);
+      async function publish() {
+        const { privateFiles } = await exports.shares.preview(...ids(context));
+        if (privateFiles.length > 0 && typed.get('consent') !== consentTo(privateFiles))
+          throw invalid(
+            'Nothing was shared.',
+            'Check the private files below, and tick the box if their quotes may be seen.',
+          );
+        const { session } = await exports.shares.publish(...ids(context));
+        return `/session/${session.id}/share`;
+      }
+      return submit(context, typed, publish, (refusal) => show(context, refusal));
+    })
+    .post('/session/:id/revoke', async (context) => {
+      await exports.shares.revoke(...ids(context));
+      return context.redirect(`/session/${context.req.param('id')}/share?revoked=1`, 303);
+    })
+    .get('/session/:id/export', async (context) =>
+      attachment(await exports.file(...ids(context), parseArguments(ExportRequest, context.req.query()))),
+    );
+}
+
+function sharing({ id, kind }: Session, { route, isReady, privateFiles }: SharePreview, publicUrl: string): Markup {
+  const isLocal = isLoopback(new URL(publicUrl).hostname);
+  return html`
+    <p>Anyone with the link sees the ${kind} and its quotes as they were when you shared it, with no sign-in.
+      They see no notes, costs or account.</p>
+    ${route && copyable(publicUrl + route, 'the link')}
+    ${isLocal && html`<p class="muted">${withCommands('This server has a local address, so the link opens only on this computer. For others, set `WEBHOUND_PUBLIC_URL`, or send the HTML file.')}</p>`}
+    ${!isReady && html`<p class="notice">Only a finished ${kind} can be shared. <a href="/session/${id}">Wait for it, or resume it</a>.</p>`}
+    <form method="post" action="/session/${id}/share">
+      ${privateFiles.length > 0 && privateWarning(privateFiles)}
+      <div class="actions">
+        ${route && html`<a class="button primary" href="${route}">Open the shared page</a>`}
+        ${isReady && (route ? html`<button>Update to the current version</button>` : html`<button class="primary">Create a link</button>`)}
+        ${route && html`<button class="danger" formaction="/session/${id}/revoke" formnovalidate>Revoke the link</button>`}
+      </div>
+    </form>`;
+}
+
+const privateWarning = (names: string[]): Markup => html`
+  <div class="notice warn">
+    <strong>This result quotes your private files.</strong> Their names and the quoted passages can be read by anyone with the link.
+    <ul>${names.map((name) => html`<li><bdi>${name}</bdi></li>`)}</ul>
+    <label class="check"><input type="checkbox" name="consent" value="${consentTo(names)}" required><span>Share the quotes from these files</span></label>
+  </div>`;
+
+function downloads(session: Session): Markup {
+  if (!hasResult(session) && session.documentCount === 0)
+    return html`<p class="empty">There is nothing to download until the first cycle has ended.</p>`;
+  const select = hasResult(session) ? 'output' : 'latest';
+  const links = formatsOf(hasResult(session) ? session.kind : 'document').map((format) => {
+    const [name, use] = FORMATS[format];
+    return html`<li><a href="/session/${session.id}/export?format=${format}&select=${select}"><strong>${name}</strong> <small>${use}</small></a></li>`;
+  });
+  const what = hasResult(session) ? 'what it has so far' : 'its latest working document';
+  return html`
+    ${session.status !== 'completed' && html`<p class="notice">The session has not completed, so these hold ${what}.</p>`}
+    <ul class="tiles">${links}</ul>`;
+}
