@@ -7,6 +7,7 @@ import { createDocumentParser } from './documents/parser.ts';
 import { createExports } from './exports/exports.ts';
 import { createLog } from './log.ts';
 import { billable } from './mcp/present/engine.ts';
+import { createMemories } from './memory/memories.ts';
 import { createLiveModels } from './models/service.ts';
 import { packageRoot, version } from './package.ts';
 import { extractiveEngine } from './research/engines/extractive/engine.ts';
@@ -85,6 +86,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     const files = createFiles({ db, parser });
     const citations = createCitations({ db, reader: web.reader, models: models.current, settings });
     atClose(() => citations.close());
+    const memory = createMemories({ db, embedder, vectors: vectorFiller, models: models.current, credits });
     const exports = await createExports({ db, sessions, settings });
     const inUse = {
       database: store.kind,
@@ -101,6 +103,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
       attachments: web.attachments,
       web,
       citations,
+      memory,
       exports,
       models,
       embedder,

@@ -1,6 +1,7 @@
 import type { Credits } from './accounts/credits/credits.ts';
 import type { Exports } from './exports/exports.ts';
 import type { Log } from './log.ts';
+import type { Memories } from './memory/contract.ts';
 import type { ModelService } from './models/contract.ts';
 import type { Citations } from './sessions/citations/citations.ts';
 import type { Sessions } from './sessions/contract.ts';
@@ -22,6 +23,7 @@ export interface Services {
   attachments: Attachments;
   web: LiveWeb;
   citations: Citations;
+  memory: Memories;
   exports: Exports;
   models: ModelService;
   embedder: Embedder;

@@ -27,6 +27,9 @@ import { huggingfaceSearch } from './tools/huggingface-search.ts';
 import { listSessions } from './tools/list-sessions.ts';
 import { listSidecarNotes } from './tools/list-sidecar-notes.ts';
 import { manageFiles } from './tools/manage-files.ts';
+import { memoryErase, memoryForget, memoryRestore, memorySupersede } from './tools/memory/change.ts';
+import { memoryGet, memoryList, memorySearch } from './tools/memory/read.ts';
+import { memoryWrite, memoryWriteBulk } from './tools/memory/write.ts';
 import { onboarding } from './tools/onboarding.ts';
 import { resume } from './tools/resume.ts';
 import { revokeShareLink } from './tools/revoke-share-link.ts';
@@ -94,4 +97,13 @@ export const tools: Tool[] = [
   alphaxivLookup,
   alphaxivFulltext,
   bookSearch,
+  memoryWrite,
+  memoryWriteBulk,
+  memorySearch,
+  memoryList,
+  memoryGet,
+  memorySupersede,
+  memoryForget,
+  memoryRestore,
+  memoryErase,
 ];

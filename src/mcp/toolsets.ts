@@ -19,16 +19,20 @@ const CORE = [
   'webhound_resume',
 ];
 
-const EVERYDAY_WEB = ['web_search', 'scholar_search', 'github_search', 'arxiv_search', 'fetch_page', 'fetch_pdf'];
+const EVERYDAY_WEB = ['web_search', 'scholar_search', 'fetch_page'];
 const WEB = [
   ...EVERYDAY_WEB,
+  'fetch_pdf',
+  'github_search',
+  'arxiv_search',
   'huggingface_search',
   'alphaxiv_lookup',
   'alphaxiv_fulltext',
   'book_search',
   'fetch_stealth',
 ];
-const MEMORY: string[] = [];
+const EVERYDAY_MEMORY = ['memory_write', 'memory_search', 'memory_list', 'memory_supersede', 'memory_forget'];
+const MEMORY = [...EVERYDAY_MEMORY, 'memory_write_bulk', 'memory_get', 'memory_restore', 'memory_erase'];
 
 /** What editors get unless they ask. Some of them cap the tools of all their servers together, so 30 is the most. */
 const EVERYDAY = [
@@ -36,9 +40,7 @@ const EVERYDAY = [
   'webhound_add_sidecar_notes',
   'webhound_send_message',
   'webhound_add_budget',
-  'webhound_set_budget',
   'webhound_get_sources',
-  'webhound_get_evidence_pack',
   'webhound_save_report',
   'webhound_export_session',
   'webhound_get_shareable_link',
@@ -46,6 +48,7 @@ const EVERYDAY = [
   'webhound_search_sessions',
   'webhound_account',
   ...EVERYDAY_WEB,
+  ...EVERYDAY_MEMORY,
 ];
 
 const HOLDS: Record<Toolset, (name: string) => boolean> = {

@@ -42,6 +42,9 @@ export interface Memory extends Note {
   historyId: string;
 }
 
+/** What it lacks is made up: a new id, the present time, and a history of its own. */
+export type Imported = Note & Partial<Memory>;
+
 /** An active memory that is close to a new one. */
 export interface Neighbour {
   memory: Memory;
@@ -120,5 +123,5 @@ export interface Memories {
   /** Deletes a memory with all of its versions, and gives their ids. */
   erase(ownerId: string, id: string): Promise<string[]>;
   /** Takes in exported memories with their ids, times and states. One that is there already is left as it is. */
-  import(ownerId: string, memories: Memory[]): Promise<{ imported: number; skipped: number }>;
+  import(ownerId: string, memories: Imported[]): Promise<{ imported: number; skipped: number }>;
 }

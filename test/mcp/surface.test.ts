@@ -25,7 +25,8 @@ describe('toolsets', () => {
     expect(everyday.length).toBeLessThanOrEqual(30);
     expect(await listedAt('/api/v2/mcp')).toHaveLength(tools.length);
     expect(await listedAt('/mcp?toolsets=Core,%20all')).toHaveLength(tools.length);
-    expect(await listedAt('/api/v2/mcp?toolsets=core,memory')).toEqual(core);
+    const memory = tools.map(({ name }) => name).filter((name) => name.startsWith('memory_'));
+    expect(await listedAt('/api/v2/mcp?toolsets=core,memory')).toEqual([...core, ...memory]);
   });
 
   it('leave an unlisted tool callable, and refuse an unknown set', async () => {

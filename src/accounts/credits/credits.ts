@@ -4,7 +4,7 @@ import type { Micros } from '../../money.ts';
 import type { Database } from '../../store/store.ts';
 import { type Defaults, readDefaults, saveDefaults } from '../defaults.ts';
 import { type Balance, CHARGED, readBalance } from './balance.ts';
-import { chargeSearch, type SearchCharge } from './search-charge.ts';
+import { type CallCharge, chargeCall } from './call-charge.ts';
 
 export interface Account {
   balance: Balance;
@@ -25,8 +25,8 @@ export interface Credits {
   /** Of the sessions that have not been deleted. */
   usage(userId: string, days: number): Promise<AccountUsage>;
   saveDefaults(userId: string, changes: Partial<Defaults>): Promise<Defaults>;
-  /** Throws a WebhoundError when the user's credits or the daily cap cannot carry it. */
-  chargeSearch(userId: string, price: Micros): Promise<SearchCharge>;
+  /** Throws a WebhoundError when the user's credits or the daily cap cannot carry it. `what` opens its message. */
+  chargeCall(userId: string, price: Micros, what: string): Promise<CallCharge>;
   grant(userId: string, amount: Micros): Promise<void>;
   /** Leaves the user this much to spend from now on. Gives the sessions that it no longer covers, which have ended. */
   cap(userId: string, amount: Micros): Promise<string[]>;
@@ -60,7 +60,7 @@ export function createCredits({ db, settings, sessions }: CreditParts): Credits 
     }),
     usage: (userId, days) => readAccountUsage(db, userId, days),
     saveDefaults: (userId, changes) => saveDefaults(db, userId, changes),
-    chargeSearch: (userId, price) => chargeSearch(db, userId, price, settings.dailyCap),
+    chargeCall: (userId, price, what) => chargeCall(db, userId, price, settings.dailyCap, what),
     async grant(userId, amount) {
       const granted = await updateUser(userId)
         .set({ credit_limit: sql`credit_limit + ${amount}` })

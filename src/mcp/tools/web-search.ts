@@ -66,7 +66,7 @@ async function searchOnCredit(request: SearchRequest, { web, credits, caller }: 
   const paid = web.search.paid?.find(({ name }) => (only ? name === only : !searxEngines?.length));
   if (!paid) return web.search.search(request);
 
-  const charge = await credits.chargeSearch(caller.userId, paid.price).catch((error) => {
+  const charge = await credits.chargeCall(caller.userId, paid.price, 'A paid search').catch((error) => {
     if (only || !(error instanceof WebhoundError)) throw error;
     return error;
   });

@@ -115,3 +115,7 @@ export function overreaches({ text, language }: Text, evidence: string): boolean
   if (negation?.test(text) && !negation.test(evidence) && !IMPLIED.test(evidence)) return true;
   return EXCLUSIVES.test(text) && !EXCLUSIVES.test(evidence);
 }
+
+/** A short text's language is easily mistaken, and English is the guess when there is nothing to go by. */
+export const holdsDenial = (text: string, language: string): boolean =>
+  (language === 'en' ? Object.values(NEGATIONS) : [NEGATIONS[language], NEGATIONS.en]).some((it) => it?.test(text));

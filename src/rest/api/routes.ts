@@ -1,5 +1,6 @@
 import { accountRoutes } from './account.ts';
 import { collectionRoutes } from './collection.ts';
+import { memoryRoutes } from './memory.ts';
 import { readingRoutes } from './reading.ts';
 import type { Route } from './route.ts';
 import { runningRoutes } from './running.ts';
@@ -14,4 +15,5 @@ export const routes: Route[] = [
   ...readingRoutes,
   ...steeringRoutes,
   ...sharingRoutes,
+  ...memoryRoutes,
 ];

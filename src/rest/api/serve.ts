@@ -28,7 +28,7 @@ export function apiRoutes(services: Services): Hono<Authenticated> {
   return app;
 }
 
-/** A query holds only text. Where a field refuses that, it is read as the number or boolean that it spells. */
+/** A query holds only text. Where a field refuses that, it is read as the number, boolean or list that it spells. */
 function readQuery(context: Context, { input }: Route): object {
   const given = Object.entries(context.req.query()).filter(
     ([name, value]) => value && Object.hasOwn(input.shape, name),
@@ -36,7 +36,9 @@ function readQuery(context: Context, { input }: Route): object {
   return Object.fromEntries(
     given.map(([name, value]) => {
       const isLiteral = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(value);
-      const refusesText = z.safeParse(input.shape[name], value).error?.issues[0]?.code === 'invalid_type';
+      const [issue] = z.safeParse(input.shape[name], value).error?.issues ?? [];
+      const refusesText = issue?.code === 'invalid_type';
+      if (refusesText && issue.expected === 'array') return [name, context.req.queries(name)];
       return [name, isLiteral && refusesText ? JSON.parse(value) : value];
     }),
   );

@@ -15,6 +15,7 @@ import * as searchCharges from './013-search-charges.ts';
 import * as serviceGates from './014-service-gates.ts';
 import * as vectors from './015-vectors.ts';
 import * as reportEvidence from './016-report-evidence.ts';
+import * as memories from './017-memories.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -34,4 +35,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '014-service-gates': serviceGates,
   '015-vectors': vectors,
   '016-report-evidence': reportEvidence,
+  '017-memories': memories,
 };

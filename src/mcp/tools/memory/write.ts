@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { parseArguments } from '../../../arguments.ts';
+import { WebhoundError } from '../../../errors.ts';
+import type { NewMemory } from '../../../memory/contract.ts';
+import { COMPRESS_FROM, Content, MAX_BATCH } from '../../../memory/limits.ts';
+import { presentWritten, summaryOfWritten } from '../../present/memory.ts';
+import { defineTool, type Tool } from '../../tool.ts';
+import { CHANGES_MEMORY, labels, labelsOf } from './parameters.ts';
+
+const Entry = z.object({
+  content: Content.describe('One fact, decision or preference, worded to stand alone. No secrets.'),
+  ...labels,
+  no_optimize: z.boolean().default(false).describe(`Make no short form, as is done from ${COMPRESS_FROM} characters.`),
+  force: z.boolean().default(false).describe('Store it even if it is a duplicate.'),
+});
+
+const newMemoryOf = (entry: z.output<typeof Entry>): NewMemory => ({
+  content: entry.content,
+  ...labelsOf(entry),
+  noOptimize: entry.no_optimize,
+  force: entry.force,
+});
+
+export const memoryWrite = defineTool({
+  name: 'memory_write',
+  title: 'Remember something',
+  description:
+    "Stores a note that outlives this chat and reaches the user's other editors. Use it for what will matter again. " +
+    'A duplicate is not stored twice, and a close memory that differs is named as neighbor. With a paid model, ' +
+    'shortening a long note can spend a few cents.',
+  annotations: CHANGES_MEMORY,
+  input: Entry,
+  async run(entry, { memory, caller }) {
+    const written = await memory.write(caller.userId, newMemoryOf(entry));
+    return { summary: summaryOfWritten(written), ...presentWritten(written, true) };
+  },
+});
+
+const batchOf = (entry: z.ZodType) =>
+  z.object({ memories: z.array(entry).min(1).max(MAX_BATCH).describe('Each as for memory_write.') });
+
+function readEntry(given: unknown): NewMemory | { error: string } {
+  if (typeof given !== 'object' || given === null) return { error: 'An entry must be an object with a content.' };
+  try {
+    return newMemoryOf(parseArguments(Entry, given));
+  } catch (error) {
+    if (error instanceof WebhoundError) return { error: error.message };
+    throw error;
+  }
+}
+
+/** It checks its entries one by one, so that a bad one does not stop the rest. */
+export const memoryWriteBulk: Tool = {
+  name: 'memory_write_bulk',
+  title: 'Remember several things',
+  description:
+    `Stores up to ${MAX_BATCH} memories. The results are in the same order, with an error for each entry that was ` +
+    'refused. With a paid model, shortening can spend a few cents for each long note.',
+  annotations: CHANGES_MEMORY,
+  input: batchOf(Entry),
+  async run(args, { memory, caller }) {
+    const entries = parseArguments(batchOf(z.unknown()), args).memories.map(readEntry);
+    const valid = entries.filter((entry) => 'content' in entry);
+    const written = await memory.writeMany(caller.userId, valid);
+    const presented = written.map((result) => presentWritten(result, false));
+    const stored = written.filter(({ outcome }) => outcome === 'stored').length;
+    return {
+      summary: `Stored: ${stored}. Duplicates: ${valid.length - stored}. Refused: ${entries.length - valid.length}.`,
+      results: entries.map((entry) => ('error' in entry ? entry : presented[valid.indexOf(entry)])),
+    };
+  },
+};

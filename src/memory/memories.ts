@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import { sql } from 'kysely';
+import PQueue from 'p-queue';
+import { parseArguments } from '../arguments.ts';
+import type { Database } from '../store/store.ts';
+import type { VectorFiller } from '../store/vector-filler.ts';
+import type { Embedder } from '../text/embeddings/contract.ts';
+import { type CompressionParts, compress } from './compress.ts';
+import type { Memories, Memory, NewMemory, Note, Written } from './contract.ts';
+import { compare } from './duplicates.ts';
+import { importMemories } from './import.ts';
+import { NoteLimits } from './limits.ts';
+import { list } from './list.ts';
+import { type Embedding, insert, inTurn, updateMemory } from './rows.ts';
+import { search } from './search.ts';
+import { erase, forget, get, restore, supersede } from './versions.ts';
+
+/** For all the short forms of one call, which must end before an editor gives up on it. */
+const COMPRESSION_MS = 20_000;
+const COMPRESSIONS_AT_ONCE = 4;
+
+interface Parts extends CompressionParts {
+  db: Database;
+  embedder: Embedder;
+  vectors: VectorFiller;
+}
+
+const checked = <Given extends Note>(note: Given): Given => ({ ...note, ...parseArguments(NoteLimits, note) });
+
+export function createMemories(parts: Parts): Memories {
+  const { db, embedder, vectors } = parts;
+  vectors.register({ table: 'memories', key: ['owner_id', 'id'], text: 'content', where: sql`state = 'active'` });
+
+  /** A memory that gets none here is stored all the same, and has it filled in later. */
+  async function embed(notes: Note[]): Promise<Map<Note, Embedding>> {
+    const texts = notes.map(({ content }) => content);
+    const embedded = texts.length > 0 ? await embedder.embed(texts, 'passage') : undefined;
+    const embeddings = new Map<Note, Embedding>();
+    for (const [at, note] of notes.entries()) {
+      const vector = embedded?.ok && embedded.vectors[at];
+      if (vector) embeddings.set(note, { model: embedded.model, vector });
+    }
+    return embeddings;
+  }
+
+  async function store(trx: Database, ownerId: string, note: NewMemory, embedding?: Embedding): Promise<Written> {
+    const compared = note.force ? { outcome: 'new' as const } : await compare(trx, ownerId, note.content, embedding);
+    if (compared.outcome !== 'new') return compared;
+    const id = randomUUID();
+    const version = { ...note, id, historyId: id, tags: note.tags ?? [], state: 'active' as const };
+    return { ...compared, outcome: 'stored', memory: await insert(trx, ownerId, version, embedding), notes: [] };
+  }
+
+  /** This comes after the write, so that no duplicate is paid for and no failure of a model loses a memory. */
+  async function shorten(ownerId: string, memory: Memory, signal: AbortSignal) {
+    const { short, notes } = await compress(parts, ownerId, memory.content, signal);
+    if (short) await updateMemory(db, ownerId, memory.id).set({ short }).execute();
+    return { memory: { ...memory, short }, notes };
+  }
+
+  async function writeMany(ownerId: string, given: NewMemory[]): Promise<Written[]> {
+    const notes = given.map(checked);
+    // A forced batch is compared with nothing, and so need not wait for its vectors.
+    const embeddings = await embed(notes.filter(({ force }) => !force || notes.length === 1));
+    const written = await inTurn(db, ownerId, async (trx) => {
+      const results: Written[] = [];
+      for (const note of notes) results.push(await store(trx, ownerId, note, embeddings.get(note)));
+      return results;
+    });
+    if (embeddings.size < notes.length) vectors.wake();
+
+    const signal = AbortSignal.timeout(COMPRESSION_MS);
+    return new PQueue({ concurrency: COMPRESSIONS_AT_ONCE }).addAll(
+      written.map((result, at) => async () => {
+        if (result.outcome !== 'stored' || notes[at]?.noOptimize) return result;
+        return { ...result, ...(await shorten(ownerId, result.memory, signal)) };
+      }),
+    );
+  }
+
+  return {
+    writeMany,
+    async write(ownerId, note) {
+      const [written] = await writeMany(ownerId, [note]);
+      if (!written) throw new Error('A write gave no result');
+      return written;
+    },
+    search: (ownerId, request) => search(db, embedder, ownerId, request),
+    list: (ownerId, listing) => list(db, ownerId, listing),
+    get: (ownerId, id) => get(db, ownerId, id),
+    forget: (ownerId, id) => forget(db, ownerId, id),
+    erase: (ownerId, id) => erase(db, ownerId, id),
+    async supersede(ownerId, oldId, given) {
+      const note = checked(given);
+      const memory = await supersede(db, ownerId, oldId, note, (await embed([note])).get(note));
+      if (memory.short) return { memory, notes: [] };
+      return shorten(ownerId, memory, AbortSignal.timeout(COMPRESSION_MS));
+    },
+    restore: (ownerId, id) => restore(db, ownerId, id).finally(vectors.wake),
+    import: async (ownerId, memories) => importMemories(db, ownerId, memories.map(checked)).finally(vectors.wake),
+  };
+}

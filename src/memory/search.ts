@@ -1,0 +1,54 @@
+import { sql } from 'kysely';
+import type { Database } from '../store/store.ts';
+import { similarityTo } from '../store/vectors.ts';
+import type { Embedder } from '../text/embeddings/contract.ts';
+import { fuseRanks } from '../text/rank-fusion.ts';
+import type { Found, MemorySearch } from './contract.ts';
+import { rankByKeyword, rankByMeaning } from './rankings.ts';
+import { type Embedding, memoriesOf, toMemory } from './rows.ts';
+import { queryTermsOf } from './terms.ts';
+
+const CANDIDATES = 100;
+
+export async function search(db: Database, embedder: Embedder, ownerId: string, request: MemorySearch): Promise<Found> {
+  const { query, limit, mode: asked = 'hybrid', ...filters } = request;
+  const scope = { ownerId, filters };
+  const byKeyword = () => rankByKeyword(db, scope, queryTermsOf(query), CANDIDATES);
+  const [embedded, keywordHits] = await Promise.all([
+    asked === 'keyword' ? undefined : embedder.embed([query], 'query'),
+    asked === 'semantic' ? undefined : byKeyword(),
+  ]);
+  const vector = embedded?.ok ? embedded.vectors[0] : undefined;
+  const embedding = embedded?.ok && vector ? { model: embedded.model, vector } : undefined;
+
+  const rankings = embedding
+    ? [keywordHits ?? [], await rankByMeaning(db, scope, embedding, CANDIDATES)]
+    : [keywordHits ?? (await byKeyword())];
+  const best = fuseRanks(rankings.map((hits) => ({ ids: hits.map(({ serial }) => serial) })))
+    .slice(0, limit)
+    .map(({ id }) => id);
+
+  const notes = embedded?.ok === false ? [`The search was by keyword alone. ${embedded.reason}`] : [];
+  if (embedding && (await hasUnembedded(db, ownerId, embedding.model)))
+    notes.push('Some memories have no vector yet, and are found by keyword alone until they do.');
+  return { matches: await read(db, ownerId, best, embedding), mode: embedding ? asked : 'keyword', notes };
+}
+
+async function read(db: Database, ownerId: string, serials: number[], embedding?: Embedding) {
+  if (serials.length === 0) return [];
+  const cosine = embedding ? similarityTo(embedding.vector, embedding.model) : sql<null>`null`;
+  const rows = await memoriesOf(db, ownerId).select(cosine.as('score')).where('serial', 'in', serials).execute();
+  return rows
+    .filter(({ state }) => state === 'active')
+    .sort((a, b) => serials.indexOf(a.serial) - serials.indexOf(b.serial))
+    .map((row) => ({ memory: toMemory(row), score: row.score }));
+}
+
+async function hasUnembedded(db: Database, ownerId: string, model: string): Promise<boolean> {
+  // Materialized, so that the few rows without a vector are looked up, and not the owner's many.
+  const { rows } = await sql`with waiting as materialized (
+      select owner_id from memories
+      where state = 'active' and (embedding_model is null or embedding_model < ${model} or embedding_model > ${model})
+    ) select from waiting where owner_id = ${ownerId} limit 1`.execute(db);
+  return rows.length > 0;
+}

@@ -1,0 +1,103 @@
+import { findFaults } from '../research/checks/faults.ts';
+import { findNumerals, withPlainDigits } from '../research/checks/numbers.ts';
+import { holdsDenial } from '../research/checks/stance.ts';
+import { detectLanguage, stopWordsOf } from '../text/language.ts';
+import { splitSentences } from '../text/sentences.ts';
+import { fold, foldedWords, isUnspaced, splitWords } from '../text/words.ts';
+import { COMPRESS_FROM } from './limits.ts';
+import { termsOf } from './terms.ts';
+
+/** A smaller saving is not worth a second form. */
+const LONGEST_SHARE = 0.85;
+/** The share of the original's terms that an extract keeps. */
+const COVERAGE = 0.5;
+/** Figures, paths, addresses, flags and identifiers. */
+const LITERAL = /(?<![\w-])--?[a-z][\w-]*|(?<![a-z\d])[a-z\d]+(?:[._/:@,]+[a-z\d]+)+|\d+/gi;
+const ORDINARY_ENDING = /.{3}(?:ly|ing|ed|tions?|ments?)$/;
+const RULE = /\b(?:must|always|only|unless|except|should|prefers?|avoid)\b/i;
+
+/** Code does not bear shortening. */
+export const isCompressible = (text: string): boolean => text.length >= COMPRESS_FROM && !text.includes('```');
+
+const sentencesOf = (text: string): string[] => splitSentences(text).map(({ start, end }) => text.slice(start, end));
+const literalsOf = (text: string): string[] => withPlainDigits(text).toLowerCase().match(LITERAL) ?? [];
+const valuesOf = (text: string, language: string): string[] =>
+  findNumerals(withPlainDigits(text), language).map(({ values }) => String(values[0]));
+
+/** The numbers and names of a sentence. The capital that opens it counts too, unless the word is plainly no name. */
+function factsOf(sentence: string, language: string, lowerCased: Set<string>): string[] {
+  const names = splitWords(sentence)
+    .filter(({ text }) => /\p{Lu}|\p{sc=Katakana}{3}/u.test(text))
+    .filter(({ text }, at) => {
+      const word = fold(text);
+      const opens = at === 0 && !/\p{L}/u.test(sentence.slice(0, sentence.indexOf(text))) && !/.\p{Lu}/u.test(text);
+      return (
+        text !== 'I' &&
+        !(
+          opens &&
+          (stopWordsOf(language).has(word) || lowerCased.has(text.toLowerCase()) || ORDINARY_ENDING.test(word))
+        )
+      );
+    });
+  return [...literalsOf(sentence), ...valuesOf(sentence, language), ...names.map(({ text }) => fold(text))];
+}
+
+function analyze(text: string) {
+  const language = detectLanguage(text);
+  const lowerCased = new Set(splitWords(text).map((word) => word.text));
+  return sentencesOf(text).map((sentence) => ({
+    sentence,
+    facts: factsOf(sentence, language, lowerCased),
+    terms: new Set(termsOf(sentence)),
+    isRule: RULE.test(sentence) || holdsDenial(sentence, language),
+  }));
+}
+
+/** Why a short form may not stand for its original, as the rest of a sentence. Undefined if it may. */
+export function flawOf(short: string, original: string): string | undefined {
+  if (!short || short.length > original.length * LONGEST_SHARE) return 'was not much shorter';
+  const language = detectLanguage(original);
+  const kept = new Set([...foldedWords(short), ...literalsOf(short), ...valuesOf(short, language)]);
+  const lost = analyze(original)
+    .flatMap(({ facts }) => facts)
+    .find((fact) => !kept.has(fact));
+  if (lost) return `lost "${lost}"`;
+  if (holdsDenial(original, language) && !holdsDenial(short, language)) return 'lost a negation';
+  const [fault] = findFaults(short, original);
+  return fault && `changed a ${fault.kind}`;
+}
+
+/** Whole sentences: the first, each with a rule or a new number or name, then those that add the most. */
+export function extractShortForm(text: string): string | undefined {
+  // Without capitals, there is no telling which sentences hold names.
+  if (!isCompressible(text) || isUnspaced(text) || !/\p{Lu}/u.test(text)) return undefined;
+  const sentences = analyze(text);
+  const [known, covered] = [new Set<string>(), new Set<string>()];
+  const kept = new Set<(typeof sentences)[number]>();
+  function keep(sentence: (typeof sentences)[number]): void {
+    kept.add(sentence);
+    for (const fact of sentence.facts) known.add(fact);
+    for (const term of sentence.terms) covered.add(term);
+  }
+  const gainOf = ({ terms }: { terms: Set<string> }) => [...terms].filter((term) => !covered.has(term)).length;
+
+  for (const [at, sentence] of sentences.entries()) {
+    const isNewRule = sentence.isRule && ![...kept].some((other) => other.sentence === sentence.sentence);
+    if (at === 0 || isNewRule || sentence.facts.some((fact) => !known.has(fact))) keep(sentence);
+  }
+  const wanted = new Set(sentences.flatMap(({ terms }) => [...terms])).size * COVERAGE;
+  while (covered.size < wanted) keep(sentences.reduce((best, next) => (gainOf(next) > gainOf(best) ? next : best)));
+
+  const short = sentences
+    .map((sentence) => (kept.has(sentence) ? sentence.sentence : '…'))
+    .filter((part, at, parts) => part !== '…' || parts[at - 1] !== '…')
+    .join(text.includes('\n') ? '\n' : ' ');
+  return flawOf(short, text) ? undefined : short;
+}
+
+/** Whether the short form lacks a word by which a query found the original. */
+export function hidesMatch(query: string, { content, short }: { content: string; short?: string }): boolean {
+  if (!short) return false;
+  const [original, kept] = [new Set(termsOf(content)), new Set(termsOf(short))];
+  return termsOf(query).some((term) => original.has(term) && !kept.has(term));
+}

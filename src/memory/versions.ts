@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import { WebhoundError } from '../errors.ts';
+import type { Database } from '../store/store.ts';
+import type { Memory, Note } from './contract.ts';
+import {
+  type Embedding,
+  findActiveVersion,
+  findIdentical,
+  insert,
+  inTurn,
+  memoriesOf,
+  type Row,
+  reactivate,
+  retire,
+  toMemory,
+  updateMemory,
+} from './rows.ts';
+
+/** A memory's versions share a history, in which at most one is active. Each change is one transaction. */
+
+async function find(db: Database, ownerId: string, id: string): Promise<Row> {
+  const row = await memoriesOf(db, ownerId).where('id', '=', id).executeTakeFirst();
+  if (row) return row;
+  throw new WebhoundError('MEMORY_NOT_FOUND', `There is no memory with the id ${id}.`, {
+    status: 404,
+    nextAction: 'Search or list the memories for its id.',
+  });
+}
+
+async function findActive(trx: Database, ownerId: string, id: string): Promise<Row> {
+  const row = await find(trx, ownerId, id);
+  if (row.state === 'active') return row;
+  const current = await findActiveVersion(trx, ownerId, row.history_id);
+  throw new WebhoundError('MEMORY_NOT_ACTIVE', `Memory ${id} is already ${row.state}. Nothing was changed.`, {
+    status: 409,
+    nextAction: current
+      ? `Read its current version, ${current.id}, and use that id.`
+      : 'To change it, restore it first.',
+  });
+}
+
+export async function get(db: Database, ownerId: string, id: string) {
+  const row = await find(db, ownerId, id);
+  const versions = await memoriesOf(db, ownerId)
+    .where('history_id', '=', row.history_id)
+    .orderBy('created_at')
+    .orderBy('serial')
+    .execute();
+  return { memory: toMemory(row), history: versions.map(toMemory) };
+}
+
+export const forget = (db: Database, ownerId: string, id: string): Promise<void> =>
+  inTurn(db, ownerId, async (trx) => retire(trx, ownerId, await findActive(trx, ownerId, id), 'forgotten'));
+
+export function supersede(
+  db: Database,
+  ownerId: string,
+  id: string,
+  note: Note,
+  embedding?: Embedding,
+): Promise<Memory> {
+  return inTurn(db, ownerId, async (trx) => {
+    const old = await findActive(trx, ownerId, id);
+    await retire(trx, ownerId, old, 'superseded');
+    const adopted = await adopt(trx, ownerId, old, note);
+    if (adopted) return adopted;
+    const version = { ...note, id: randomUUID(), tags: note.tags ?? [], historyId: old.history_id };
+    return insert(trx, ownerId, { ...version, state: 'active' }, embedding);
+  });
+}
+
+/**
+ * An agent often writes a changed fact, learns of its neighbour from the reply, and supersedes that with the same text.
+ * The memory that it wrote then joins the history, unless it has one of its own or other labels are given.
+ */
+async function adopt(trx: Database, ownerId: string, old: Row, note: Note): Promise<Memory | undefined> {
+  const twin = await findIdentical(trx, ownerId, note.content);
+  if (!twin || twin.serial < old.serial || note.source) return undefined;
+  const { memory, history } = await get(trx, ownerId, twin.id);
+  const { tags = memory.tags, writtenBy = memory.writtenBy, sessionId = memory.sessionId } = note;
+  const labelsOf = (it: Note) => JSON.stringify([[...new Set(it.tags)].sort(), it.writtenBy, it.sessionId]);
+  if (history.length > 1 || labelsOf({ ...note, tags, writtenBy, sessionId }) !== labelsOf(memory)) return undefined;
+  await updateMemory(trx, ownerId, twin.id).set({ history_id: old.history_id }).execute();
+  return { ...memory, historyId: old.history_id };
+}
+
+export function restore(db: Database, ownerId: string, id: string): Promise<{ displacedId?: string }> {
+  return inTurn(db, ownerId, async (trx) => {
+    const row = await find(trx, ownerId, id);
+    if (row.state === 'active') return {};
+    const displaced = await findActiveVersion(trx, ownerId, row.history_id);
+    if (displaced) await retire(trx, ownerId, displaced, 'superseded');
+    await reactivate(trx, ownerId, row);
+    return { displacedId: displaced?.id };
+  });
+}
+
+export function erase(db: Database, ownerId: string, id: string): Promise<string[]> {
+  return inTurn(db, ownerId, async (trx) => {
+    const { history_id } = await find(trx, ownerId, id);
+    const erased = await trx
+      .deleteFrom('memories')
+      .where('owner_id', '=', ownerId)
+      .where('history_id', '=', history_id)
+      .returning('id')
+      .execute();
+    return erased.map((row) => row.id);
+  });
+}
