@@ -10,7 +10,9 @@ import { print } from '../src/cli/terminal.ts';
 import { readDocument } from '../src/documents/read.ts';
 
 const ROUNDS = 3;
-const WARM_UP_PAGES = 10;
+const WARM_UP_PAGES = 50;
+/** The docs are short, and one pass over them would measure mostly the compiler. */
+const DOCS_COPIES = 10;
 
 type Pipeline = (bytes: Buffer) => unknown;
 
@@ -45,7 +47,7 @@ function docsAsArticles(): Buffer[] {
 }
 
 const [folder] = process.argv.slice(2);
-const pages = folder ? pagesIn(folder) : docsAsArticles();
+const pages = folder ? pagesIn(folder) : Array.from({ length: DOCS_COPIES }, docsAsArticles).flat();
 if (pages.length === 0) {
   print('Usage: npm run bench:reading [-- FOLDER], where FOLDER holds .html or .html.gz files.');
   process.exit(2);
