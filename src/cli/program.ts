@@ -12,7 +12,7 @@ import {
   repeated,
 } from './arguments.ts';
 import { addCreditCommands } from './credit-commands.ts';
-import { addSessionsCommand } from './session-commands.ts';
+import { addRecheckCommand, addSessionsCommand } from './session-commands.ts';
 import { oneLine } from './terminal.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */
@@ -40,6 +40,7 @@ export function createProgram(): Command {
 
   addSessionCommands(program);
   addSessionsCommand(program);
+  addRecheckCommand(program);
 
   program
     .command('open')

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { parseId } from './arguments.ts';
+import { DEFAULT_RECHECK_BUDGET_USD } from '../sessions/limits.ts';
+import { parseBudget, parseId } from './arguments.ts';
 
 const ID = ['<id>', "the session's id", parseId] as const;
 const AS_JSON = ['--json', 'print the result as JSON'] as const;
@@ -38,4 +39,15 @@ export function addSessionsCommand(program: Command): void {
     .argument(...ID)
     .option(...AS_JSON)
     .action(async (id, options) => (await load()).remove(id, options));
+}
+
+export function addRecheckCommand(program: Command): void {
+  program
+    .command('recheck')
+    .description("read an ended session's sources again, and say what changed")
+    .argument(...ID)
+    .option('--budget <dollars>', `the most to spend (default: ${DEFAULT_RECHECK_BUDGET_USD})`, parseBudget)
+    .option('--latest', "show the last recheck's result, and read nothing")
+    .option(...AS_JSON)
+    .action(async (id, options) => (await import('./commands/recheck.ts')).recheck(id, options));
 }

@@ -31,6 +31,7 @@ import { memoryErase, memoryForget, memoryRestore, memorySupersede } from './too
 import { memoryGet, memoryList, memorySearch } from './tools/memory/read.ts';
 import { memoryWrite, memoryWriteBulk } from './tools/memory/write.ts';
 import { onboarding } from './tools/onboarding.ts';
+import { recheck } from './tools/recheck.ts';
 import { resume } from './tools/resume.ts';
 import { revokeShareLink } from './tools/revoke-share-link.ts';
 import { saveReport } from './tools/save-report.ts';
@@ -70,6 +71,7 @@ export const tools: Tool[] = [
   getShareableLink,
   revokeShareLink,
   checkCitations,
+  recheck,
   saveReport,
   getSession,
   diagnose,

@@ -5,6 +5,7 @@ import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
 import type { Alert, Brief, Findings, Hint, ReportEvidence, Steering, Step } from '../research/results.ts';
+import type { Rechecks } from './rechecks.ts';
 import type { SearchResults } from './search.ts';
 import type { SessionSteering } from './steering.ts';
 
@@ -168,6 +169,7 @@ export interface Usage extends Spending {
 
 /** Another owner's session is not found, exactly like one that does not exist. */
 export interface Sessions extends SessionSteering {
+  rechecks: Rechecks;
   /** Ends the sessions that the owner's credits no longer cover, and gives their ids. */
   endUncovered(ownerId: string): Promise<string[]>;
   /** Settles the columns and rows of a dataset, or refuses them. It starts nothing. */

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { WebhoundError } from '../errors.ts';
 import type { Database } from '../store/store.ts';
+import { rechecksOf } from './rechecks.ts';
 import { ownSession, sessionNotFound } from './status.ts';
 
 /** What each session holds on to: the sources it read, those it fetched, and those it was given and has yet to read. */
@@ -27,12 +28,23 @@ export function deleteSession(db: Database, ownerId: string, id: string): Promis
         nextAction: 'Stop it, or wait for it to end, and then delete it.',
       });
     }
+    if (await rechecksOf(trx, id).where('ended_at', 'is', null).executeTakeFirst()) {
+      throw new WebhoundError('CONFLICT', 'The session is being rechecked, so it was not deleted.', {
+        status: 409,
+        nextAction: 'Wait for the recheck to end, and then delete it.',
+      });
+    }
+    const copies = await trx
+      .deleteFrom('snapshots')
+      .where('fetched_by', 'in', rechecksOf(trx, id))
+      .returning('id')
+      .execute();
     const { rows } = await sql`
       delete from snapshots where id in (
         select snapshot_id from ${holdings(ownerId)} as held group by snapshot_id having bool_and(session_id = ${id})
         except select id from files
       ) returning id`.execute(trx);
     await trx.deleteFrom('sessions').where('id', '=', id).execute();
-    return rows.length;
+    return rows.length + copies.length;
   });
 }

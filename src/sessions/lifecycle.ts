@@ -91,6 +91,7 @@ export async function stopSession(db: Database, ownerId: string, id: string): Pr
     .set({ ...leaveStep(), ...endFor('user_stopped'), detail: 'Stopped', alerts: ALERTS_WITHOUT_QUESTION })
     .where('id', '=', id)
     .where('owner_id', '=', ownerId)
+    .where('recheck_of', 'is', null)
     .where('status', 'in', ['researching', 'awaiting_input'])
     .returning('step')
     .executeTakeFirst();

@@ -6,6 +6,7 @@ export const MAX_MINUTES = 30 * 24 * 60;
 export const MAX_ROWS = 5000;
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 export const DEFAULT_CHECK_BUDGET_USD = 0.25;
+export const DEFAULT_RECHECK_BUDGET_USD = 1;
 export const MAX_CHECKED_STATEMENTS = 2000;
 export const MAX_CHECKED_PAGES = 500;
 export const MAX_DRAFT_LENGTH = 500_000;

@@ -12,6 +12,7 @@ import { endUncovered } from './exhaustion.ts';
 import { type Change, lowerBudget, startSession, steerSession, stopSession } from './lifecycle.ts';
 import { listMessages } from './messages.ts';
 import { addNotes, listNotes, updateNote } from './notes.ts';
+import { createRechecks } from './rechecks.ts';
 import { saveReport } from './save-report.ts';
 import { searchSessions } from './search.ts';
 import { loadSnapshot } from './snapshots.ts';
@@ -95,6 +96,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
       return ended.map(({ sessionId }) => sessionId);
     },
     status,
+    rechecks: createRechecks({ db, queue, waits }),
     planDataset: (ownerId, request) => planDataset(db, ownerId, request),
     wait: (ownerId, id, waitOptions) => waits.untilDone(id, () => status(ownerId, id), waitOptions),
     saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),

@@ -14,8 +14,11 @@ export const sessionNotFound = (id: string): WebhoundError =>
     nextAction: FIND_SESSION_ID,
   });
 
+const ownSessions = (db: Database, ownerId: string) =>
+  db.selectFrom('sessions').where('sessions.owner_id', '=', ownerId).where('recheck_of', 'is', null);
+
 export const ownSession = (db: Database, ownerId: string, id: string) =>
-  db.selectFrom('sessions').where('sessions.owner_id', '=', ownerId).where('sessions.id', '=', id);
+  ownSessions(db, ownerId).where('sessions.id', '=', id);
 
 export async function checkOwner(db: Database, ownerId: string, id: string): Promise<void> {
   await ownSession(db, ownerId, id)
@@ -34,12 +37,18 @@ export async function readSession(db: Database, ownerId: string, id: string): Pr
   return toSession(row);
 }
 
+/** A recheck's own row. The caller has checked whose it is. */
+export async function readRun(db: Database, id: string): Promise<Session> {
+  const run = db.selectFrom('sessions').where('sessions.id', '=', id);
+  return toSession(await withDocuments(run).executeTakeFirstOrThrow(() => sessionNotFound(id)));
+}
+
 export function matchingSessions(
   db: Database,
   ownerId: string,
   { kind, status }: Pick<ListRequest, 'kind' | 'status'>,
 ) {
-  let matching = db.selectFrom('sessions').where('owner_id', '=', ownerId);
+  let matching = ownSessions(db, ownerId);
   if (kind) matching = matching.where('kind', '=', kind);
   if (status === 'active') matching = matching.where('status', 'in', ['researching', 'awaiting_input']);
   else if (status) matching = matching.where('status', '=', status === 'assembling' ? 'researching' : status);

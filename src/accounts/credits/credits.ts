@@ -93,7 +93,7 @@ function readAccountUsage(db: Database, userId: string, days: number): Promise<A
     .select([
       sql<Micros>`coalesce(sum(calls.cost), 0)::bigint`.as('cost'),
       sql<Micros>`coalesce(sum(calls.billed), 0)::bigint`.as('billed'),
-      sql<number>`count(distinct sessions.id)`.as('sessions'),
+      sql<number>`count(distinct coalesce(recheck_of, sessions.id))`.as('sessions'),
       sql<number>`count(*)`.as('operations'),
       sql<Date | null>`max(calls.created_at)`.as('lastAt'),
     ])

@@ -2,6 +2,7 @@ import { accountRoutes } from './account.ts';
 import { collectionRoutes } from './collection.ts';
 import { memoryRoutes } from './memory.ts';
 import { readingRoutes } from './reading.ts';
+import { recheckRoutes } from './rechecking.ts';
 import type { Route } from './route.ts';
 import { runningRoutes } from './running.ts';
 import { sharingRoutes } from './sharing.ts';
@@ -13,6 +14,7 @@ export const routes: Route[] = [
   ...runningRoutes,
   ...collectionRoutes,
   ...readingRoutes,
+  ...recheckRoutes,
   ...steeringRoutes,
   ...sharingRoutes,
   ...memoryRoutes,

@@ -1,5 +1,6 @@
 import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { advanceRecheck } from '../../research/recheck/recheck.ts';
 import type { Step } from '../../research/results.ts';
 import { unpack } from '../../store/packed.ts';
 import type { Harness } from '../contract.ts';
@@ -78,10 +79,11 @@ async function advance<State>(
   options: RunnerOptions<State>,
   turn: Turn,
   controller: AbortController,
-): Promise<Step<State>> {
+): Promise<Step<unknown>> {
   const { hound } = options;
   const { ports, close } = openPorts(options, turn, controller);
   try {
+    if (turn.recheckOf && turn.state) return await advanceRecheck(await unpack(turn.state), ports);
     const state = turn.state ? await unpack<State>(turn.state) : hound.start(turn.brief);
     const steering = turn.steering.map(({ content }) => content);
     const hints = turn.notes.map(({ content }) => content);

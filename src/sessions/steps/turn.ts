@@ -15,7 +15,7 @@ export function beginTurn(db: Database, { sessionId, step }: StepJob) {
     .where('step', '=', step)
     .where('status', '=', 'researching')
     .returning(['id as sessionId', 'owner_id as ownerId', 'step', 'fence', 'tries', 'brief', 'deadline'])
-    .returning(['sources_read as sourcesRead', 'alerts'])
+    .returning(['sources_read as sourcesRead', 'alerts', 'recheck_of as recheckOf'])
     .returning(({ selectFrom }) => [
       selectFrom('session_states').select('state').where('session_id', '=', sessionId).as('state'),
       jsonArrayFrom(

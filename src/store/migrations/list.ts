@@ -16,6 +16,7 @@ import * as serviceGates from './014-service-gates.ts';
 import * as vectors from './015-vectors.ts';
 import * as reportEvidence from './016-report-evidence.ts';
 import * as memories from './017-memories.ts';
+import * as rechecks from './018-rechecks.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -36,4 +37,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '015-vectors': vectors,
   '016-report-evidence': reportEvidence,
   '017-memories': memories,
+  '018-rechecks': rechecks,
 };

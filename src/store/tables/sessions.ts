@@ -17,6 +17,8 @@ export interface SessionTables {
     id: string;
     owner_id: string;
     kind: 'report' | 'dataset';
+    /** Makes the row a recheck of that session. It spends and runs like a session, but is never shown as one. */
+    recheck_of: string | null;
     brief: Json<{ prompt: string; title: string; outputInstructions?: string; useWeb: boolean }>;
     /** The SHA-256 of the caller's key, which may be too long to index. */
     idempotency_key: string | null;

@@ -1,0 +1,99 @@
+import type { ParsedDocument } from '../../documents/document.ts';
+import { splitSentences } from '../../text/sentences.ts';
+import { fold, foldedWords, overlap, type Span, squeeze } from '../../text/words.ts';
+
+type Text = Pick<ParsedDocument, 'text' | 'blocks'>;
+
+/** A sentence, a table row or a line. */
+export interface Line extends Span {
+  /** The same for two lines that differ only in case, spacing, typography or the numbers of footnotes. */
+  key: string;
+  /** The key of the heading above it. On a page about several things, that is all that says whose line it is. */
+  section: string;
+}
+
+/** What became of a line. `to` is absent when it was removed. */
+export interface Fate {
+  from: Line;
+  to?: Line;
+}
+
+/** The share of their words that a line and its rewording have in common, at the least. */
+const LEAST_LIKENESS = 0.4;
+/** A line of this many words says what it is about, wherever it stands. */
+const FEWEST_WORDS_ALONE = 6;
+
+const keyOf = (text: string): string =>
+  squeeze(
+    fold(text)
+      .replace(/(?<=[\p{L}.,;)”"])(?:\[\d{1,3}\])+/gu, '')
+      .replace(/[‘’]/g, "'")
+      .replace(/[“”]/g, '"')
+      .replace(/[\p{Pd}−]/gu, '-'),
+  ).replace(/\.$/, '');
+
+const placeOf = ({ section, key }: Line): string => `${section}\n${key}`;
+
+function linesOf({ text, blocks }: Text): Line[] {
+  const headings = blocks.filter(({ kind }) => kind === 'heading');
+  let next = 0;
+  let section = '';
+  return splitSentences(text).flatMap((span) => {
+    for (let above = headings[next]; above && above.end <= span.start; above = headings[++next])
+      section = keyOf(text.slice(above.start, above.end));
+    const key = keyOf(text.slice(span.start, span.end));
+    return key ? { ...span, key, section } : [];
+  });
+}
+
+/** Gives the heading that an old one has become: itself, or a new one with much the same words. */
+function followSections(oldLines: Line[], newLines: Line[]): (section: string) => string | undefined {
+  const sectionsOf = (lines: Line[]) => new Set(lines.map(({ section }) => section));
+  const [before, after] = [sectionsOf(oldLines), sectionsOf(newLines)];
+  const added = [...after].filter((section) => !before.has(section));
+  const isAlike = (a: string, b: string) => overlap(new Set(foldedWords(a)), new Set(foldedWords(b))) > LEAST_LIKENESS;
+  return (section) => (after.has(section) ? section : added.find((other) => isAlike(section, other)));
+}
+
+/**
+ * Follows the lines of a document into a later version of it. Whole lines are compared, as a quote can survive
+ * within one that now says otherwise: "$10" in "$100", or a statement after "It is no longer true that".
+ */
+export function compareVersions(before: Text, after: Text): (quote: Span) => Fate[] {
+  const [oldLines, newLines] = [linesOf(before), linesOf(after)];
+  const oldPlaces = new Set(oldLines.map(placeOf));
+  const newPlaces = new Map(newLines.map((line) => [placeOf(line), line]));
+  const sectionNow = followSections(oldLines, newLines);
+  const added = newLines.flatMap((line, at) =>
+    oldPlaces.has(placeOf(line)) ? [] : { line, at, words: new Set(foldedWords(line.key)) },
+  );
+
+  function mostAlike({ key }: Line, among: typeof added): Line | undefined {
+    const words = new Set(foldedWords(key));
+    let best: Line | undefined;
+    let most = LEAST_LIKENESS;
+    for (const other of among) {
+      const likeness = other.line.key === key ? 2 : overlap(words, other.words);
+      if (likeness > most) [best, most] = [other.line, likeness];
+    }
+    return best;
+  }
+
+  /** A short line, such as a bare price, may share no word with the one that took its place. */
+  const inItsPlace = (at: number, among: typeof added): Line | undefined =>
+    among.find((other) => [-1, 1].every((step) => oldLines[at + step]?.key === newLines[other.at + step]?.key))?.line;
+
+  function follow(line: Line, at: number): Line | undefined {
+    const kept = newPlaces.get(placeOf(line));
+    if (kept) return kept;
+    const section = sectionNow(line.section);
+    const near = added.filter((other) => other.line.section === section);
+    // Under another heading, a few words such as "Price: $10" are about something else.
+    const anywhere = foldedWords(line.key).length >= FEWEST_WORDS_ALONE ? added : [];
+    const moved = anywhere.find((other) => other.line.key === line.key)?.line;
+    return mostAlike(line, near) ?? moved ?? inItsPlace(at, near) ?? mostAlike(line, anywhere);
+  }
+
+  return ({ start, end }) =>
+    oldLines.flatMap((from, at) => (from.start < end && start < from.end ? { from, to: follow(from, at) } : []));
+}

@@ -1,0 +1,71 @@
+import { describe, expect, it } from 'vitest';
+import { quoteComparer } from '../../src/research/recheck/compare.ts';
+
+/** One block a line. A line that starts with "# " is a heading. */
+function documentOf(lines, warnings = undefined) {
+  let text = '';
+  const blocks = lines.split('\n').map((line) => {
+    const start = text.length;
+    text += `${line.replace(/^# /, '')}\n`;
+    return { kind: line.startsWith('# ') ? 'heading' : 'paragraph', start, end: text.length - 1 };
+  });
+  return { format: 'html', title: '', text, blocks, links: [], warnings };
+}
+
+function compare(before, after, quote, raw = undefined, warnings = undefined) {
+  const old = documentOf(before);
+  const start = old.text.indexOf(quote);
+  return quoteComparer(old, documentOf(after, warnings))({ start, end: start + quote.length }, raw);
+}
+
+const MILL = 'The Tarn mill grinds barley for three villages.';
+const PLANS = '# Basic\nPrice: $10\nSeats: 1\n# Team\nPrice: $20\nSeats: 5';
+
+describe('a quote in a later copy of its page', () => {
+  it.each([
+    ['text was added around it', MILL, `News first.\n${MILL} It is old.`, MILL],
+    ['it moved under another heading', `# Mills\n${MILL}\n# Farms`, `# Mills\nNone.\n# Farms\n${MILL}`, MILL],
+    ['its typography changed', 'It\'s a "mill" - open.[1]', 'It’s a  “Mill” – open.[2]', 'a "mill"'],
+    ['its heading was reworded', PLANS, PLANS.replace('Basic', 'Basic plan'), 'Price: $10'],
+    ['another section changed', PLANS, PLANS.replace('$20', '$25'), 'Price: $10'],
+  ])('stands when %s', (_, before, after, quote) => {
+    expect(compare(before, after, quote)).toEqual({ standing: 'stands' });
+  });
+
+  it.each([
+    ['a figure changed', MILL, MILL.replace('three', 'two'), MILL, MILL.replace('three', 'two')],
+    ['it is now denied', MILL, `It is untrue that ${MILL}`, MILL, `It is untrue that ${MILL}`],
+    ['its figure grew a digit', PLANS, PLANS.replace('$10', '$100'), '$10', 'Price: $100'],
+    ['its sign changed', 'The low was -5 today.', 'The low was 5 today.', 'The low', 'The low was 5 today.'],
+    ['two sections swapped it', PLANS, PLANS.replace('$20', '$10').replace('$10', '$20'), '$10', 'Price: $20'],
+    ['a bare value was replaced', '# Basic\n$10\nA month', '# Basic\nFree\nA month', '$10', 'Free'],
+    [
+      'one of its sentences changed',
+      `${MILL} It is open.`,
+      `${MILL} It is shut.`,
+      `${MILL} It is`,
+      `${MILL} It is shut.`,
+    ],
+    ['it was removed', `${MILL}\nIt is old.\nVisit us.`, 'It is old.\nVisit us.', MILL, undefined],
+    ['another plan took its place', PLANS, PLANS.replace('Basic', 'Student'), 'Price: $10', undefined],
+  ])('has changed when %s', (_, before, after, quote, newQuote) => {
+    expect(compare(before, after, quote)).toEqual({ standing: 'changed', newQuote });
+  });
+
+  it('is not checked when it is missing from a copy that was read only in part', () => {
+    const result = compare(`Welcome.\n${MILL}`, 'Welcome.', MILL, undefined, ['The rest needs a browser.']);
+    expect(result).toEqual({ standing: 'not_checked' });
+  });
+
+  it.each([
+    ['Alder | 120 | 2011', 'Alder | 150 | 2011', '2011', 'stands'],
+    ['Alder | 120 | 2011', 'Alder | 150 | 2011', '120', 'changed'],
+    ['Alder | 120 | 2011', 'Alder | 2011 | 120', '120', 'changed'],
+    ['Alder | 120 | 2011', 'Birch | 120 | 2011', '120', 'changed'],
+    ['Alder began in 2011 and has 120 staff.', 'Alder began in 2011 and has 1,500 staff.', '2011', 'stands'],
+    ['Alder began in 2011 and has 120 staff.', 'Alder began in 2011 and has 1200 staff.', '120', 'changed'],
+    ['Alder is based in Oslo today.', 'Alder is not based in Oslo today.', 'Oslo', 'changed'],
+  ])('for a cell, "%s" to "%s" leaves %s as %s', (before, after, raw, standing) => {
+    expect(compare(before, after, before, raw)).toEqual({ standing, newQuote: after });
+  });
+});
