@@ -10,7 +10,7 @@ const NAMES =
   );
 const pageOf = (name, at) => ({
   title: `${name} Works`,
-  text: `${name} Works is a company that makes chairs for schools and libraries.\nEmployees: ${120 + at}\nFounded: ${1950 + at}`,
+  text: `${name} Works is a company that makes chairs for schools and libraries.\nEmployees: ${120 + at}\nFounded: ${1950 + at}\nHeadquarters: Oslo`,
 });
 const MILL = {
   title: 'Tarn mill',
@@ -32,7 +32,7 @@ const QUESTION = { prompt: 'How much barley does the Tarn mill grind?', budget: 
 const { session_id: report } = await product.research(QUESTION);
 const { session_id: dataset } = await product.call('start_dataset', {
   prompt: `Find the employees and year of founding of these companies: ${NAMES.map((name) => `${name} Works`).join(', ')}.`,
-  schema: { company: 'string', employees: 'number', founded: 'number' },
+  schema: { company: 'string', employees: 'number', founded: 'number', headquarters: 'string' },
   budget: 2,
 });
 await product.finish(dataset);
