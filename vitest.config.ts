@@ -8,6 +8,7 @@ export default defineConfig({
       'test/browser/**',
       'test/conformance/**',
       'test/editors/**',
+      'test/embeddings/**',
       'test/install/**',
       'test/local-model/**',
       'test/system/**',

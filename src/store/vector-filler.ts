@@ -72,7 +72,13 @@ export function createVectorFiller({ db, embedder, onError, idle }: Parts): Vect
       if (rows.length > 0 && !(await embedRows(table, rows, model))) return;
       last = rows.at(-1);
     } while (last);
-    replacedFor.set(table, model);
+    // A row that was locked or changed meanwhile may still have the old model's vector.
+    if (!replacedFor.has(table) && (await count(table, isOfAnother(model))) === 0) replacedFor.set(table, model);
+  }
+
+  async function count(table: VectorTable, wanted: RawBuilder<unknown>): Promise<number> {
+    const { rows } = await sql<{ count: number }>`select count(*) ${rowsOf(table)} and ${wanted}`.execute(db);
+    return rows[0]?.count ?? 0;
   }
 
   async function rowsAfter(last: Row | undefined, table: VectorTable, wanted: RawBuilder<unknown>): Promise<Row[]> {
@@ -122,11 +128,7 @@ export function createVectorFiller({ db, embedder, onError, idle }: Parts): Vect
     async pending() {
       const model = embedder.model();
       let total = 0;
-      if (!model) return total;
-      for (const table of tables) {
-        const { rows } = await sql<{ count: number }>`select count(*) ${rowsOf(table)} and ${lacks(model)}`.execute(db);
-        total += rows[0]?.count ?? 0;
-      }
+      if (model) for (const table of tables) total += await count(table, lacks(model));
       return total;
     },
     async close() {
@@ -137,9 +139,9 @@ export function createVectorFiller({ db, embedder, onError, idle }: Parts): Vect
   };
 }
 
-/** Unlike `is distinct from`, this can use the index. */
-const lacks = (model: string) =>
-  sql`(embedding_model is null or embedding_model < ${model} or embedding_model > ${model})`;
+/** Unlike `<>`, this can use the index. */
+const isOfAnother = (model: string) => sql`(embedding_model < ${model} or embedding_model > ${model})`;
+const lacks = (model: string) => sql`(embedding_model is null or ${isOfAnother(model)})`;
 
 const rowsOf = ({ table, where }: VectorTable) => sql`from ${sql.table(table)} where (${where ?? sql`true`})`;
 const keyColumns = ({ key = ['id'] }: VectorTable) => sql.join(key.map((column) => sql.ref(column)));

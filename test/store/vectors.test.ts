@@ -106,6 +106,15 @@ test('a text that is refused holds up no other', async () => {
   await startServer().filled(1);
 });
 
+test('an address that refuses every text is not asked about each', async () => {
+  fake.refuse = () => ({ status: 400, message: 'No such model' });
+  await write(numbered(40));
+  const { embedder, filler } = startServer();
+  await expect.poll(() => embedder.status().reason, SOON).toContain('No such model');
+  await filler.close();
+  expect(fake.requests).toHaveLength(2);
+});
+
 test('a text that changes while it is embedded does not get the old text’s vector', async () => {
   await write(['my car']);
   fake.refuse = async () => void (await store.db.updateTable('jottings').set({ body: 'my dog' }).execute());

@@ -8,13 +8,14 @@ import { callRoute, callTool, parseReply } from '../server/api.ts';
 import { muteVersionNotice } from '../server/find.ts';
 import { logPath } from '../server/log-file.ts';
 import { ensureServer } from '../server/start.ts';
-import { explain, print } from '../terminal.ts';
+import { count, explain, print } from '../terminal.ts';
 import { tryBackends } from './doctor-live.ts';
 
 const LABEL_WIDTH = 13;
 
 const Health = z.object({
   in_use: z.record(z.string(), z.unknown()),
+  embeddings: z.object({ pending: z.number() }).optional(),
   errors: z.array(z.string()),
   suggestions: z.array(z.string()),
 });
@@ -47,9 +48,10 @@ async function examine(): Promise<ServerFile> {
 
   // First, as it may find a SearXNG that has just been started. An older server has no such check.
   const searxng = notice ? {} : parseReply(Searxng, await callRoute(server, 'GET', '/server/searxng'));
-  const { in_use, errors, suggestions } = parseReply(Health, await callTool(server, 'webhound_health'));
+  const { in_use, embeddings, errors, suggestions } = parseReply(Health, await callTool(server, 'webhound_health'));
   for (const [part, value] of Object.entries(in_use))
     fact(part.charAt(0).toUpperCase() + part.slice(1), describe(value));
+  if (embeddings?.pending) fact('To embed', count(embeddings.pending, 'text'));
   if (searxng.address) fact('SearXNG', searxng.address);
   const problems = errors.concat(searxng.problem ?? []);
   for (const problem of problems) fact('Problem', problem);

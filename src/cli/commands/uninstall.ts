@@ -5,6 +5,7 @@ import { readSaved } from '../../config/file.ts';
 import { messageOf, WebhoundError } from '../../errors.ts';
 import type { ServerFile } from '../../server-file.ts';
 import { versionOfData } from '../../store/embedded/folder.ts';
+import { downloadsFolder } from '../../text/embeddings/model-folder.ts';
 import { installFolder } from '../install/layout.ts';
 import { disableLoginEntry } from '../install/login/entry.ts';
 import { removeShims } from '../install/shim.ts';
@@ -18,6 +19,7 @@ import { count, print, tell } from '../terminal.ts';
 const DATA_ENTRY =
   /^(database\.(new|lock)|server\.(json(\.new)?|log(\.1)?)|settings\.(env(\.new)?|lock)|upgrade\.(json(\.new)?|lock))$/;
 const BACKUP_ENTRY = /^(\d{8}T\d{9}Z|draft|failed)$/;
+const MODEL_ENTRY = /^\w[\w.-]*--\w[\w.-]*$/;
 const PROGRAM_ENTRY = /^(builds|plugin|draft-\w+|(current|launcher\.mjs)(\.\d+\.new)?)$/;
 
 const Sessions = z.object({ sessions: z.array(z.object({ session_id: z.string() })) });
@@ -39,7 +41,8 @@ export async function uninstall({ purge }: { purge?: boolean }): Promise<void> {
     tell(`Stopped the server and ${count(stopped, 'session')}.`);
   }
   // The program goes last, so that it can be run again after a failure.
-  const data = purge ? removeData(home) : [];
+  const models = downloadsFolder(settings);
+  const data = purge ? [...removeData(home), ...removeFrom(models, (name) => MODEL_ENTRY.test(name))] : [];
   list('Removed', [
     ...(entry ? [entry.file] : []),
     ...data,
@@ -47,11 +50,12 @@ export async function uninstall({ purge }: { purge?: boolean }): Promise<void> {
     ...removeShims(),
   ]);
 
-  const others = [installFolder(), ...(purge ? [home] : [])].flatMap(entriesOf);
+  const others = [installFolder(), ...(purge ? [home, models] : [])].flatMap(entriesOf);
   list('Kept', [
     ...(!purge && existsSync(home)
       ? [`${home}: your sessions, sign-ins and settings. Delete it to be rid of them.`]
       : []),
+    ...(!purge && existsSync(models) ? [`${models}: the embedding models that were downloaded`] : []),
     ...others.map((path) => `${path}: not Webhound's`),
     ...(settings.databaseUrl ? ['The tables in the database that DATABASE_URL names'] : []),
     'The plugin in each editor. In Claude Code: claude plugin marketplace remove webhound',

@@ -55,8 +55,10 @@ export const health = defineTool({
   },
 });
 
-function suggestionsFor({ settings, inUse }: Services): string[] {
+function suggestionsFor({ settings, inUse, embedder }: Services): string[] {
   const suggestions: string[] = [];
+  const { reason } = embedder.status();
+  if (reason) suggestions.push(`Memories and sessions are searched by keyword alone for now. ${reason}`);
   if (!settings.publicWeb) {
     suggestions.push(
       'WEBHOUND_PUBLIC_WEB is off, so only files and allowed hosts are read. To use the web, run `webhound config set WEBHOUND_PUBLIC_WEB on`.',

@@ -11,6 +11,7 @@ import { unit } from './unit.ts';
 const BATCH = 32;
 const LONGEST_TEXT = 8000;
 const SHORTEST_CUT = 250;
+const HARMLESS = 'Hello';
 const WAIT_MS = { foreground: 10_000, background: 120_000 };
 /** After a request that timed out, writes and searches do not each wait for another. */
 const REST_MS = 30_000;
@@ -43,20 +44,28 @@ export function openAddress(address: string, name: string, settings: Settings): 
     }
     const { reason, message } = refusalOf(choice, exchange).reply;
     const isTooLong = reason === 'too_large' || TOO_LONG.test(exchange.body);
-    if (!isTooLong) return { ok: false, reason: message, textRefused: [400, 422].includes(exchange.status) };
+    if (!isTooLong) {
+      // Some servers answer so to every text, as for a model that they do not have.
+      const mayBeTheText = [400, 422].includes(exchange.status) && texts.some((text) => text !== HARMLESS);
+      return { ok: false, reason: message, textRefused: mayBeTheText && (await request([HARMLESS], signal)).ok };
+    }
     if (texts.length > 1) return inBatches(texts, 1, (one) => request(one, signal));
     const half = Math.floor((input[0]?.length ?? 0) / 2);
     return half >= SHORTEST_CUT ? request(texts, signal, half) : { ok: false, reason: message, textRefused: true };
   }
 
-  async function inBatches(texts: string[], size: number, ask: (batch: string[]) => Promise<Embedded>) {
+  async function inBatches(
+    texts: string[],
+    size: number,
+    ask: (batch: string[]) => Promise<Embedded>,
+  ): Promise<Embedded> {
     const vectors: Float32Array[] = [];
     for (let start = 0; start < texts.length; start += size) {
       const embedded = await ask(texts.slice(start, start + size));
       if (!embedded.ok) return embedded;
       vectors.push(...embedded.vectors);
     }
-    return { ok: true as const, model, vectors };
+    return { ok: true, model, vectors };
   }
 
   return {
@@ -74,7 +83,7 @@ export function openAddress(address: string, name: string, settings: Settings): 
           return { ok: false, reason: outageOf(choice, error).reply.message };
         }
       });
-      if (!signal?.aborted) failure = embedded.ok ? undefined : embedded;
+      if (!signal?.aborted) failure = embedded.ok || embedded.textRefused ? undefined : embedded;
       return embedded;
     },
     close: async () => {},
