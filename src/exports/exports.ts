@@ -54,7 +54,7 @@ export async function createExports({ db, sessions, settings }: Parts): Promise<
     if (table && isGrid(format)) return exportTable(table, format);
     if (format === 'archive') return toArchive(selection, (id) => sessions.snapshot(ownerId, id));
     if (format === 'json_traces') return toTraces(selection);
-    if (format === 'html') return toHtml(selection);
+    if (format === 'html') return toHtml(selection, (id) => sessions.snapshot(ownerId, id));
     const texts = await markdownOf(selection);
     if (format === 'txt') return texts.map(toText).join('\n\n');
     if (format === 'md') return texts.join('\n---\n\n');

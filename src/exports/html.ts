@@ -1,91 +1,86 @@
 import { createHash } from 'node:crypto';
 import { html, raw } from 'hono/html';
-import type { Findings } from '../research/results.ts';
+import { asset } from '../assets/assets.ts';
+import { toArticle } from './reader/article.ts';
+import { type LoadSnapshot, loadCopies } from './reader/copies.ts';
+import { type Exhibit, reportExhibits, rowExhibits } from './reader/exhibits.ts';
+import { type Frame, factLine, frame, guide, labelIn, READER_ASSETS, reportFacts, tableFacts } from './reader/frame.ts';
+import { grid } from './reader/grid.ts';
+import { day } from './reader/markup.ts';
+import { panel, type Setting } from './reader/panel.ts';
+import { withoutPrivateRemarks } from './reader/redact.ts';
+import { indexSources } from './reader/sources.ts';
 import type { Selection } from './selection.ts';
-import { datasetTable } from './table-html.ts';
-import { type Part, parseMarkdown } from './tree.ts';
+import { parseMarkdown } from './tree.ts';
 
-type Markup = ReturnType<typeof html>;
+const opens = (id: string): string => `#on-${id}`;
 
-const STYLE = `
-:root { color-scheme: light dark; --line: #8886; }
-body { max-width: 48rem; margin: 2rem auto; padding: 0 1.25rem; font: 1rem/1.55 system-ui, sans-serif; overflow-wrap: anywhere; }
-body:has(.dataset) { max-width: 80rem; }
-h1, h2, h3 { line-height: 1.25; }
-li, li > p { margin: 0.4rem 0; }
-li:target { background: #f0a16533; }
-article + article { margin-top: 3rem; border-top: 1px solid var(--line); }
-pre { padding: 0.75rem; background: #8882; overflow-x: auto; }
-blockquote { margin: 0.5rem 0; padding-inline-start: 1rem; border-inline-start: 3px solid var(--line); font-size: 0.9rem; white-space: pre-wrap; }
-table { display: block; overflow-x: auto; overflow-wrap: normal; border-collapse: collapse; }
-th, td { padding: 0.45rem 0.75rem; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top; }
-td blockquote { min-width: 14rem; overflow-wrap: anywhere; }
-summary { cursor: pointer; }
-`;
-
-/** The file carries its own policy, so it holds when the file is opened from disk too. */
-const POLICY = `default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'; base-uri 'none'; form-action 'none'`;
-
-interface Anchors {
-  /** Keeps the sources of two documents in one file apart. */
-  prefix: string;
-  quotesOf(sourceNumber: number): Markup[];
+/** Everything that the result's marks or cells open. */
+export function exhibitsOf({ table, evidence }: Selection): Exhibit[] {
+  if (table) return table.rows.flatMap((row) => rowExhibits(table.schema, row));
+  return evidence ? reportExhibits(evidence) : [];
 }
 
-function render(part: Part, anchors: Anchors): Markup {
-  const { type, tag, content, href, sourceNumber } = part;
-  const inner = part.children.map((child) => render(child, anchors));
-  if (sourceNumber)
-    return html`<li id="${anchors.prefix}${sourceNumber}">${inner}${anchors.quotesOf(sourceNumber)}</li>`;
-  switch (type) {
-    case 'text':
-      return html`${content}`;
-    case 'softbreak':
-    case 'hardbreak':
-      return html`<br>`;
-    case 'citation':
-      return html`<a href="#${anchors.prefix}${content}">[${content}]</a>`;
-    case 'link':
-      return html`<a href="${href}" rel="noreferrer">${inner}</a>`;
-    case 'fence':
-    case 'code_block':
-      return html`<pre><code>${content}</code></pre>`;
-    default:
-      return html`<${tag}${/^(p|h\d|t[dh])$/.test(tag) && raw(' dir="auto"')}>${content}${inner}</${tag}>`;
-  }
+/** The reader in one file. A report's quotes from the web come in their context. Those from private files never do. */
+export async function toHtml(selection: Selection, load: LoadSnapshot): Promise<string> {
+  const cited = selection.evidence?.sources.filter(({ number, party }) => number && party !== 'user') ?? [];
+  return toFile(toFrame(selection, await loadCopies(cited, load), false));
 }
 
-function quotesOf({ claims, sources }: Findings, sourceNumber: number): Markup[] {
-  const source = sources.find(({ number }) => number === sourceNumber);
-  const evidence = claims.flatMap((claim) => claim.evidence).filter(({ sourceId }) => sourceId === source?.id);
-  const quotes = new Set(evidence.map(({ quote, location }) => `“${quote}”${location ? ` (${location})` : ''}`));
-  return [...quotes].map((quote) => html`<blockquote dir="auto">${quote}</blockquote>`);
-}
+/** The result and its quotes, and nothing else. */
+export const toSharedHtml = (selection: Selection): Promise<string> => toFile(toFrame(selection, new Map(), true));
 
-/** One file that loads nothing and runs nothing. A mark leads to its source, with the quotes taken from it. */
-export async function toHtml({ session, findings, table, documents, report }: Selection): Promise<string> {
-  const articles = documents.map((document, at) => {
-    const anchors: Anchors = {
-      prefix: `source-${at + 1}-`,
-      quotesOf: (number) => (document === report ? quotesOf(findings, number) : []),
-    };
-    return html`<article>${parseMarkdown(document.markdown).map((part) => html`${render(part, anchors)}\n`)}</article>\n`;
+function toFrame(selection: Selection, copies: Setting['copies'], isShared: boolean): Frame {
+  const { session, findings, table, documents, evidence } = selection;
+  const { sources } = evidence ?? findings;
+  const articles = documents.map(({ markdown, role }, at) => {
+    const parts = parseMarkdown(markdown);
+    return toArticle(isShared ? withoutPrivateRemarks(parts, sources) : parts, {
+      evidence: role === 'working' ? undefined : evidence,
+      opens,
+      prefix: at > 0 ? `document-${at + 1}-` : '',
+    });
   });
-  const rows =
-    table &&
-    html`<article><h1 dir="auto">${session.title}</h1><p>Open a value to see its quotes.</p>${datasetTable(table)}</article>`;
+  const [main, ...others] = table ? [undefined, ...articles] : articles;
+  const facts = table ? tableFacts(table) : evidence ? reportFacts(evidence) : [];
+  const made = (table ? session.endedAt : documents[0]?.createdAt) ?? session.updatedAt;
+  const setting = { sources: indexSources(sources), copies };
+  return {
+    kind: table ? 'dataset' : 'report',
+    label: table ? 'Dataset' : evidence ? labelIn(main?.title) : (documents[0]?.name ?? ''),
+    title: session.title,
+    intro: factLine([day(made.toISOString()), ...facts]),
+    headings: main?.headings,
+    body: html`
+      ${table ? grid(table, opens) : html`<article class="prose">${main?.body}</article>`}
+      ${others.map((other) => html`<article class="prose appended"><h2 dir="auto">${other?.title}</h2>${other?.body}</article>`)}
+      <footer class="colophon">Researched with Webhound. Every quote was copied from a stored copy of its source.</footer>`,
+    overview: evidence && guide,
+    panels: exhibitsOf(selection).map((exhibit) => panel(exhibit, setting)),
+  };
+}
+
+const hashOf = (content: string): string => `'sha256-${createHash('sha256').update(content).digest('base64')}'`;
+
+/** It loads nothing, and carries its own policy, which so holds when it is opened from disk too. */
+async function toFile(content: Frame): Promise<string> {
+  const names = ['base.css', 'parts.css', ...READER_ASSETS[content.kind]];
+  const contentsOf = (extension: string) =>
+    names.filter((name) => name.endsWith(extension)).map((name) => asset(name).content);
+  const [style, scripts] = [contentsOf('.css').join(''), contentsOf('.js')];
+  const policy = `default-src 'none'; style-src ${hashOf(style)}; script-src ${scripts.map(hashOf).join(' ')}; base-uri 'none'; form-action 'none'`;
   return String(
     await html`<!doctype html>
-<html>
+<html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="content-security-policy" content="${raw(POLICY)}">
+<meta http-equiv="content-security-policy" content="${raw(policy)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${session.title}</title>
-<style>${raw(STYLE)}</style>
+<title>${content.title}</title>
+<style>${raw(style)}</style>
+${scripts.map((script) => html`<script type="module" blocking="render">${raw(script)}</script>`)}
 </head>
-<body>
-${rows}${articles}</body>
+<body><main class="full">${frame(content)}</main></body>
 </html>
 `,
   );

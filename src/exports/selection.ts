@@ -1,6 +1,6 @@
 import { WebhoundError } from '../errors.ts';
 import type { Table } from '../research/datasets/table.ts';
-import type { Findings } from '../research/results.ts';
+import type { Findings, ReportEvidence } from '../research/results.ts';
 import type { DocumentSummary, Session, SessionDocument, Sessions } from '../sessions/contract.ts';
 import type { ExportRequest } from './request.ts';
 
@@ -12,6 +12,8 @@ export interface Selection {
   documents: SessionDocument[];
   /** The finished report, if it is among the documents. Only that one is numbered as the findings are. */
   report?: SessionDocument;
+  /** What the marks lead to, if a version of the report is among the documents. */
+  evidence?: ReportEvidence;
   /** It holds the result of a session that has completed. */
   isComplete: boolean;
 }
@@ -33,7 +35,9 @@ export async function select(
   const isFinished = session.status === 'completed';
   const current = documents.find(({ role }) => role === 'current_output');
   const report = isFinished && session.kind === 'report' ? current : undefined;
-  return { session, findings, table, documents, report, isComplete: isFinished && Boolean(table ?? report) };
+  const version = documents.find(({ role }) => role !== 'working');
+  const evidence = version && (await sessions.reportEvidence(ownerId, version.id));
+  return { session, findings, table, documents, report, evidence, isComplete: isFinished && Boolean(table ?? report) };
 }
 
 function rowsOf({ table }: Findings): Table {

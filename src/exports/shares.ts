@@ -3,7 +3,8 @@ import { WebhoundError } from '../errors.ts';
 import type { Session, Sessions } from '../sessions/contract.ts';
 import { pack, unpack } from '../store/packed.ts';
 import type { Database } from '../store/store.ts';
-import { toHtml } from './html.ts';
+import { exhibitsOf, toSharedHtml } from './html.ts';
+import { quotesIn } from './reader/exhibits.ts';
 import { type Selection, select } from './selection.ts';
 
 export interface Share {
@@ -52,7 +53,7 @@ export function createShares(db: Database, sessions: Sessions): Shares {
       if (status !== 'completed' || !output) throw nothingToShare();
       const selection = await select(sessions, ownerId, id, { format: 'html', select: 'output' });
       if (!selection.isComplete) throw nothingToShare();
-      const page = await pack(await toHtml(selection));
+      const page = await pack(await toSharedHtml(selection));
       const { token } = await db
         .insertInto('share_links')
         .values({ session_id: id, token: newSecret(), page })
@@ -88,13 +89,13 @@ const nothingToShare = (): WebhoundError =>
     },
   );
 
-function privateFilesIn({ findings, table }: Selection): string[] {
-  const cells = table?.rows.flatMap((row) => Object.values(row.cells)) ?? [];
-  const quoting = table
-    ? cells.flatMap((cell) => (cell.value === null ? [] : [cell, ...cell.rivals]))
-    : findings.claims;
-  const quoted = new Set(quoting.flatMap(({ evidence }) => evidence.map(({ sourceId }) => sourceId)));
-  return findings.sources
+function privateFilesIn(selection: Selection): string[] {
+  const quoted = new Set(
+    exhibitsOf(selection)
+      .flatMap(quotesIn)
+      .map(({ sourceId }) => sourceId),
+  );
+  return selection.findings.sources
     .filter(({ id, party }) => party === 'user' && quoted.has(id))
     .map(({ url }) => url.replace(/^file:/, ''));
 }

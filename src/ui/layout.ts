@@ -73,9 +73,10 @@ function refreshTag({ refreshSeconds, assets }: Page): Markup | undefined {
   return assets?.some((name) => name.endsWith('.js')) ? html`<noscript>${tag}</noscript>` : tag;
 }
 
+/** Scripts run before the first paint, so that what they add does not shift the page. */
 const assetTag = (name: string): Markup =>
   name.endsWith('.js')
-    ? html`<script type="module" src="${asset(name).path}"></script>`
+    ? html`<script type="module" blocking="render" src="${asset(name).path}"></script>`
     : html`<link rel="stylesheet" href="${asset(name).path}">`;
 
 const navigation = ({ section }: Page): Markup => html`

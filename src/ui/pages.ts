@@ -11,8 +11,8 @@ import { consentRoutes } from './consent.ts';
 import { errorPage } from './error-pages.ts';
 import { oneHostSpelling, ownFormsOnly, smallFormsOnly } from './guards.ts';
 import { homeRoutes } from './home/routes.ts';
+import { readerRoutes } from './reader/routes.ts';
 import { liveSessionRoutes } from './session/routes.ts';
-import { sessionRoutes } from './sessions.ts';
 import { sharedRoutes } from './shared.ts';
 import { signInRoutes } from './sign-in.ts';
 import { createVisitors } from './visitors.ts';
@@ -48,7 +48,7 @@ export function pageRoutes({ services, live, accounts, oauth, onError }: PagePar
     .route('/', liveSessionRoutes(services, visitors))
     .route('/', accountRoutes({ services, accounts, live }, visitors))
     .route('/', sharedRoutes(exports.shares))
-    .route('/', sessionRoutes(sessions, visitors))
+    .route('/', readerRoutes(sessions, visitors))
     .get('*', except('/api/*', pageNotFound));
 }
 

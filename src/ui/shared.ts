@@ -4,10 +4,10 @@ import type { Shares } from '../exports/shares.ts';
 /** No session's id has this shape, so the owner's own pages can have the same paths. */
 const TOKEN = ':token{[\\w-]{43}}';
 
-/** The rest of the policy is in the page, which is the HTML export. */
+/** The rest of the policy is in the page, whose own scripts it names by their hashes. */
 const HEADERS = {
   'content-type': 'text/html; charset=utf-8',
-  'content-security-policy': "script-src 'none'; frame-ancestors 'none'",
+  'content-security-policy': "frame-ancestors 'none'",
   'x-content-type-options': 'nosniff',
   'referrer-policy': 'no-referrer',
   'x-robots-tag': 'noindex, nofollow',

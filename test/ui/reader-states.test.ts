@@ -17,9 +17,10 @@ const hound = {
     const step = { state, activity, alerts: [], next: { kind: 'done', reason: 'natural_complete' } };
     if (state.title === 'Wait') return { ...step, next: { kind: 'wait', until: Date.now() + 3_600_000 } };
     if (state.table) {
-      const name = { value: state.prompt, evidence: [{ url: 'file:notes.md', quote: state.prompt }], rivals: [] };
+      const evidence = [{ url: 'file:notes.md', quote: state.prompt }];
+      const name = { value: state.prompt, method: 'prose', confidence: 'high', evidence, rivals: [] };
       const table = { schema: state.table.schema, rows: [{ id: 'r1', cells: { name }, evidence: [] }] };
-      return { ...step, findings: { claims: [], sources: [], table } };
+      return { ...step, findings: { claims: [], sources: [], skipped: [], rejections: [], table } };
     }
     if (state.outputInstructions)
       return { ...step, document: { kind: 'output', name: 'Report', markdown: state.outputInstructions } };
@@ -62,33 +63,24 @@ test.each(['/', '/session/1', '/document/1'])('%s asks a stranger to sign in, an
   expect(response.headers.get('location')).toBe(`/sign-in?next=${encodeURIComponent(path)}`);
 });
 
-test.each(['document'])('/%s/:id shows the report, and tells spent from billed', async (route) => {
-  const id = await finished({
-    budgetUsd: 2,
-    outputInstructions: '# Answer\n\n> A quote\n\n1. <https://site.example/a>',
-  });
-  const page = await visit(`/${route}/${id}`);
-  expect(page.all('h1, blockquote p').map((element) => element.textContent)).toEqual(['Answer', 'A quote']);
-  expect(page.all('article a').map((link) => link.href)).toEqual(['https://site.example/a']);
-  expect(page.text).toContain('$0.00 of $2.00 budget, $0.00 billed');
-  expect(page.all('meta[http-equiv]')).toEqual([]);
-});
-
-test('a session at work refreshes, and a stopped one says how to go on', async () => {
+test('a session at work refreshes until it has a report, and a stopped one says how to go on', async () => {
   const { id } = (await sessions.start(userId, { prompt: MARKUP, title: 'Wait' })).session;
-  await expect.poll(async () => (await visit(`/document/${id}`)).text, { timeout: 30_000 }).toContain('Waiting until');
   const running = await visit(`/document/${id}`);
-  expect(running.text).toContain(`Searching for ${MARKUP}`);
-  expect(running.all('meta[http-equiv=refresh]')).toHaveLength(1);
+  expect(running.text).toContain('The report is on its way');
+  expect(running.all('head > meta[http-equiv=refresh]')).toHaveLength(1);
   await sessions.stop(userId, id);
   const stopped = await visit(`/document/${id}`);
-  expect(stopped.text).toContain(`webhound resume ${id}`);
+  expect(stopped.all('.empty a').map((it) => [it.textContent, it.href])).toEqual([
+    ['Resume the session', `/session/${id}`],
+  ]);
   expect(stopped.all('meta[http-equiv]')).toEqual([]);
+  for (const tab of ['sources', 'skipped', 'history'])
+    expect((await visit(`/document/${id}/${tab}`)).all('.empty')).toHaveLength(1);
 });
 
 test('a session that found nothing says so, and does not look like a success', async () => {
   const page = await visit(`/document/${await finished({ prompt: 'moon cheese' })}`);
-  expect(page.text).toMatch(/no report.*Nothing on moon cheese Reword it\./s);
+  expect(page.text).toMatch(/Nothing on moon cheese Reword it\..*No report/s);
   expect(page.all('article, .completed')).toEqual([]);
 });
 
@@ -96,7 +88,7 @@ test('markup in a title, prompt or alert stays text', async () => {
   const id = await finished({ title: `T ${MARKUP}`, prompt: `P ${MARKUP}` });
   const session = await visit(`/document/${id}`);
   for (const label of ['T', 'P', 'Nothing on P']) expect(session.text).toContain(`${label} ${MARKUP}`);
-  expect(session.all('script, b')).toEqual([]);
+  expect(session.all('script:not([src]), b')).toEqual([]);
 });
 
 test('a report runs no markup, loads no image, and links only to the web', async () => {
@@ -105,7 +97,7 @@ test('a report runs no markup, loads no image, and links only to the web', async
   const outputInstructions = `> <script>alert(1)</script>\n\n![pixel](https://site.example/p.png) ${links}`;
   const page = await visit(`/document/${await finished({ outputInstructions })}`);
   expect(page.text).toContain('<script>alert(1)</script>');
-  expect(page.all('script, article img')).toEqual([]);
+  expect(page.all('script:not([src]), article img')).toEqual([]);
   expect(page.all('article a').map((link) => link.href)).toEqual(['https://site.example/p.png']);
 });
 
@@ -123,8 +115,7 @@ test("a dataset's page shows its cells and quotes as text", async () => {
   const { table } = await sessions.planDataset(userId, { prompt: MARKUP, schema: { name: 'string' } });
   const { session } = await sessions.start(userId, { prompt: MARKUP, table });
   await sessions.wait(userId, session.id, { timeoutMs: 10_000 });
-  const { all } = await visit(`/dataset/${session.id}`);
-  expect(all('th, td summary').map((it) => it.textContent)).toEqual(['name', MARKUP]);
-  expect(all('td blockquote')[0].textContent).toContain(MARKUP);
-  expect(all('script, td a')).toEqual([]);
+  const { all } = await visit(`/dataset/${session.id}?open=r1c1`);
+  expect(all('td span, .subject, mark').map((it) => it.textContent)).toEqual([MARKUP, MARKUP, MARKUP]);
+  expect(all('script:not([src]), b')).toEqual([]);
 });

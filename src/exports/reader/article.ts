@@ -1,0 +1,105 @@
+import { html, raw } from 'hono/html';
+import type { ReportEvidence, Source } from '../../research/results.ts';
+import { type Part, textOf } from '../tree.ts';
+import { type Exhibit, reportExhibits } from './exhibits.ts';
+import { type Markup, titleOf, webLink } from './markup.ts';
+import { indexSources, reprintNote, sourceFacts } from './sources.ts';
+
+export interface Heading {
+  id: string;
+  text: string;
+  isMinor: boolean;
+}
+
+export interface Article {
+  /** Its first heading, which `body` leaves out. */
+  title?: string;
+  body: Markup;
+  headings: Heading[];
+}
+
+export interface ArticleOptions {
+  evidence?: ReportEvidence;
+  /** The address that opens an exhibit. */
+  opens(id: string): string;
+  /** Keeps the headings of two documents in one file apart. */
+  prefix?: string;
+}
+
+/** The report sets a quote as: “quote” — *source*, details [1]. */
+const BEFORE_CREDIT = /^(.*”) — $/s;
+
+export function toArticle(parts: Part[], { evidence, opens, prefix = '' }: ArticleOptions): Article {
+  const title = parts[0]?.tag === 'h1' ? parts[0] : undefined;
+  const headings: Heading[] = [];
+  const exhibits = evidence ? reportExhibits(evidence) : [];
+  const index = indexSources(evidence?.sources ?? []);
+  const byNumber = new Map(evidence?.sources.map((source) => [source.number, source]));
+  let marksSeen = 0;
+
+  function mark(number: string): Markup {
+    const exhibit = exhibits[marksSeen];
+    const source = index.get(evidence?.marks[marksSeen]?.sourceId ?? '');
+    if (!exhibit || source?.number !== Number(number)) return html`[${number}]`;
+    marksSeen += 1;
+    return html`<a class="opens cite ${toneOf(exhibit)}" id="${exhibit.id}" href="${opens(exhibit.id)}" aria-label="${labelOf(exhibit, source)}">${number}</a>`;
+  }
+
+  function heading(part: Part): Markup {
+    const id = `${prefix}section-${headings.length + 1}`;
+    headings.push({ id, text: textOf(part), isMinor: part.tag > 'h2' });
+    return html`<${part.tag} id="${id}" dir="auto">${part.children.map(render)}</${part.tag}>`;
+  }
+
+  function paragraph({ children }: Part): Markup {
+    const creditAt = children.findIndex(({ type }) => type === 'em');
+    const quote = evidence && creditAt === 1 && BEFORE_CREDIT.exec(children[0]?.content ?? '')?.[1];
+    if (!quote) return html`<p dir="auto">${children.map(render)}</p>`;
+    return html`<p class="quoted" dir="auto">${quote} <span class="credit">${children.slice(creditAt).map(render)}</span></p>`;
+  }
+
+  const listed = (source: Source): Markup =>
+    html`<li><p class="source-title" dir="auto">${webLink(source.url, titleOf(source))}</p>${sourceFacts(source)}${reprintNote(source, index)}</li>`;
+
+  function render(part: Part): Markup {
+    const { type, tag, content, href, children } = part;
+    const source = part.sourceNumber && byNumber.get(part.sourceNumber);
+    if (source) return listed(source);
+    switch (type) {
+      case 'text':
+        return html`${content}`;
+      case 'softbreak':
+      case 'hardbreak':
+        return html`<br>`;
+      case 'hr':
+        return html`<hr>`;
+      case 'citation':
+        return mark(content);
+      case 'heading':
+        return heading(part);
+      case 'paragraph':
+        return paragraph(part);
+      case 'link':
+        return html`<a href="${href}" rel="noreferrer">${children.map(render)}</a>`;
+      case 'fence':
+      case 'code_block':
+        return html`<pre><code>${content}</code></pre>`;
+      case 'table':
+        return html`<div class="scrolls" tabindex="0"><table>${children.map(render)}</table></div>`;
+      case 'ordered_list':
+        return html`<ol${children[0]?.sourceNumber && raw(' class="sources"')}>${children.map(render)}</ol>`;
+      default:
+        return html`<${tag}${/^t[dh]$/.test(tag) && raw(' dir="auto"')}>${content}${children.map(render)}</${tag}>`;
+    }
+  }
+
+  const body = html`${parts.filter((part) => part !== title).map((part) => html`${render(part)}\n`)}`;
+  return { title: title && textOf(title), body, headings };
+}
+
+/** The verdict that a reader should hear of before opening the mark. */
+const doubtOf = ({ verdicts }: Exhibit) => verdicts.find(({ tone }) => tone === 'bad' || tone === 'warn');
+const toneOf = (exhibit: Exhibit) => doubtOf(exhibit) && 'doubted';
+
+const labelOf = (exhibit: Exhibit, source: Source): string =>
+  [exhibit.heading, titleOf(source), doubtOf(exhibit)?.label].filter(Boolean).join(', ');

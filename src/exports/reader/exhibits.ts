@@ -1,0 +1,160 @@
+import type { Cell, CellMethod, Row, Table, Typed, Value } from '../../research/datasets/table.ts';
+import type { Claim, Evidence, Mark, ReportEvidence, Verdict } from '../../research/results.ts';
+
+export interface Ruling {
+  tone: 'good' | 'warn' | 'bad' | 'info' | 'plain';
+  label: string;
+  reason: string;
+}
+
+/** Quotes beside those that were asked for, such as the opposing ones. */
+export interface Aside {
+  heading: string;
+  opposes?: boolean;
+  evidence: Evidence[];
+}
+
+/** What opens when a citation mark or a cell is chosen. */
+export interface Exhibit {
+  /** "m3" for the third mark of a report, or "r3c2" for a cell. */
+  id: string;
+  heading: string;
+  /** The sentence or value in question. Absent where that is the quote itself. */
+  subject?: string;
+  verdicts: Ruling[];
+  evidence: Evidence[];
+  asides: Aside[];
+}
+
+const VERDICTS: Record<Verdict, Omit<Ruling, 'reason'>> = {
+  supported: { tone: 'good', label: 'Supported' },
+  partial: { tone: 'warn', label: 'Partly supported' },
+  contradicted: { tone: 'bad', label: 'Contradicted' },
+  unsupported: { tone: 'bad', label: 'Unsupported' },
+  unchecked: { tone: 'plain', label: 'Unchecked' },
+};
+
+const CHECKS: Record<Claim['method'], string> = {
+  quote: 'The claim is the quote itself.',
+  code: 'Checked against the quote in code.',
+  model: 'Checked against the quote by a model.',
+};
+
+const READINGS: Record<CellMethod, string> = {
+  table: 'Read from a table.',
+  structured_data: "Read from the page's structured data.",
+  label: 'Read from a label or a list.',
+  prose: 'Read from a sentence.',
+  model: 'Read by a model.',
+  given: 'It came with the request, and was not looked up.',
+};
+
+const CONFIDENCE = { high: 'High confidence.', medium: 'Medium confidence.', low: 'Low confidence.' };
+
+const distinct = <Item>(items: Item[], keyOf: (item: Item) => string): Item[] => [
+  ...new Map(items.map((item) => [keyOf(item), item])).values(),
+];
+
+const placeOf = ({ sourceId, start, end }: Evidence): string => `${sourceId}:${start}-${end}`;
+const quotesOf = (claims: Claim[]): Evidence[] =>
+  distinct(
+    claims.flatMap(({ evidence }) => evidence),
+    placeOf,
+  );
+
+/** A sentence that failed its check, or that goes beyond its quotes, must not borrow the verdict of what it cites. */
+function verdictsOf({ statement }: Mark, claims: Claim[]): Ruling[] {
+  if (statement?.warning) return [{ tone: 'bad', label: 'Not confirmed', reason: statement.warning }];
+  if (statement?.isInference)
+    return [{ tone: 'info', label: 'Inference', reason: "The writer's own conclusion, drawn from what it cites." }];
+  const verdicts = claims.map(({ verdict, method, confidence }) => {
+    const isReworded = statement && method === 'quote';
+    const check = isReworded ? 'It rests on the quote below.' : CHECKS[method];
+    return { ...VERDICTS[verdict], reason: `${check} ${CONFIDENCE[confidence]}` };
+  });
+  return distinct(verdicts, ({ label }) => label);
+}
+
+export const markId = (at: number): string => `m${at + 1}`;
+
+/** One for each mark, in the same order. */
+export function reportExhibits({ marks, claims, sources }: ReportEvidence): Exhibit[] {
+  const byId = new Map(claims.map((claim) => [claim.id, claim]));
+  const named = (ids: string[]) => ids.flatMap((id) => byId.get(id) ?? []);
+  const numbers = new Map(sources.map(({ id, number }) => [id, number]));
+  return marks.map((mark, at) => {
+    const cited = named(mark.claimIds);
+    const quotes = quotesOf(cited);
+    const opposing = quotesOf(named(cited.flatMap(({ disputedBy }) => disputedBy)));
+    const disputed: Ruling = { tone: 'warn', label: 'Disputed', reason: 'Another quote says otherwise.' };
+    const asides = [
+      { heading: 'Opposing', opposes: true, evidence: opposing },
+      { heading: 'Also stated by', evidence: quotes.filter(({ sourceId }) => sourceId !== mark.sourceId) },
+    ];
+    return {
+      id: markId(at),
+      heading: `Source ${numbers.get(mark.sourceId)}`,
+      subject: mark.statement?.text ?? cited.find(({ method }) => method !== 'quote')?.text,
+      verdicts: [...verdictsOf(mark, cited), ...(opposing.length > 0 ? [disputed] : [])],
+      evidence: quotes.filter(({ sourceId }) => sourceId === mark.sourceId),
+      asides: asides.filter(({ evidence }) => evidence.length > 0),
+    };
+  });
+}
+
+export function textOfValue(value: Value): string {
+  if (Array.isArray(value)) return value.map(textOfValue).join('; ');
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+export const termsOf = ({ currency, unit, plan, period }: Typed): string =>
+  [currency ?? unit, plan, period].filter(Boolean).join(', ');
+
+function inFull(typed: Typed): string {
+  const terms = [termsOf(typed), typed.asOf && `as of ${typed.asOf}`].filter(Boolean).join(', ');
+  return terms ? `${textOfValue(typed.value)} (${terms})` : textOfValue(typed.value);
+}
+
+export const cellId = (row: Row, columnAt: number): string => `${row.id}c${columnAt + 1}`;
+
+function verdictsOfCell(cell: Cell): Ruling[] {
+  if (cell.value === null) return [{ tone: 'plain', label: 'Empty', reason: cell.reason }];
+  if (cell.method === 'given') return [{ tone: 'plain', label: 'Given', reason: READINGS.given }];
+  const read = { ...VERDICTS.supported, reason: `${READINGS[cell.method]} ${CONFIDENCE[cell.confidence]}` };
+  const reason = `Sources also give ${cell.rivals.map(inFull).join('; ')}.`;
+  return cell.rivals.length > 0 ? [read, { tone: 'warn', label: 'Disputed', reason }] : [read];
+}
+
+/** One for each column. */
+export function rowExhibits({ columns }: Table['schema'], row: Row): Exhibit[] {
+  const key = columns.find(({ isPrimary }) => isPrimary);
+  const name = row.cells[key?.name ?? '']?.value ?? null;
+  return columns.map((column, at) => {
+    const cell = row.cells[column.name] ?? { value: null, reason: 'Not found yet.' };
+    const filled = cell.value === null ? undefined : cell;
+    const quotes = filled?.evidence ?? [];
+    const proofs = column === key ? row.evidence.filter((proof) => !quotes.map(placeOf).includes(placeOf(proof))) : [];
+    const asides: Aside[] = [
+      ...(filled?.rivals ?? []).map((it) => ({
+        heading: `Opposing: ${inFull(it)}`,
+        opposes: true,
+        evidence: it.evidence,
+      })),
+      { heading: 'Also stated by', evidence: quotes.slice(1) },
+      { heading: 'Why this row is included', evidence: proofs },
+    ];
+    return {
+      id: cellId(row, at),
+      heading: column === key || name === null ? column.name : `${textOfValue(name)} · ${column.name}`,
+      subject: filled && inFull(filled),
+      verdicts: verdictsOfCell(cell),
+      evidence: quotes.slice(0, 1),
+      asides: asides.filter(({ evidence }) => evidence.length > 0),
+    };
+  });
+}
+
+export const quotesIn = ({ evidence, asides }: Exhibit): Evidence[] => [
+  ...evidence,
+  ...asides.flatMap((aside) => aside.evidence),
+];

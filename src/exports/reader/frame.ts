@@ -1,0 +1,81 @@
+import { html } from 'hono/html';
+import type { Table } from '../../research/datasets/table.ts';
+import type { ReportEvidence } from '../../research/results.ts';
+import type { Heading } from './article.ts';
+import { count, type Markup } from './markup.ts';
+
+/** The reader's own stylesheets and scripts, by their names in src/assets/files. */
+export const READER_ASSETS = {
+  report: ['reader.css', 'prose.css', 'exhibit.css', 'exhibits.js', 'contents.js'],
+  dataset: ['reader.css', 'prose.css', 'exhibit.css', 'grid.css', 'grid.js', 'exhibits.js'],
+};
+
+export interface Frame {
+  kind: 'report' | 'dataset';
+  /** What it is, such as "Evidence brief". */
+  label: string;
+  title: string;
+  /** Between the title and the body. */
+  intro: Markup;
+  body: Markup;
+  headings?: Heading[];
+  /** Where the evidence opens, until some does. */
+  overview?: Markup;
+  panels?: Markup[];
+}
+
+/** A report's heading is its label, a colon and the session's title. */
+export const labelIn = (heading: string | undefined): string => /^([^:]+): /.exec(heading ?? '')?.[1] ?? 'Report';
+
+/** Contents, text and evidence, side by side where there is room. */
+export const frame = ({ kind, label, title, intro, body, headings = [], overview, panels }: Frame): Markup => html`
+  <div class="reader ${kind}">
+    <header class="heading"><p class="eyebrow">${label}</p><h1 dir="auto">${title}</h1>${intro}</header>
+    ${headings.length > 1 && contents(headings)}
+    <div class="body">${body}</div>
+    ${overview}
+    <div class="exhibits">${panels}</div>
+  </div>`;
+
+function contents(headings: Heading[]): Markup {
+  const list = html`<ol>${headings.map(
+    ({ id, text, isMinor }) => html`<li class="${isMinor && 'minor'}"><a href="#${id}" dir="auto">${text}</a></li>`,
+  )}</ol>`;
+  // A stylesheet cannot open a folded list, so wide and narrow windows each have their own.
+  return html`<nav class="contents" aria-label="Contents">
+    <div><p class="eyebrow">Contents</p>${list}</div>
+    <details><summary>Contents</summary>${list}</details>
+  </nav>`;
+}
+
+export function reportFacts({ claims, sources }: Pick<ReportEvidence, 'claims' | 'sources'>): string[] {
+  const disputed = claims.filter(({ disputedBy }) => disputedBy.length > 0).length;
+  return [
+    count(claims.length, 'claim'),
+    `${count(sources.filter(({ number }) => number).length, 'source')} cited`,
+    ...(disputed > 0 ? [count(disputed, 'disputed claim')] : []),
+  ];
+}
+
+export function tableFacts({ rows }: Table): string[] {
+  const cells = rows.flatMap((row) => Object.values(row.cells));
+  const filled = cells.filter((cell) => cell.value !== null);
+  const disputed = filled.filter(({ rivals }) => rivals.length > 0).length;
+  return [
+    count(rows.length, 'row'),
+    `${filled.length.toLocaleString('en')} of ${count(cells.length, 'cell')} filled`,
+    ...(disputed > 0 ? [`${disputed.toLocaleString('en')} disputed`] : []),
+  ];
+}
+
+export const factLine = (facts: (string | Markup)[]): Markup =>
+  html`<p class="facts">${facts.map((fact) => html`<span>${fact}</span> `)}</p>`;
+
+export const guide = html`
+  <aside class="guide" aria-label="How to check a claim">
+    <p class="eyebrow">Check any claim</p>
+    <p>Choose a number such as <span class="cite">1</span> to see the quote behind it here.
+      One like <span class="cite doubted">2</span> is disputed or was not confirmed.</p>
+    <p>A verdict tells what the source says, not what is true.</p>
+    <p class="keys" hidden><kbd>j</kbd> next <kbd>k</kbd> previous <kbd>Esc</kbd> close</p>
+  </aside>`;

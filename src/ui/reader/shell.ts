@@ -1,0 +1,83 @@
+import { html } from 'hono/html';
+import {
+  type Frame,
+  factLine,
+  frame,
+  labelIn,
+  READER_ASSETS,
+  reportFacts,
+  tableFacts,
+} from '../../exports/reader/frame.ts';
+import { day } from '../../exports/reader/markup.ts';
+import type { Findings } from '../../research/results.ts';
+import type { Session, SessionDocument, Sessions } from '../../sessions/contract.ts';
+import { type Markup, render } from '../layout.ts';
+
+/** A session, as its owner has it open. */
+export interface Opened {
+  ownerId: string;
+  session: Session;
+  findings: Findings;
+  /** The current report, or a dataset's summary. */
+  output?: SessionDocument;
+  /** The address of its result. The other pages are below it. */
+  base: string;
+}
+
+export type Tab = '' | '/sources' | '/skipped' | '/history' | '/costs';
+
+export async function open(sessions: Sessions, ownerId: string, id: string): Promise<Opened> {
+  const session = await sessions.status(ownerId, id);
+  const findings = await sessions.findings(ownerId, id);
+  const output = session.output && (await sessions.document(ownerId, id, session.output.id));
+  return { ownerId, session, findings, output, base: `/${session.kind === 'dataset' ? 'dataset' : 'document'}/${id}` };
+}
+
+function tabs({ session, findings, base }: Opened, current: Tab): Markup {
+  const all: [Tab, string, number?][] = [
+    ['', session.kind === 'dataset' ? 'Table' : 'Report'],
+    ['/sources', 'Sources', findings.sources.length],
+    ['/skipped', 'Skipped', findings.skipped.length + findings.rejections.length],
+    ['/history', 'History'],
+    ['/costs', 'Costs'],
+  ];
+  return html`<nav class="tabs" aria-label="This research">${all.map(
+    ([tab, label, total]) =>
+      html`<a href="${base}${tab}" ${tab === current && html`aria-current="page"`}>${label}${total ? html` <small>${total.toLocaleString('en')}</small>` : ''}</a>`,
+  )}</nav>`;
+}
+
+type Content = Pick<Frame, 'body' | 'headings' | 'overview' | 'panels'> & {
+  /** Goes before the session's title in the window's. */
+  name?: string;
+  refreshSeconds?: number;
+};
+
+/** Every page of the reader has the same heading and tabs. */
+export function readerPage(opened: Opened, tab: Tab, { name, refreshSeconds, ...content }: Content): Promise<Response> {
+  const { session, findings, output } = opened;
+  const { id, kind, title, prompt } = session;
+  const facts = findings.table ? tableFacts(findings.table) : output ? reportFacts(findings) : [];
+  const intro = html`
+    ${prompt !== title && html`<details class="asked"><summary>What was asked</summary><p dir="auto">${prompt}</p></details>`}
+    <div class="byline">
+      ${factLine([day((output ?? session).createdAt.toISOString()), ...facts])}
+      <p class="actions">
+        <a class="button small" href="/session/${id}">Session</a>
+        ${output && html`<a class="button small" href="/session/${id}/share">Export or share</a>`}
+      </p>
+    </div>
+    ${tabs(opened, tab)}`;
+  const label = kind === 'dataset' ? 'Dataset' : labelIn(/^# (.*)/.exec(output?.markdown ?? '')?.[1]);
+  const assets = [...READER_ASSETS[kind], 'records.css'];
+  return render({
+    title: name ? `${name} · ${title}` : title,
+    signedIn: true,
+    section: 'research',
+    width: 'full',
+    // Only a page without scripts reloads by itself.
+    assets: refreshSeconds ? assets.filter((asset) => !asset.endsWith('.js')) : assets,
+    refreshSeconds,
+    body: frame({ kind, label, title, intro, ...content }),
+  });
+}

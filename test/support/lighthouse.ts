@@ -1,0 +1,61 @@
+import { startProduct } from './product.ts';
+import { type FakePage, startFakeWeb } from './sites.ts';
+
+export const MARKUP = '</title><img src=x onerror=alert(1)><b>&amp;';
+export const SECRET = 'The safe in the harbour office opens with 4471.';
+
+const history = [
+  'For most of its history the reef claimed a ship every other winter, and the islanders petitioned for a light three times before anyone listened.',
+  'The Skerrow Point lighthouse was built in 1871 by the engineer Alba Renwick, who had learned her trade on the harbour works at Holm.',
+  'Work was possible only at low water and in summer. The crew slept in an iron barrack that was bolted to the rock, and lost it twice to storms.',
+  'The Skerrow Point lighthouse tower is 41 metres tall.',
+  'The granite came over from the mainland by barge, each block cut to lock into its neighbours.',
+].join('\n');
+
+const PAGES: FakePage[] = [
+  { title: 'A history of the Skerrow Point lighthouse', text: history, publishedAt: '2021-03-09' },
+  { title: 'Skerrow Point lighthouse, retold', text: history, publishedAt: '2023-06-01' },
+  {
+    title: `Coastal survey ${MARKUP}`,
+    publishedAt: '2024-11-20',
+    text: [
+      'Every station on the northern coast was measured again in the autumn, from the foundation to the vane.',
+      'The Skerrow Point lighthouse tower is 38 metres tall.',
+      `The Skerrow Point lighthouse was automated in 1988, and its sign still reads ${MARKUP} in white paint.`,
+      'Visitors may land in calm weather, but should not count on getting off again the same day.',
+    ].join('\n'),
+  },
+  {
+    title: 'Skerrow Point lighthouse logbooks',
+    text: 'Who built the Skerrow Point lighthouse, and how tall it is.',
+    body: new Uint8Array([0, 1, 2, 3]),
+    contentType: 'application/octet-stream',
+  },
+];
+
+const NOTES = `${SECRET}\n\nThe Skerrow Point lighthouse was automated in 1988, when its last two keepers left.\n`;
+
+/** The whole product, with a finished report that has a dispute, a reprint, a skipped page and a private file. */
+export async function startLighthouse(env = {}) {
+  const web = await startFakeWeb(PAGES);
+  const product = await startProduct({ ...env, ...web.env });
+  const fileId: string = (await product.upload('keepers.txt', NOTES)).data.file_id;
+  const { session_id: id } = await product.research({
+    title: 'The Skerrow Point lighthouse',
+    prompt: `Who built the Skerrow Point lighthouse? How tall is the Skerrow Point lighthouse tower? When was the Skerrow Point lighthouse automated?`,
+    budget: 0.5,
+    file_ids: [fileId],
+  });
+  return {
+    ...product,
+    web,
+    id,
+    fileId,
+    /** An address that signs a browser in, and leads to `next`. */
+    signInAt: async (next: string) => (await product.route('POST', '/sign-in', { next })).data.url,
+    async close() {
+      await product.close();
+      await web.close();
+    },
+  };
+}
