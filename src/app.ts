@@ -80,7 +80,17 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     const advance: Hound['advance'] = (...step) => createHound(engine()).advance(...step);
     const hound = { start: startResearch, advance };
     const isFree = () => billable(models.current(), web.search).length === 0;
-    const sessions = await createSessions({ store, hound, web, settings, isFree, onError, idle: trial });
+    const sessions = await createSessions({
+      store,
+      hound,
+      web,
+      settings,
+      isFree,
+      embedder,
+      vectorFiller,
+      onError,
+      idle: trial,
+    });
     atClose(() => sessions.close());
     const credits = createCredits({ db, settings, sessions });
     const files = createFiles({ db, parser });

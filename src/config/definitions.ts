@@ -149,6 +149,12 @@ export const DEFINITIONS = {
     parser: parsers.dollarsAsMicros,
     default: '25',
   },
+  reuse: {
+    name: 'WEBHOUND_REUSE',
+    meaning: '`off` keeps a new session from taking [leads from earlier ones](recall.md#leads)',
+    parser: parsers.onOrOff,
+    default: 'on',
+  },
   freeRun: {
     name: 'WEBHOUND_FREE_RUN',
     meaning: '`on` gives each account one $5 run that uses none of its credits',

@@ -54,6 +54,7 @@ export async function start(
     checkpoints: args.enable_checkpoints,
   });
   const snapshot = presentSnapshot(session, settings.publicUrl);
+  const { leads = [] } = session;
   const reply = {
     summary: deduplicated
       ? 'This request had already started a session, so no other was started.'
@@ -63,6 +64,9 @@ export async function start(
     max_billed_usd: toDollars(billable(models, web.search).length > 0 ? session.budget : 0),
     alerts: [...snapshot.alerts, ...warnings.map(modelAlert)],
     ...(session.freeCredit > 0 && { free_run: { reserved: true, included_value_usd: toDollars(session.freeCredit) } }),
+    ...(leads.length > 0 && {
+      earlier_leads: { pages: leads.length, session_ids: [...new Set(leads.map(({ sessionId }) => sessionId))] },
+    }),
     session_started: !deduplicated,
     deduplicated,
   };

@@ -1,10 +1,10 @@
 import type { Database } from '../store/store.ts';
+import { termsOf } from '../text/index-terms.ts';
 import { overlap } from '../text/words.ts';
 import type { Neighbour, Written } from './contract.ts';
 import { differenceBetween } from './difference.ts';
 import { rankByKeyword, rankByMeaning } from './rankings.ts';
 import { type Embedding, findIdentical, memoriesOf, toMemory } from './rows.ts';
-import { termsOf } from './terms.ts';
 
 const CANDIDATES = 5;
 /** Enough to find a text's twin. Long words are the rare ones. */

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { bm25Scores } from '../store/bm25.ts';
 import type { Database } from '../store/store.ts';
 import { similarityTo } from '../store/vectors.ts';
 import type { Filters } from './contract.ts';
@@ -13,10 +14,6 @@ export interface Scope {
   filters: Filters;
 }
 
-// BM25's constants. A longer memory mostly holds more facts, not more words for one fact, so length counts for little.
-const K1 = sql.lit(0.9);
-const B = sql.lit(0.25);
-
 export async function rankByKeyword(db: Database, scope: Scope, terms: string[], limit: number): Promise<Ranked> {
   if (terms.length === 0) return [];
   const { ownerId, filters } = scope;
@@ -24,20 +21,9 @@ export async function rankByKeyword(db: Database, scope: Scope, terms: string[],
   const { rows } = await sql<Ranked[number]>`
     with passing as materialized (
       select serial from memories where owner_id = ${ownerId} and ${matching(filters)}
-    ), corpus as materialized (
-      select count(*)::float8 as size, greatest(avg(length), 1)::float8 as mean_length
-      from memory_terms where owner_id = ${ownerId} and ${passes}
-    ), hits as (
-      select hit.* from unnest(${terms}::text[]) as term, lateral (
-        select serial, length, (counts ->> term)::float8 as count, (count(*) over ())::float8 as holders
-        from memory_terms where counts ? term and owner_id = ${ownerId} and ${passes}
-      ) as hit
     )
-    select serial, sum(
-      ln(1 + (size - holders + 0.5) / (holders + 0.5))
-      * count * (${K1} + 1) / (count + ${K1} * (1 - ${B} + ${B} * length::float8 / mean_length))
-    )::float4 as score
-    from hits, corpus group by serial order by score desc, serial desc limit ${limit}`.execute(db);
+    select * from (${bm25Scores('memory_terms', sql`owner_id = ${ownerId} and ${passes}`, terms)}) as scores
+    order by score desc, serial desc limit ${limit}`.execute(db);
   return rows;
 }
 

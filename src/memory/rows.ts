@@ -3,8 +3,8 @@ import { sha256 } from '../sessions/hash.ts';
 import type { Database } from '../store/store.ts';
 import type { MemoryTables } from '../store/tables/memories.ts';
 import { vectorText } from '../store/vectors.ts';
+import { indexEntryOf } from '../text/index-terms.ts';
 import type { Filters, Memory } from './contract.ts';
-import { indexEntryOf } from './terms.ts';
 
 export interface Embedding {
   model: string;

@@ -2,11 +2,11 @@ import { sql } from 'kysely';
 import type { Database } from '../store/store.ts';
 import { similarityTo } from '../store/vectors.ts';
 import type { Embedder } from '../text/embeddings/contract.ts';
+import { queryTermsOf } from '../text/index-terms.ts';
 import { fuseRanks } from '../text/rank-fusion.ts';
 import type { Found, MemorySearch } from './contract.ts';
 import { rankByKeyword, rankByMeaning } from './rankings.ts';
 import { type Embedding, memoriesOf, toMemory } from './rows.ts';
-import { queryTermsOf } from './terms.ts';
 
 const CANDIDATES = 100;
 

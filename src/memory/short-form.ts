@@ -1,11 +1,11 @@
 import { findFaults } from '../research/checks/faults.ts';
 import { findNumerals, withPlainDigits } from '../research/checks/numbers.ts';
 import { holdsDenial } from '../research/checks/stance.ts';
+import { termsOf } from '../text/index-terms.ts';
 import { detectLanguage, stopWordsOf } from '../text/language.ts';
 import { splitSentences } from '../text/sentences.ts';
 import { fold, foldedWords, isUnspaced, splitWords } from '../text/words.ts';
 import { COMPRESS_FROM } from './limits.ts';
-import { termsOf } from './terms.ts';
 
 /** A smaller saving is not worth a second form. */
 const LONGEST_SHARE = 0.85;

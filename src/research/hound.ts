@@ -2,6 +2,7 @@ import { searchPrice } from './calls.ts';
 import { checkpointQuestion } from './checkpoint.ts';
 import { datasetWork } from './datasets/work.ts';
 import { openDesk } from './desk.ts';
+import { earlierLeads, noteEarlierLeads } from './earlier-leads.ts';
 import type { Desk, Engine } from './engine.ts';
 import { execute } from './executor.ts';
 import { warningsOf } from './findings.ts';
@@ -83,7 +84,9 @@ async function runCycle(
   const isLate = () => ports.deadline !== undefined && ports.now() >= ports.deadline;
 
   ports.report({ phase: 'planning', detail: `Cycle ${state.cycle + 1}` });
-  if (state.questions.length === 0) await work.takePrompt();
+  const isFirst = state.questions.length === 0;
+  if (isFirst) await work.takePrompt();
+  const earlier = isFirst ? earlierLeads(state) : [];
   for (const given of steering) await work.takeSteering(given);
   let plan: Plan = { leads: [], unaffordable: [] };
   const isInTime = !isLate();
@@ -93,7 +96,7 @@ async function runCycle(
     const { leads, depth } = await work.propose(state.outage !== undefined && state.agenda.length > 0);
     plan = choosePlan(
       state,
-      [...state.agenda, ...leads],
+      [...state.agenda, ...leads, ...earlier],
       depth,
       budget - state.spent - engine.holdBack(desk),
       searchPrice(desk.ports.search),
@@ -104,6 +107,7 @@ async function runCycle(
 
   const haul = await execute(plan.leads, desk);
   await work.takeHaul(haul);
+  noteEarlierLeads(state, earlier, haul);
   let waitUntil = await handleSetbacks(state, haul, ports);
   const gotAnswers = haul.searched.length + haul.read.length > 0 || steering.length > 0;
   if (gotAnswers || !state.outage) await work.verify();

@@ -13,6 +13,13 @@ export interface Brief {
   checkpoints?: boolean;
   /** Present for a dataset. */
   table?: TableRequest;
+  leads?: EarlierLead[];
+}
+
+/** A page that one of the user's earlier sessions cites on the same subject. */
+export interface EarlierLead {
+  url: string;
+  sessionId: string;
 }
 
 /** Material for the next planning step: given at the start, on the way, or when a session is resumed. */

@@ -5,8 +5,8 @@ import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
 import type { Alert, Brief, Findings, Hint, ReportEvidence, Steering, Step } from '../research/results.ts';
+import type { SearchResults } from './recall/search.ts';
 import type { Rechecks } from './rechecks.ts';
-import type { SearchResults } from './search.ts';
 import type { SessionSteering } from './steering.ts';
 
 /** What runs a session. Its state must survive JSON. */
@@ -186,7 +186,7 @@ export interface Sessions extends SessionSteering {
   saveReport(ownerId: string, id: string, request: SaveRequest): Promise<SavedReport>;
   /** Newest first. */
   list(ownerId: string, request: ListRequest): Promise<{ sessions: Session[]; total: number }>;
-  /** By keyword, over titles, prompts and current reports. Best first. */
+  /** By keyword and by meaning, over titles, prompts, current reports, claims and rows. Best first. */
   search(ownerId: string, query: string, limit: number, within?: SearchScope): Promise<SearchResults>;
   /** For good, and only once it has ended. Gives the number of snapshots that went with it. */
   delete(ownerId: string, id: string): Promise<number>;

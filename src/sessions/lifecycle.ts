@@ -3,14 +3,14 @@ import { sql, type Transaction } from 'kysely';
 import { claimFreeRun, reserveCredits } from '../accounts/credits/reserve.ts';
 import { WebhoundError } from '../errors.ts';
 import { formatDollars, type Micros } from '../money.ts';
-import type { Steering } from '../research/results.ts';
+import type { EarlierLead, Steering } from '../research/results.ts';
 import type { Queue } from '../store/queue.ts';
 import type { Database } from '../store/store.ts';
 import type { Tables } from '../store/tables/tables.ts';
 import type { ResumeRequest, StartRequest } from './contract.ts';
 import { sha256 } from './hash.ts';
 import { addMessage, isAssent } from './messages.ts';
-import { checkBudget, checkStart, findSnapshotIds } from './requests.ts';
+import { checkBudget, checkStart, findSnapshotIds, type Order } from './requests.ts';
 import { leastBudget, ownSession, sessionNotFound } from './status.ts';
 import type { Effect } from './steering.ts';
 import { endFor, leaveStep, type StepJob } from './transitions.ts';
@@ -24,10 +24,11 @@ export async function startSession(
   { db, queue }: Backing,
   ownerId: string,
   request: StartRequest,
-  startedFree?: boolean,
+  { startedFree, findLeads }: { startedFree?: boolean; findLeads?(order: Order): Promise<EarlierLead[]> } = {},
 ) {
   const order = checkStart(request);
   const snapshotIds = await findSnapshotIds(db, ownerId, order);
+  const leads = order.brief.useWeb ? await findLeads?.(order) : undefined;
   const requestHash = sha256(JSON.stringify(order));
   const key = request.idempotencyKey ? sha256(request.idempotencyKey) : null;
 
@@ -44,7 +45,7 @@ export async function startSession(
         id,
         owner_id: ownerId,
         kind: order.brief.table ? 'dataset' : 'report',
-        brief: JSON.stringify({ ...order.brief, startedFree }),
+        brief: JSON.stringify({ ...order.brief, startedFree, leads }),
         idempotency_key: key,
         request_hash: requestHash,
         status: 'researching',

@@ -12,9 +12,9 @@ import { endUncovered } from './exhaustion.ts';
 import { type Change, lowerBudget, startSession, steerSession, stopSession } from './lifecycle.ts';
 import { listMessages } from './messages.ts';
 import { addNotes, listNotes, updateNote } from './notes.ts';
+import { createRecall, type RecallParts } from './recall/recall.ts';
 import { createRechecks } from './rechecks.ts';
 import { saveReport } from './save-report.ts';
-import { searchSessions } from './search.ts';
 import { loadSnapshot } from './snapshots.ts';
 import { listSessions, readSession } from './status.ts';
 import { startRunner } from './steps/runner.ts';
@@ -25,12 +25,12 @@ import { createWaits } from './waits.ts';
 
 export type * from './contract.ts';
 
-export interface SessionsOptions<State> {
+export interface SessionsOptions<State> extends Pick<RecallParts, 'embedder' | 'vectorFiller'> {
   store: Store;
   hound: Harness<State>;
   web: { search: Search; reader: Reader };
   /** Read at each use, so that a change applies to sessions that are running. */
-  settings: Pick<Settings, 'patienceMs' | 'dailyCap' | 'freeRun'>;
+  settings: Pick<Settings, 'patienceMs' | 'dailyCap' | 'freeRun' | 'reuse'>;
   /** Whether a session that starts now can bill nothing. */
   isFree?(): boolean;
   onError: OnError;
@@ -43,7 +43,12 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
   const { db } = store;
   const queue = await store.openQueue<StepJob>('session-steps');
   const waits = createWaits();
-  const runner = await startRunner({ ...options, db, queue, recent: rememberRecentSnapshots(), onEnded: waits.wake });
+  const recall = createRecall({ ...options, db });
+  function onEnded(id: string) {
+    waits.wake(id);
+    recall.indexSoon(id);
+  }
+  const runner = await startRunner({ ...options, db, queue, recent: rememberRecentSnapshots(), onEnded });
   const status = (ownerId: string, id: string) => readSession(db, ownerId, id);
 
   async function steer(ownerId: string, id: string, change: Change) {
@@ -61,7 +66,10 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
         budgetUsd: given.budgetUsd ?? toDollars(defaults.budget),
         useFreeRun: options.settings.freeRun && (given.useFreeRun ?? defaults.useFreeRun),
       };
-      const { id, deduplicated } = await startSession({ db, queue }, ownerId, request, options.isFree?.());
+      const { id, deduplicated } = await startSession({ db, queue }, ownerId, request, {
+        startedFree: options.isFree?.(),
+        findLeads: options.settings.reuse ? (order) => recall.leadsFor(ownerId, order) : undefined,
+      });
       queue.wake();
       return { session: await status(ownerId, id), deduplicated };
     },
@@ -101,7 +109,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     wait: (ownerId, id, waitOptions) => waits.untilDone(id, () => status(ownerId, id), waitOptions),
     saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),
     list: (ownerId, request) => listSessions(db, ownerId, request),
-    search: (ownerId, query, limit, within) => searchSessions(db, ownerId, query, limit, within),
+    search: recall.search,
     delete: (ownerId, id) => deleteSession(db, ownerId, id),
     documents: (ownerId, id) => listDocuments(db, ownerId, id),
     document: (ownerId, id, documentId) => readDocument(db, ownerId, id, documentId),
@@ -113,6 +121,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     drain: runner.drain,
     async close() {
       await Promise.all([waits.close(), runner.close()]);
+      await recall.idle();
     },
   };
 }

@@ -31,6 +31,7 @@ export async function createCli(settings = {}) {
     PATH: process.env.PATH,
     WEBHOUND_PUBLIC_WEB: 'off',
     WEBHOUND_BROWSER: 'off',
+    WEBHOUND_REUSE: 'off',
     WEBHOUND_EMBEDDINGS: 'off',
     WEBHOUND_HOME: settings.WEBHOUND_HOME ?? scratchHome(),
     WEBHOUND_PORT: String(await freePort()),

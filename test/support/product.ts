@@ -19,6 +19,7 @@ export async function scratchEnvironment(env = {}) {
     WEBHOUND_LOG: 'warn',
     WEBHOUND_PUBLIC_WEB: 'off',
     WEBHOUND_BROWSER: 'off',
+    WEBHOUND_REUSE: 'off',
     WEBHOUND_EMBEDDINGS: 'off',
     ...env,
   };

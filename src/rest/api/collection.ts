@@ -23,8 +23,8 @@ export const collectionRoutes: Route[] = [
   toolRoute(searchSessions, {
     at: 'GET /sessions/search',
     id: 'searchSessions',
-    summary: 'Sessions that match keywords, best first',
-    output: { results: Sessions, query: text, count: z.int() },
+    summary: 'Sessions that match by keyword or by meaning, best first',
+    output: { results: Sessions, query: text, mode: text, count: z.int() },
   }),
   toolRoute(
     deleteSession,

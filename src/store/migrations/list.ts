@@ -17,6 +17,7 @@ import * as vectors from './015-vectors.ts';
 import * as reportEvidence from './016-report-evidence.ts';
 import * as memories from './017-memories.ts';
 import * as rechecks from './018-rechecks.ts';
+import * as recall from './019-recall.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -38,4 +39,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '016-report-evidence': reportEvidence,
   '017-memories': memories,
   '018-rechecks': rechecks,
+  '019-recall': recall,
 };

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { z } from 'zod';
-import { toText } from '../../exports/text.ts';
+import { shorten } from '../../mcp/shorten.ts';
 import type { Session, Sessions } from '../../sessions/contract.ts';
 import { plural } from '../../text/markdown.ts';
 import { select } from '../forms.ts';
@@ -20,7 +20,7 @@ export const Filters = z.object({
 type Filters = z.output<typeof Filters>;
 
 interface Listing {
-  found: { session: Session; matchedIn?: string[]; excerpt?: string }[];
+  found: { session: Session; passage?: { field: string; text: string } }[];
   total: number;
 }
 
@@ -64,21 +64,16 @@ const STATES = { '': 'Any state', active: 'Under way', completed: 'Completed', s
 
 const noMatch = html`<p class="empty">No session matches. Try fewer words, or <a href="/">see them all</a>.</p>`;
 
-function item({ session, matchedIn, excerpt = '' }: Listing['found'][number]): Markup {
+function item({ session, passage }: Listing['found'][number]): Markup {
   const href = session.status === 'completed' && hasResult(session) ? resultPath(session) : `/session/${session.id}`;
-  const showsExcerpt = matchedIn && !matchedIn.includes('title');
+  const showsExcerpt = passage && passage.field !== 'title' && passage.text !== session.title;
   return html`
     <li id="session-${session.id}">
       <a href="${href}"><bdi>${session.title}</bdi></a>
       ${statusBadge(session)}
-      ${showsExcerpt && html`<p class="excerpt" dir="auto">${plainExcerpt(excerpt)}</p>`}
+      ${showsExcerpt && html`<p class="excerpt" dir="auto">${shorten(passage.text, EXCERPT_LENGTH)}</p>`}
       <p class="facts">${sessionFacts(session)}</p>
     </li>`;
-}
-
-function plainExcerpt(markdown: string): string {
-  const characters = [...toText(markdown).trim()];
-  return characters.slice(0, EXCERPT_LENGTH).join('') + (characters.length > EXCERPT_LENGTH ? '…' : '');
 }
 
 function pager(total: number, filters: Filters): Markup {

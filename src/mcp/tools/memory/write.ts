@@ -3,7 +3,8 @@ import { parseArguments } from '../../../arguments.ts';
 import { WebhoundError } from '../../../errors.ts';
 import type { NewMemory } from '../../../memory/contract.ts';
 import { COMPRESS_FROM, Content, MAX_BATCH } from '../../../memory/limits.ts';
-import { presentWritten, summaryOfWritten } from '../../present/memory.ts';
+import { sourceOfClaim } from '../../../sessions/supported-claim.ts';
+import { presentStored, presentWritten, summaryOfWritten } from '../../present/memory.ts';
 import { defineTool, type Tool } from '../../tool.ts';
 import { CHANGES_MEMORY, labels, labelsOf } from './parameters.ts';
 
@@ -29,9 +30,19 @@ export const memoryWrite = defineTool({
     'A duplicate is not stored twice, and a close memory that differs is named as neighbor. With a paid model, ' +
     'shortening a long note can spend a few cents.',
   annotations: CHANGES_MEMORY,
-  input: Entry,
-  async run(entry, { memory, caller }) {
-    const written = await memory.write(caller.userId, newMemoryOf(entry));
+  input: Entry.extend({
+    claim_id: z.string().trim().optional().describe('A claim that says this. The memory keeps its quote and address.'),
+  }),
+  async run({ claim_id, ...entry }, { memory, sessions, caller: { userId } }) {
+    const source = claim_id ? await sourceOfClaim(sessions, userId, claim_id, entry.content) : undefined;
+    const written = await memory.write(userId, { ...newMemoryOf(entry), source });
+    if (source && written.outcome !== 'stored' && !written.memory.source) {
+      const twin = written.memory;
+      const note = { ...newMemoryOf(entry), tags: [...new Set([...twin.tags, ...(entry.tags ?? [])])], source };
+      const { memory: sourced, notes } = await memory.supersede(userId, twin.id, note);
+      const summary = `Stored in place of memory ${twin.id}, which said the same with no source.`;
+      return { summary, ...presentStored(sourced, notes), superseded_id: twin.id };
+    }
     return { summary: summaryOfWritten(written), ...presentWritten(written, true) };
   },
 });

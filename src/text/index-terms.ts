@@ -1,9 +1,9 @@
-import { analyzerFor } from '../text/terms.ts';
-import { fold, foldedWords } from '../text/words.ts';
+import { analyzerFor } from './terms.ts';
+import { fold, foldedWords } from './words.ts';
 
 /**
- * The terms of the keyword index. A query is too short to tell its language, so each word is treated by its script
- * alone, the same way in a memory as in a query.
+ * The terms of the keyword indexes. A query is too short to tell its language, so each word is treated by its script
+ * alone, the same way in a text as in a query.
  */
 
 const UNSPACED_RUN = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]+/gu;

@@ -1,0 +1,39 @@
+import { WebhoundError } from '../errors.ts';
+import { findFaults } from '../research/checks/faults.ts';
+import type { Claim, Findings } from '../research/results.ts';
+import type { Sessions } from './contract.ts';
+
+/** A writer's own names and hedges are no reason to refuse a note. */
+const ALTERS_THE_FACT = ['figure', 'unit', 'date', 'negation'];
+
+function claimIn({ claims, table }: Findings, [document, id, ...rest]: string[]): Claim | undefined {
+  if (document !== 'row') return claims.find((claim) => claim.id === id);
+  const column = table?.schema.columns.findIndex(({ name }) => name === rest.join(':')) ?? -1;
+  return claims.find((claim) => claim.id === `${id}c${column + 1}`);
+}
+
+/** The source of a supported claim or cell, by its `claim_id`, for a statement that says no other than it does. */
+export async function sourceOfClaim(sessions: Sessions, ownerId: string, claimId: string, statement: string) {
+  const [sessionId = '', ...place] = claimId.split(':');
+  const findings = place.length > 0 ? await sessions.findings(ownerId, sessionId) : undefined;
+  const claim = findings && claimIn(findings, place);
+  const evidence = claim?.evidence[0];
+  if (!findings || !claim || !evidence) {
+    throw new WebhoundError('CLAIM_NOT_FOUND', `There is no claim with the id ${claimId}.`, {
+      status: 404,
+      nextAction: 'Pass a whole claim_id from webhound_get_claims. Nothing was stored.',
+    });
+  }
+  const source = findings.sources.find(({ id }) => id === evidence.sourceId);
+  const known = [claim.text, evidence.quote, source?.title, source?.publishedAt, source?.fetchedAt.slice(0, 10)];
+  const faults = findFaults(statement, known.filter(Boolean).join('\n'))
+    .filter(({ kind }) => ALTERS_THE_FACT.includes(kind))
+    .map(({ message }) => message);
+  if (claim.verdict !== 'supported') faults.unshift(`The claim's verdict is ${claim.verdict}.`);
+  if (faults.length > 0) {
+    throw new WebhoundError('VALIDATION_ERROR', `The claim's source does not bear this out. ${faults.join(' ')}`, {
+      nextAction: 'Keep to what the claim says, or leave claim_id out. Nothing was stored.',
+    });
+  }
+  return { sessionId, claimId, url: evidence.url, quote: evidence.quote };
+}

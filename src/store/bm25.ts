@@ -1,0 +1,25 @@
+import { type RawBuilder, sql } from 'kysely';
+
+// A longer text mostly holds more facts, not more words for one fact, so length counts for little.
+const K1 = sql.lit(0.9);
+const B = sql.lit(0.25);
+
+/**
+ * A query for the `serial` and the BM25 `score` of each row that holds one of the terms. The table has the `length`
+ * and `counts` of `indexEntryOf`. Rows that are not `within` have no bearing on a score.
+ */
+export const bm25Scores = (table: string, within: RawBuilder<unknown>, terms: string[]): RawBuilder<unknown> => sql`
+  with corpus as materialized (
+    select count(*)::float8 as size, greatest(avg(length), 1)::float8 as mean_length
+    from ${sql.table(table)} where ${within}
+  ), hits as (
+    select hit.* from unnest(${terms}::text[]) as term, lateral (
+      select serial, length, (counts ->> term)::float8 as count, (count(*) over ())::float8 as holders
+      from ${sql.table(table)} where counts ? term and ${within}
+    ) as hit
+  )
+  select serial, sum(
+    ln(1 + (size - holders + 0.5) / (holders + 0.5))
+    * count * (${K1} + 1) / (count + ${K1} * (1 - ${B} + ${B} * length::float8 / mean_length))
+  )::float4 as score
+  from hits, corpus group by serial`;
