@@ -27,7 +27,7 @@ export interface PageParts {
 }
 
 /** These take long texts or files, once they know who sends them. */
-const WITH_OWN_LIMIT = ['/start', '/session/*'];
+const WITH_OWN_LIMIT = ['/start', '/session/*', '/account/*'];
 
 /** Everything that a browser sees. Mount it at the root, after the other routes. */
 export function pageRoutes({ services, live, accounts, oauth, onError }: PageParts): Hono {

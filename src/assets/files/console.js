@@ -18,16 +18,14 @@ for (const button of document.querySelectorAll('button[data-copy]')) {
 }
 
 const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
-for (const mirror of document.querySelectorAll('[data-mirrors-dollars]')) {
-  const field = mirror.closest('form')?.querySelector('.dollars input');
-  if (!(field instanceof HTMLInputElement)) continue;
-  const words = mirror.textContent;
-  const show = () => {
-    mirror.textContent = field.valueAsNumber > 0 ? DOLLARS.format(field.valueAsNumber) : words;
-  };
-  field.addEventListener('input', show);
-  show();
+/** Puts the amount that is typed on this page into the billing note of `page`. @param {Document} page */
+function mirrorDollars(page) {
+  const field = document.querySelector('.dollars input');
+  const mirror = page.querySelector('[data-mirrors-dollars]');
+  if (!(field instanceof HTMLInputElement && mirror)) return;
+  mirror.textContent = field.valueAsNumber > 0 ? DOLLARS.format(field.valueAsNumber) : 'the whole amount';
 }
+document.addEventListener('input', () => mirrorDollars(document));
 
 // The server cannot give back what was typed in a form that it refuses unread.
 for (const field of document.querySelectorAll('input')) {
@@ -54,5 +52,8 @@ const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle
 function showLocalTimes(page) {
   for (const time of page.querySelectorAll('time')) time.textContent = TIME.format(new Date(time.dateTime));
 }
-showLocalTimes(document);
-document.addEventListener('fetched', (event) => event instanceof CustomEvent && showLocalTimes(event.detail));
+for (const adapt of [mirrorDollars, showLocalTimes]) {
+  adapt(document);
+  // live.js sends each page that it fetches, before it patches this one.
+  document.addEventListener('fetched', (event) => event instanceof CustomEvent && adapt(event.detail));
+}

@@ -79,7 +79,7 @@ function standing({ balance, freeRun }: Account): Markup {
 const defaultsForm = ({ defaults, freeRun }: Account, typed?: URLSearchParams): Markup => html`
   <h2>Defaults</h2>
   <form method="post" action="${PATH}">
-    <p class="muted">For a start that names no budget, here or in your editor.</p>
+    <p class="muted">What a new session starts with, here or in your editor, unless you say otherwise.</p>
     <div class="fields">
       <div><label for="budget">Budget</label>${dollarField('budget', typed?.get('budget') ?? toDollars(defaults.budget))}</div>
       <div><label for="product">Result</label>${select('product', KINDS, typed?.get('product') ?? defaults.product)}</div>

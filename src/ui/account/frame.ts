@@ -8,7 +8,8 @@ const TABS = [
   { path: '/billing', label: 'Usage' },
   { path: '/account/editors', label: 'Editors' },
   { path: '/account/keys', label: 'API keys' },
-  { path: '/account/providers', label: 'Models and search', isOwners: true },
+  { path: '/account/providers', label: 'Providers', isOwners: true },
+  { path: '/account/memories', label: 'Memories' },
 ];
 
 interface AccountPage {

@@ -3,10 +3,12 @@ import type { Accounts } from '../../accounts/accounts.ts';
 import type { LiveSettings } from '../../config/live.ts';
 import type { Services } from '../../services.ts';
 import { type SignedIn, signedInOnly } from '../forms.ts';
+import { formsUpTo, LONG_FORM_BYTES } from '../guards.ts';
 import type { Visitors } from '../visitors.ts';
 import { billingRoutes } from './billing.ts';
 import { editorRoutes } from './editors.ts';
 import { keyRoutes } from './keys.ts';
+import { memoryRoutes } from './memories.ts';
 import { providerRoutes } from './providers.ts';
 
 interface AccountParts {
@@ -18,10 +20,11 @@ interface AccountParts {
 export function accountRoutes({ services, accounts, live }: AccountParts, visitors: Visitors): Hono<SignedIn> {
   return new Hono<SignedIn>()
     .use('/billing', signedInOnly(visitors))
-    .use('/account/*', signedInOnly(visitors))
+    .use('/account/*', signedInOnly(visitors), formsUpTo(LONG_FORM_BYTES))
     .get('/account', (context) => context.redirect('/billing'))
     .route('/', billingRoutes(services))
     .route('/', editorRoutes(accounts.connections, services.settings))
+    .route('/', memoryRoutes(services.memory))
     .route('/', keyRoutes(accounts.keys))
     .route('/', providerRoutes(services, live));
 }

@@ -5,7 +5,7 @@ import type { Session, Sessions } from '../../sessions/contract.ts';
 import { plural } from '../../text/markdown.ts';
 import { select } from '../forms.ts';
 import type { Markup } from '../layout.ts';
-import { hasResult, resultPath, sessionFacts, statusBadge } from '../session/facts.ts';
+import { hasResult, headingOf, resultPath, sessionFacts, statusBadge } from '../session/facts.ts';
 
 const PER_PAGE = 30;
 const EXCERPT_LENGTH = 240;
@@ -69,7 +69,7 @@ function item({ session, passage }: Listing['found'][number]): Markup {
   const showsExcerpt = passage && passage.field !== 'title' && passage.text !== session.title;
   return html`
     <li id="session-${session.id}">
-      <a href="${href}"><bdi>${session.title}</bdi></a>
+      <a href="${href}"><bdi>${headingOf(session)}</bdi></a>
       ${statusBadge(session)}
       ${showsExcerpt && html`<p class="excerpt" dir="auto">${shorten(passage.text, EXCERPT_LENGTH)}</p>`}
       <p class="facts">${sessionFacts(session)}</p>

@@ -58,12 +58,14 @@ export function budgetForm(session: Session, billing: Markup, refused?: RefusedA
         ${dollarField('amount', isRefused ? typed('amount') : 1, 'billing')}
         <button>${isAtWork(session) ? 'Add budget' : 'Add budget and resume'}</button>
       </div>
-      <div id="billing" class="muted" data-stays>${billing}</div>
+      <div id="billing" class="muted">${billing}</div>
     </form>`;
 }
 
 export function steering(session: Session, history: (Message | Note)[], refused?: RefusedAction): Markup {
   const [steer, note] = [stateOf('steer', session, refused), stateOf('note', session, refused)];
+  const isAsking = session.status === 'awaiting_input';
+  const past = history.filter((said) => !(isAsking && 'role' in said && said.role === 'assistant'));
   const effect = session.done ? 'It is kept until you resume.' : 'The session plans anew at once.';
   return html`
     <section id="steering" class="box" aria-labelledby="steering-heading">
@@ -87,7 +89,7 @@ export function steering(session: Session, history: (Message | Note)[], refused?
           <div class="actions"><button>Save note</button></div>
         </form>
       </details>
-      ${history.length > 0 && html`<ul id="history" class="rows history">${history.map(entry)}</ul>`}
+      ${past.length > 0 && html`<ul id="history" class="rows history">${past.map(entry)}</ul>`}
     </section>`;
 }
 

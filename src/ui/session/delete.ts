@@ -3,17 +3,19 @@ import { html } from 'hono/html';
 import type { Services } from '../../services.ts';
 import { renderConsole } from '../console.ts';
 import type { SignedIn } from '../forms.ts';
+import { headingOf } from './facts.ts';
 
 export function deleteRoutes({ sessions }: Services): Hono<SignedIn> {
   return new Hono<SignedIn>()
     .get('/session/:id/delete', async (context) => {
-      const { id, title, kind, done } = await sessions.status(context.var.caller.userId, context.req.param('id'));
+      const session = await sessions.status(context.var.caller.userId, context.req.param('id'));
+      const { id, kind, done } = session;
       return renderConsole({
         title: 'Delete a session',
         body: html`
           <form class="card" method="post">
             <h1>Delete this session?</h1>
-            <p><strong><bdi>${title}</bdi></strong></p>
+            <p><strong><bdi>${headingOf(session)}</bdi></strong></p>
             <p>Its ${kind}, notes, share link and the stored pages that only it used go for good. Files that you uploaded stay.</p>
             ${!done && html`<p class="notice warn">It has not ended. Stop it first.</p>`}
             <div class="actions">

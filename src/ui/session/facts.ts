@@ -16,6 +16,14 @@ const BADGES: Record<SessionStatus, [tone: string, label: string]> = {
 
 export const KINDS = { report: 'Report', dataset: 'Dataset' };
 
+const LONGEST_HEADING = 160;
+
+/** A title that is only the start of a short prompt gives way to the whole of it. */
+export function headingOf({ title, prompt }: Session): string {
+  const isCut = title.endsWith('...') && prompt.startsWith(title.slice(0, -3));
+  return isCut && prompt.length <= LONGEST_HEADING ? prompt : title;
+}
+
 export const isAtWork = ({ status }: Session): boolean => status === 'researching' || status === 'assembling';
 
 export const hasResult = ({ output, rowCount }: Session): boolean => output !== undefined || rowCount > 0;
@@ -35,5 +43,5 @@ export const sessionFacts = ({ kind, rowCount, activity, cost, budget, billed, c
   <span>${formatDollars(cost)} of ${formatDollars(budget)} budget, ${formatDollars(billed)} billed</span>
   ${time(createdAt)}`;
 
-export const backTo = ({ id, title }: Session): Markup =>
-  html`<p class="back"><a href="/session/${id}"><span aria-hidden="true">← </span><bdi>${title}</bdi></a></p>`;
+export const backTo = (session: Session): Markup =>
+  html`<p class="back"><a href="/session/${session.id}"><span aria-hidden="true">← </span><bdi>${headingOf(session)}</bdi></a></p>`;

@@ -1,4 +1,5 @@
 import { html } from 'hono/html';
+import { EFFORT_PRICES } from '../../money.ts';
 import type { Findings } from '../../research/results.ts';
 import type { Session, Usage } from '../../sessions/contract.ts';
 import type { Message, Note } from '../../sessions/steering.ts';
@@ -6,7 +7,7 @@ import { plural } from '../../text/markdown.ts';
 import { capitalised, time } from '../console.ts';
 import { errorNotice, type Markup, withCommands } from '../layout.ts';
 import { actionButton, budgetForm, checkpoint, type RefusedAction, steering } from './controls.ts';
-import { hasResult, isAtWork, resultPath, sessionFacts, statusBadge } from './facts.ts';
+import { hasResult, headingOf, isAtWork, resultPath, sessionFacts, statusBadge } from './facts.ts';
 import { arrivals, pagesRead, plan } from './progress.ts';
 import { spendChart } from './spend.ts';
 
@@ -28,9 +29,9 @@ export function sessionPage(view: SessionView): Markup {
   const isButtonRefused = refused?.action === 'stop' || refused?.action === 'resume';
   return html`
     <header id="summary" class="summary">
-      <h1 dir="auto">${session.title}</h1>
+      <h1 dir="auto">${headingOf(session)}</h1>
       <p class="facts"><span role="status">${statusBadge(session)}</span>${sessionFacts(session)}</p>
-      ${session.prompt !== session.title && html`<details id="prompt"><summary>The whole prompt</summary><p dir="auto">${session.prompt}</p></details>`}
+      ${session.prompt !== headingOf(session) && html`<details id="prompt"><summary>The whole prompt</summary><p dir="auto">${session.prompt}</p></details>`}
     </header>
     ${isButtonRefused && html`<div id="refusal" data-stays>${errorNotice(refused.error)}</div>`}
     <div id="standing" class="standing">
@@ -69,7 +70,7 @@ function standing(session: Session): Markup {
   if (status === 'failed')
     return html`<strong>It could not finish.</strong> Put right what is named below, then resume.`;
   if (!hasResult(session))
-    return html`<strong>There is no ${kind}.</strong> Steer it and resume, or <a href="/">ask in other words</a>.`;
+    return html`<strong>There is no ${kind}.</strong> Steer it and go on, or <a href="/">ask in other words</a>.`;
   const why =
     completionReason === 'natural_complete'
       ? 'It had nothing left to find.'
@@ -80,13 +81,14 @@ function standing(session: Session): Markup {
 function buttons(session: Session): Markup {
   const { id, kind, status, done } = session;
   const isReady = status === 'completed' && hasResult(session);
+  const isSpent = status === 'completed' && session.budget - session.cost < EFFORT_PRICES.search;
   const [finished, unfinished] =
     kind === 'dataset'
       ? ['Open the dataset', 'Open the table so far']
       : ['Read the report', 'Read the earlier version'];
   return html`
     ${hasResult(session) && html`<a id="result" class="button ${isReady ? 'primary' : ''}" href="${resultPath(session)}">${isReady ? finished : unfinished}</a>`}
-    ${done ? actionButton('resume', session, 'Resume', isReady ? '' : 'primary') : actionButton('stop', session, 'Stop')}
+    ${done ? !isSpent && actionButton('resume', session, 'Resume', isReady ? '' : 'primary') : actionButton('stop', session, 'Stop')}
     ${(hasResult(session) || session.documentCount > 0) && html`<a id="share" class="button" href="/session/${id}/share">Export or share</a>`}
     ${done && html`<a id="delete" class="button danger" href="/session/${id}/delete">Delete</a>`}`;
 }

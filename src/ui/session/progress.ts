@@ -32,8 +32,8 @@ const part = (id: string, heading: string, count: string | false, content: Marku
 const nothingYet = (session: Session, atWork: string, otherwise: string): Markup =>
   html`<p class="empty">${isAtWork(session) ? atWork : otherwise}</p>`;
 
-const latestOf = (total: number, noun: string): string | false =>
-  total > LATEST ? `the latest ${LATEST} of ${total}` : total > 0 && plural(total, noun);
+const latestOf = (total: number): string | false =>
+  total > LATEST ? `the latest ${LATEST} of ${total}` : total > 0 && `${total} found`;
 
 export function plan(session: Session, { questions, claims, table }: Findings): Markup {
   if (table) return columns(table);
@@ -42,7 +42,7 @@ export function plan(session: Session, { questions, claims, table }: Findings): 
     const found = claims.filter(({ question }) => question === text).length;
     return html`
       <li>
-        <span dir="auto">${text}</span>
+        <span class="question" dir="auto">${text}</span>
         <span class="state">${found > 0 && plural(found, 'claim')} <span class="badge ${tone}">${label}</span></span>
       </li>`;
   });
@@ -69,7 +69,7 @@ export function arrivals(session: Session, findings: Findings): Markup {
   const [heading, noun] = session.kind === 'dataset' ? ['Rows', 'row'] : ['Claims', 'claim'];
   const items = findings.table ? latestRows(findings.table) : latestClaims(findings);
   const none = nothingYet(session, `${heading} appear here as each cycle ends.`, `No ${noun} has been found.`);
-  const count = latestOf((findings.table?.rows ?? findings.claims).length, noun);
+  const count = latestOf((findings.table?.rows ?? findings.claims).length);
   return part(
     'arrivals',
     heading,
@@ -126,8 +126,8 @@ export function pagesRead(session: Session, { sources, skipped }: Findings, fetc
     const state = source ? 'Read' : isAtWork(session) ? 'Reading' : 'Fetched';
     return html`
       <li id="page-${encodeURIComponent(url)}">
-        <span class="page">${pageLink(url, source?.title)}${source?.title && html`<small>${shortAddress(url)}</small>`}</span>
-        <span class="state">${isCited ? `Cited ${plural(source.citationCount, 'time')}` : state}</span>
+        <span class="page">${pageLink(url, source?.title)}${source?.title && html`<small>${source.party === 'user' ? 'Your file' : shortAddress(url)}</small>`}</span>
+        <span class="state">${isCited ? plural(source.citationCount, 'quote') : state}</span>
       </li>`;
   });
   const reasons = skipped

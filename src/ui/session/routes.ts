@@ -29,13 +29,14 @@ export function liveSessionRoutes(services: Services, visitors: Visitors): Hono<
       sessions.latestPages(userId, id, PAGES_SHOWN),
     ]);
     const history = [...messages, ...notes].sort((a, b) => +b.createdAt - +a.createdAt);
+    const billing = billingNote(services);
     // The findings can run to megabytes, so a page that is up to date is told so before they are read.
-    const version = sha256(JSON.stringify([{ ...session, workedMs: 0, remainingMs: 0 }, history, fetched]));
+    const version = sha256(JSON.stringify([{ ...session, workedMs: 0, remainingMs: 0 }, history, fetched, billing]));
     if (context.req.query('unless') === version) return context.body(null, 204, { 'cache-control': 'no-store' });
 
     const [findings, usage] = await Promise.all([sessions.findings(userId, id), sessions.usage(userId, id)]);
     const isFollowing = isAtWork(session) && context.req.query('follow') !== undefined;
-    const view = { session, findings, usage, fetched, history, billing: billingNote(services), isFollowing, refused };
+    const view = { session, findings, usage, fetched, history, billing, isFollowing, refused };
     return renderConsole({
       title: session.title,
       status: refused?.error.status,
@@ -62,7 +63,7 @@ export function liveSessionRoutes(services: Services, visitors: Visitors): Hono<
         const typed = await readForm(context);
         async function act() {
           await ACTIONS[action]({ ...services, userId: context.var.caller.userId, id: context.req.param('id'), typed });
-          return back(context);
+          return back(context) + (action === 'steer' || action === 'note' ? '#steering' : '');
         }
         return submit(context, typed, act, (refusal) => show(context, { ...refusal, action }));
       });

@@ -28,6 +28,10 @@ const FORMATS: Record<Format, [name: string, use: string]> = {
   archive: ['Evidence archive', 'With whole sources, your files too'],
 };
 
+const LOCAL_ONLY =
+  'This server has a local address, so the link opens only on this computer. ' +
+  'For others, set `WEBHOUND_PUBLIC_URL`, or send the HTML file.';
+
 /** Consent names the files that were shown, so it does not cover one that was quoted since. */
 const consentTo = (privateFiles: string[]): string => sha256(JSON.stringify(privateFiles));
 
@@ -47,6 +51,7 @@ export function shareRoutes({ sessions, exports, settings }: Services): Hono<Sig
         <section class="box">
           <h2>Share a link ${preview.route && html`<span class="badge good">Shared</span>`}</h2>
           ${refusal && errorNotice(refusal.error)}
+          ${preview.route && context.req.query('shared') && html`<p class="notice good" role="status">The link shows the current version.</p>`}
           ${wasRevoked && html`<p class="notice good" role="status">The link is revoked, and opens nothing now.</p>`}
           ${sharing(session, preview, settings.publicUrl)}
         </section>
@@ -67,7 +72,7 @@ export function shareRoutes({ sessions, exports, settings }: Services): Hono<Sig
             'Check the private files below, and tick the box if their quotes may be seen.',
           );
         const { session } = await exports.shares.publish(...ids(context));
-        return `/session/${session.id}/share`;
+        return `/session/${session.id}/share?shared=1`;
       }
       return submit(context, typed, publish, (refusal) => show(context, refusal));
     })
@@ -81,21 +86,29 @@ export function shareRoutes({ sessions, exports, settings }: Services): Hono<Sig
 }
 
 function sharing({ id, kind }: Session, { route, isReady, privateFiles }: SharePreview, publicUrl: string): Markup {
-  const isLocal = isLoopback(new URL(publicUrl).hostname);
-  return html`
-    <p>Anyone with the link sees the ${kind} and its quotes as they were when you shared it, with no sign-in.
-      They see no notes, costs or account.</p>
-    ${route && copyable(publicUrl + route, 'the link')}
-    ${isLocal && html`<p class="muted">${withCommands('This server has a local address, so the link opens only on this computer. For others, set `WEBHOUND_PUBLIC_URL`, or send the HTML file.')}</p>`}
-    ${!isReady && html`<p class="notice">Only a finished ${kind} can be shared. <a href="/session/${id}">Wait for it, or resume it</a>.</p>`}
+  const publishForm = (button: Markup) => html`
     <form method="post" action="/session/${id}/share">
       ${privateFiles.length > 0 && privateWarning(privateFiles)}
-      <div class="actions">
-        ${route && html`<a class="button primary" href="${route}">Open the shared page</a>`}
-        ${isReady && (route ? html`<button>Update to the current version</button>` : html`<button class="primary">Create a link</button>`)}
-        ${route && html`<button class="danger" formaction="/session/${id}/revoke" formnovalidate>Revoke the link</button>`}
-      </div>
+      <div class="actions">${button}</div>
     </form>`;
+  const about = html`
+    <p>Anyone with the link sees the ${kind} and its quotes as they were when you shared it, with no sign-in.
+      They see no notes, costs or account.</p>
+    ${isLoopback(new URL(publicUrl).hostname) && html`<p class="muted">${withCommands(LOCAL_ONLY)}</p>`}`;
+  const notReady = html`<p class="notice">Only a finished ${kind} can be shared. <a href="/session/${id}">Wait for it, or resume it</a>.</p>`;
+  if (!route)
+    return html`${about}${isReady ? publishForm(html`<button class="primary">Create a link</button>`) : notReady}`;
+  return html`
+    ${about}
+    ${copyable(publicUrl + route, 'the link')}
+    <form class="actions" method="post" action="/session/${id}/revoke">
+      <a class="button primary" href="${route}">Open the page</a>
+      <button class="danger">Revoke the link</button>
+    </form>
+    <details>
+      <summary>Show the current version at this link</summary>
+      ${isReady ? publishForm(html`<button>Update the page</button>`) : notReady}
+    </details>`;
 }
 
 const privateWarning = (names: string[]): Markup => html`

@@ -1,0 +1,213 @@
+import { afterAll, afterEach, expect, onTestFinished, test } from 'vitest';
+import { DEMO_PAGES, DEMO_PROMPT } from '../../scripts/demo-pages.ts';
+import { startServer } from '../accounts/server.ts';
+import { startFakeWeb } from '../support/sites.ts';
+import { expectAccessible } from './accessibility.ts';
+import { launchChromium, photograph } from './chromium.ts';
+
+const WIDE = { width: 1280, height: 800 };
+const PHONE = { width: 360, height: 740 };
+const PRIVATE_NOTE =
+  'The Skerrow Point lighthouse was automated at a cost of 310,000 pounds, which was never published.';
+
+const web = await startFakeWeb(DEMO_PAGES);
+const [browser, server] = await Promise.all([launchChromium(), startServer(web.env)]);
+afterAll(() => Promise.all([browser, server, web].map((part) => part.close())));
+
+/** Failures of our scripts, and whatever the pages' policy blocked. */
+const complaints = [];
+afterEach(() => expect(complaints.splice(0)).toEqual([]));
+
+async function newPage(options = {}) {
+  const page = await browser.newPage({ viewport: WIDE, ...options });
+  page.setDefaultTimeout(60_000);
+  page.on('pageerror', (error) => complaints.push(error.message));
+  page.on('console', (message) => /Content Security Policy/.test(message.text()) && complaints.push(message.text()));
+  onTestFinished(() => page.close());
+  return page;
+}
+
+async function signedInPage(next, options) {
+  const page = await newPage(options);
+  await page.goto((await server.invite(next)).url);
+  return page;
+}
+
+async function inspect(page, name) {
+  for (const [size, viewport] of Object.entries({ phone: PHONE, wide: WIDE })) {
+    await page.setViewportSize(viewport);
+    await expectAccessible(page);
+    await photograph(page, `${name}-${size}`);
+  }
+}
+
+/** Keeps the requests that match unanswered, until the function that it gives is called. */
+function hold(matches = () => true) {
+  let release = () => {};
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  web.setFault((_request, _response, url) => matches(url) && held);
+  onTestFinished(() => release());
+  return () => release();
+}
+
+const press = (page, name) => page.getByRole('button', { name, exact: typeof name === 'string' }).click();
+const follow = (page, name) => page.getByRole('link', { name }).click();
+
+test('from sign-in, through a run, to a highlighted quote and a revoked link', async () => {
+  const page = await newPage();
+  await page.goto(server.url);
+  await inspect(page, 'sign-in');
+  await page.keyboard.type((await server.invite()).code);
+  await page.keyboard.press('Enter');
+  await page.getByText('No research yet').waitFor();
+  await inspect(page, 'home-empty');
+
+  await page.getByLabel('What to find out').fill(DEMO_PROMPT);
+  await page.getByLabel('Budget').fill('0.5');
+  await page.getByLabel('Your files').setInputFiles([
+    { name: 'board-minutes.md', mimeType: 'text/markdown', buffer: Buffer.from(PRIVATE_NOTE) },
+    { name: 'scan.pdf', mimeType: 'application/pdf', buffer: Buffer.from('no PDF') },
+  ]);
+  await press(page, 'Start research');
+  expect(await page.getByRole('alert').textContent()).toContain('scan.pdf is not a PDF');
+  await inspect(page, 'home-refused');
+  await press(page, 'Start research');
+
+  await page.getByRole('link', { name: 'Read the report' }).waitFor();
+  const sessionUrl = page.url();
+  await inspect(page, 'session-done');
+  await follow(page, 'Read the report');
+  // QUOTE
+
+  await page.goto(sessionUrl);
+  await follow(page, 'Export or share');
+  await page.getByText('board-minutes.md').waitFor();
+  await inspect(page, 'share-warning');
+  const [download] = await Promise.all([page.waitForEvent('download'), follow(page, /^Markdown/)]);
+  expect(download.suggestedFilename()).toMatch(/^who-built.*\.md$/);
+  await page.getByLabel('Share the quotes').check();
+  await press(page, 'Create a link');
+  const link = await page.locator('.copyable code').textContent();
+  await inspect(page, 'share-link');
+
+  const stranger = await newPage();
+  await stranger.goto(link);
+  expect(await stranger.locator('body').textContent()).toContain('Northern Reef Harbour Board');
+  await press(page, 'Revoke the link');
+  await page.getByText('The link is revoked').waitFor();
+  expect((await stranger.reload()).status()).toBe(404);
+  await inspect(stranger, 'revoked');
+
+  await page.goto(`${sessionUrl}/delete`);
+  await inspect(page, 'delete');
+}, 300_000);
+
+test('updates arrive without disturbing typing, focus or an open section', async () => {
+  const release = hold((url) => url.pathname.includes('keepers'));
+  const { session_id: id } = await server.call('start_report', { prompt: DEMO_PROMPT, budget: 0.4 });
+  const page = await signedInPage(`/session/${id}`);
+  await page.getByText('Add a note').click();
+  await page.getByLabel('Add to the task').pressSequentially('Also the lamp');
+  await page.keyboard.press('Shift+ArrowLeft');
+  await page.locator('#pages li').first().waitFor();
+  await photograph(page, 'session-reading');
+  release();
+
+  await page.getByRole('link', { name: 'Read the report' }).waitFor();
+  expect(await page.locator('#arrivals').textContent()).toContain('Northern Reef Harbour Board');
+  expect(await page.locator('#spend rect').count()).toBeGreaterThan(1);
+  await page.keyboard.type('b');
+  expect(await page.getByLabel('Add to the task').inputValue()).toBe('Also the lamb');
+  expect(await page.getByLabel('Page to read').isVisible()).toBe(true);
+
+  await server.call('delete_session', { session_id: id, user_requested_delete: true });
+  await page.getByText('This session has been deleted').waitFor();
+});
+
+test('a checkpoint is answered, and the session stopped, by keyboard alone', async () => {
+  const prompt = `${DEMO_PROMPT} What does a ticket for its ferry cost?`;
+  const { session_id: id } = await server.research({ prompt, budget: 2, enable_checkpoints: true });
+  const page = await signedInPage(`/session/${id}`);
+  await inspect(page, 'session-checkpoint');
+  async function tabTo(locator) {
+    for (let presses = 0; presses < 30; presses++) {
+      await page.keyboard.press('Tab');
+      if (await locator.evaluate((element) => element === document.activeElement)) return;
+    }
+    throw new Error(`Tab does not reach ${locator}`);
+  }
+
+  hold();
+  await tabTo(page.getByLabel('Your answer'));
+  await page.keyboard.type('Also find out how far the light can be seen.');
+  await tabTo(page.getByRole('button', { name: 'Go on' }));
+  await page.keyboard.press('Enter');
+  await page.locator('.at-work').waitFor();
+  await inspect(page, 'session-running');
+  await tabTo(page.getByRole('button', { name: 'Stop' }));
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Resume', exact: true }).waitFor();
+  await photograph(page, 'session-stopped');
+}, 300_000);
+
+test('without scripts, a session is started and followed to its end', async () => {
+  const release = hold();
+  const page = await signedInPage('/', { javaScriptEnabled: false });
+  await page.getByLabel('What to find out').fill('How tall is the Skerrow Point lighthouse?');
+  await press(page, 'Start research');
+  await follow(page, 'Follow the session');
+  await page.getByRole('link', { name: 'Stop following' }).waitFor();
+  release();
+  await page.getByRole('link', { name: 'Read the report' }).waitFor();
+  expect(await page.locator('meta[http-equiv=refresh]').count()).toBe(0);
+});
+
+test('a dataset is started from the form, and found again by search', async () => {
+  const page = await signedInPage('/');
+  await page.getByLabel('Dataset', { exact: true }).check();
+  await page.getByLabel('What to find out').fill('Fill in my table of lights');
+  const buffer = Buffer.from('lighthouse,height,automated\nSkerrow Point lighthouse,,\n');
+  await page.getByLabel('Your files').setInputFiles({ name: 'lights.csv', mimeType: 'text/csv', buffer });
+  await page.getByLabel('Fill in the blanks').check();
+  await page.getByText('More options').click();
+  await inspect(page, 'home-dataset');
+  await press(page, 'Start research');
+  await page.getByRole('link', { name: 'Open the dataset' }).waitFor();
+  await inspect(page, 'session-dataset');
+
+  await page.goto(server.url);
+  await page.getByLabel('Kind').selectOption('dataset');
+  await page.getByRole('searchbox').fill('lights');
+  await Promise.all([page.waitForURL(/q=lights/), page.keyboard.press('Enter')]);
+  expect(await page.locator('.sessions a').allTextContents()).toEqual(['Fill in my table of lights']);
+}, 300_000);
+
+test("the account's pages are accessible, and a new key can be copied", async () => {
+  await server.connectEditor();
+  const page = await signedInPage('/billing', { permissions: ['clipboard-read', 'clipboard-write'] });
+  await inspect(page, 'account-usage');
+  await follow(page, 'Editors');
+  await page.getByText('Set up an editor').waitFor();
+  await inspect(page, 'account-editors');
+  await follow(page, 'Providers');
+  await page.getByText('DeepSeek', { exact: true }).waitFor();
+  await inspect(page, 'account-providers');
+
+  await follow(page, 'Memories');
+  await page.getByText('Add a memory').click();
+  await page.getByLabel('What to remember').fill('Heights of lighthouses go in metres, from the list of lights.');
+  await page.getByLabel('Tags').fill('style, lighthouses');
+  await press(page, 'Save');
+  await page.getByText('The memory is saved').waitFor();
+  await inspect(page, 'account-memories');
+
+  await follow(page, 'API keys');
+  await page.getByLabel('Name of a new key').fill('Nightly script');
+  await press(page, 'Create a key');
+  await press(page, 'Copy the key');
+  await page.getByText('Copied').waitFor();
+  expect(await server.accepts(await page.evaluate(() => navigator.clipboard.readText()))).toBe(true);
+  await inspect(page, 'account-keys');
+}, 300_000);
