@@ -12,7 +12,8 @@ import {
   repeated,
 } from './arguments.ts';
 import { addCreditCommands } from './credit-commands.ts';
-import { addRecheckCommand, addSessionsCommand } from './session-commands.ts';
+import { addMemoryCommands } from './memory-commands.ts';
+import { addRecheckCommand, addSessionsCommand, addSessionsCommand } from './session-commands.ts';
 import { oneLine } from './terminal.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */
@@ -41,6 +42,7 @@ export function createProgram(): Command {
   addSessionCommands(program);
   addSessionsCommand(program);
   addRecheckCommand(program);
+  addMemoryCommands(program);
 
   program
     .command('open')

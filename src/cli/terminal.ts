@@ -14,11 +14,14 @@ export function print(text: string): void {
   process.stdout.write(`${printable(text).trimEnd()}\n`);
 }
 
-/** A result for a program. What `print` would remove is escaped instead, so that nothing is lost. */
-export function printJson(value: unknown): void {
+/** What `print` would remove is escaped instead, so that nothing is lost. */
+export function printableJson(value: unknown, indent = 0): string {
   const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  print(JSON.stringify(value, null, 2).replace(UNPRINTABLE, escaped));
+  return JSON.stringify(value, null, indent).replace(UNPRINTABLE, escaped);
 }
+
+/** A result for a program. */
+export const printJson = (value: unknown): void => print(printableJson(value, 2));
 
 /** One line for the person who is watching. */
 export function tell(text: string): void {

@@ -19,37 +19,36 @@ const RULE = /\b(?:must|always|only|unless|except|should|prefers?|avoid)\b/i;
 /** Code does not bear shortening. */
 export const isCompressible = (text: string): boolean => text.length >= COMPRESS_FROM && !text.includes('```');
 
+const isRule = (text: string, language: string): boolean => RULE.test(text) || holdsDenial(text, language);
 const sentencesOf = (text: string): string[] => splitSentences(text).map(({ start, end }) => text.slice(start, end));
 const literalsOf = (text: string): string[] => withPlainDigits(text).toLowerCase().match(LITERAL) ?? [];
 const valuesOf = (text: string, language: string): string[] =>
   findNumerals(withPlainDigits(text), language).map(({ values }) => String(values[0]));
 
 /** The numbers and names of a sentence. The capital that opens it counts too, unless the word is plainly no name. */
-function factsOf(sentence: string, language: string, lowerCased: Set<string>): string[] {
+function factsOf(sentence: string, language: string, written: Set<string>): string[] {
+  const isPlain = (word: string) =>
+    stopWordsOf(language).has(fold(word)) ||
+    written.has(word.toLowerCase()) ||
+    ORDINARY_ENDING.test(word) ||
+    isRule(word, language);
   const names = splitWords(sentence)
-    .filter(({ text }) => /\p{Lu}|\p{sc=Katakana}{3}/u.test(text))
-    .filter(({ text }, at) => {
-      const word = fold(text);
-      const opens = at === 0 && !/\p{L}/u.test(sentence.slice(0, sentence.indexOf(text))) && !/.\p{Lu}/u.test(text);
-      return (
-        text !== 'I' &&
-        !(
-          opens &&
-          (stopWordsOf(language).has(word) || lowerCased.has(text.toLowerCase()) || ORDINARY_ENDING.test(word))
-        )
-      );
+    .map(({ text }) => text)
+    .filter((word, at) => {
+      if (word === 'I' || !/\p{Lu}|\p{sc=Katakana}{3}/u.test(word)) return false;
+      return at > 0 || /.\p{Lu}/u.test(word) || !isPlain(word);
     });
-  return [...literalsOf(sentence), ...valuesOf(sentence, language), ...names.map(({ text }) => fold(text))];
+  return [...literalsOf(sentence), ...valuesOf(sentence, language), ...names.map(fold)];
 }
 
 function analyze(text: string) {
   const language = detectLanguage(text);
-  const lowerCased = new Set(splitWords(text).map((word) => word.text));
+  const written = new Set(splitWords(text).map((word) => word.text));
   return sentencesOf(text).map((sentence) => ({
     sentence,
-    facts: factsOf(sentence, language, lowerCased),
+    facts: factsOf(sentence, language, written),
     terms: new Set(termsOf(sentence)),
-    isRule: RULE.test(sentence) || holdsDenial(sentence, language),
+    isRule: isRule(sentence, language),
   }));
 }
 
