@@ -13,7 +13,7 @@ import {
 } from './arguments.ts';
 import { addCreditCommands } from './credit-commands.ts';
 import { addMemoryCommands } from './memory-commands.ts';
-import { addRecheckCommand, addSessionsCommand, addSessionsCommand } from './session-commands.ts';
+import { addRecheckCommand, addSessionsCommand } from './session-commands.ts';
 import { oneLine } from './terminal.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */

@@ -27,7 +27,7 @@ const statements = [
   sql`create unique index memories_one_active on memories (owner_id, history_id) where state = 'active'`,
   sql`create index memories_hash on memories (content_hash)`,
   sql`create index memories_tags on memories using gin (tags) with (fastupdate = off)`,
-  sql`create index memories_model on memories (embedding_model)`,
+  sql`create index memories_model on memories (embedding_model) where state = 'active'`,
   sql`create table memory_terms (
     owner_id text not null,
     serial integer not null,

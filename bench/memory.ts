@@ -1,0 +1,116 @@
+// How long memory takes to search and to write, by the number of memories that one user has.
+
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { sql } from 'kysely';
+import { print, table, tell } from '../src/cli/terminal.ts';
+import { createMemories } from '../src/memory/memories.ts';
+import { insert, inTurn } from '../src/memory/rows.ts';
+import { readSettings } from '../src/settings.ts';
+import { openStore } from '../src/store/store.ts';
+import { createVectorFiller } from '../src/store/vector-filler.ts';
+import type { Embedder } from '../src/text/embeddings/contract.ts';
+import { createEmbedder } from '../src/text/embeddings/embedder.ts';
+
+const OWNER = 'bench';
+const VOCABULARY = 20_000;
+const PROJECTS = 10;
+const BATCH = 500;
+
+const { values: options } = parseArgs({
+  options: { sizes: { type: 'string', default: '10000' }, runs: { type: 'string', default: '100' } },
+});
+const sizes = options.sizes.split(',').map(Number);
+const runs = Number(options.runs);
+if (![...sizes, runs].every((number) => Number.isInteger(number) && number > 0))
+  throw new Error('Give whole numbers, as in --sizes 10000,100000 --runs 100');
+
+let seed = 1;
+function random(): number {
+  seed = (seed * 48_271) % 2_147_483_647;
+  return seed / 2_147_483_647;
+}
+
+/** Zipf's law, without the first ranks, which in a real language are the stop words. */
+function word(): string {
+  const rank = Math.floor(20 * (VOCABULARY / 20) ** random());
+  return [...String(rank)].map((digit) => 'bdfgklmnpr'.charAt(Number(digit))).join('o');
+}
+const words = (count: number): string => Array.from({ length: count }, word).join(' ');
+const note = (): string => words(10 + Math.floor(random() * 30));
+const project = (): string => `project-${Math.floor(random() * PROJECTS)}`;
+
+function randomVector(dimensions: number): Float32Array {
+  const vector = Float32Array.from({ length: dimensions }, () => random() - 0.5);
+  const length = Math.hypot(...vector);
+  return vector.map((value) => value / length);
+}
+
+const home = mkdtempSync(join(tmpdir(), 'webhound-memory-'));
+const settings = readSettings({ ...process.env, WEBHOUND_HOME: home, DATABASE_URL: '', WEBHOUND_PUBLIC_WEB: 'off' });
+const real = createEmbedder(settings);
+const probe = await real.embed(['probe'], 'query');
+const [model, dimensions] = probe.ok ? [probe.model, probe.vectors[0]?.length ?? 0] : ['random', 384];
+const stand: Embedder = {
+  model: () => model,
+  status: () => ({ model }),
+  embed: async (texts) => ({ ok: true, model, vectors: texts.map(() => randomVector(dimensions)) }),
+};
+tell(probe.ok ? `Queries are embedded by ${model}.` : `The time to embed a query is left out. ${probe.reason}`);
+
+const store = await openStore(settings);
+const { db } = store;
+const embedder = probe.ok ? real : stand;
+const vectors = createVectorFiller({ db, embedder, onError: console.error, idle: true });
+const credits = { chargeCall: () => Promise.reject(new Error('Nothing is paid for here')) };
+const memories = createMemories({ db, embedder, vectors, credits, models: () => undefined });
+
+/** The stored vectors are random: an exact search takes as long whatever they are. */
+const fill = (count: number) =>
+  inTurn(db, OWNER, async (trx) => {
+    for (let at = 0; at < count; at += 1) {
+      const id = randomUUID();
+      const version = { id, historyId: id, content: note(), tags: [project()], state: 'active' as const };
+      await insert(trx, OWNER, version, { model, vector: randomVector(dimensions) });
+    }
+  });
+
+const search = (more: object) => memories.search(OWNER, { query: words(6), limit: 10, ...more });
+const CASES: Record<string, () => Promise<unknown>> = {
+  'Hybrid search': () => search({}),
+  'Hybrid search in one tag of 10': () => search({ tags: [project()] }),
+  'Keyword search': () => search({ mode: 'keyword' }),
+  'Write, checked for duplicates': () => memories.write(OWNER, { content: note() }),
+};
+
+async function percentilesOf(work: () => Promise<unknown>): Promise<string[]> {
+  const times: number[] = [];
+  for (let run = 0; run < runs; run += 1) {
+    const begun = performance.now();
+    await work();
+    times.push(performance.now() - begun);
+  }
+  times.sort((a, b) => a - b);
+  return [0.5, 0.95].map((share) => (times[Math.ceil(runs * share) - 1] ?? 0).toFixed(0));
+}
+
+try {
+  await db.insertInto('users').values({ id: OWNER, name: OWNER }).execute();
+  const lines = [['Memories', 'Case', 'Median ms', 'p95 ms']];
+  for (const size of sizes) {
+    tell(`Filling to ${size} memories.`);
+    const { total } = await memories.list(OWNER, { limit: 1 });
+    for (let stored = total; stored < size; stored += BATCH) await fill(Math.min(BATCH, size - stored));
+    // A server does this by itself, within a minute of so many writes.
+    await sql`vacuum analyze`.execute(db);
+    for (const [name, work] of Object.entries(CASES)) lines.push([String(size), name, ...(await percentilesOf(work))]);
+  }
+  print(table(lines));
+} finally {
+  await Promise.all([vectors.close(), real.close()]);
+  await store.close();
+  rmSync(home, { recursive: true });
+}
