@@ -5,7 +5,7 @@ import type { DocumentSummary, Usage } from '../../sessions/contract.ts';
 import type { Markup } from '../layout.ts';
 import { type Opened, readerPage } from './shell.ts';
 
-const section = (heading: string, note: string, items: Markup[]): Markup | false =>
+export const section = (heading: string, note: string, items: Markup[]): Markup | false =>
   items.length > 0 && html`<h2>${heading}</h2><p class="muted">${note}</p><ul class="rows">${items}</ul>`;
 
 export function skippedPage(opened: Opened): Promise<Response> {

@@ -7,6 +7,7 @@ import { parseMarkdown } from '../../exports/tree.ts';
 import type { Session, SessionDocument, Sessions } from '../../sessions/contract.ts';
 import { type Markup, withCommands } from '../layout.ts';
 import { openPanel, opens } from './evidence.ts';
+import { recheckNotice } from './recheck.ts';
 import { type Opened, readerPage } from './shell.ts';
 
 const REFRESH_SECONDS = 5;
@@ -15,7 +16,7 @@ export async function resultPage(sessions: Sessions, opened: Opened, exhibitId?:
   const { session, findings, output } = opened;
   if (findings.table?.rows.length) {
     const panel = await openPanel(sessions, opened, undefined, exhibitId);
-    const body = html`${notices(session)}${grid(findings.table, opens)}${output && limitations(output)}`;
+    const body = html`${await notices(sessions, opened)}${grid(findings.table, opens)}${output && limitations(output)}`;
     return readerPage(opened, '', { body, panels: panel && [panel] });
   }
   if (output) return documentPage(sessions, opened, output, exhibitId);
@@ -36,7 +37,7 @@ export async function documentPage(
   const isResult = document.role === 'current_output' && opened.session.kind === 'report';
   return readerPage(opened, isResult ? '' : '/history', {
     name: isResult ? undefined : document.name,
-    body: html`${isResult ? notices(opened.session) : notTheResult(document, opened)}<article class="prose" data-version="${opened.base}/history/${document.id}">${body}</article>`,
+    body: html`${isResult ? await notices(sessions, opened) : notTheResult(document, opened)}<article class="prose" data-version="${opened.base}/history/${document.id}">${body}</article>`,
     headings,
     overview: evidence && guide,
     panels: panel && [panel],
@@ -65,12 +66,14 @@ const alerts = (session: Session): Markup =>
       html`<p class="notice ${severity}">${message} ${withCommands(nextAction)}</p>`,
   )}`;
 
-function notices(session: Session): Markup {
+async function notices(sessions: Sessions, opened: Opened) {
+  const { session, ownerId } = opened;
   const { id, kind, status, done } = session;
+  const recheck = await sessions.rechecks.find(ownerId, id);
   const shown = kind === 'dataset' ? 'These are the rows so far.' : 'This is the last finished version.';
   const [state, step] = done ? ['has not finished', 'Resume it'] : ['is still at work', 'Watch it'];
   const unfinished = html`<p class="notice info">The session ${state}. ${shown} <a href="/session/${id}">${step}</a></p>`;
-  return html`${status !== 'completed' && unfinished}${alerts(session)}`;
+  return html`${status !== 'completed' && unfinished}${alerts(session)}${recheckNotice(opened, recheck)}`;
 }
 
 function noResult({ session: { id, kind, status, done }, findings, base }: Opened): Markup {

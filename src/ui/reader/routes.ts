@@ -1,8 +1,10 @@
 import { type Context, Hono } from 'hono';
 import type { Sessions } from '../../sessions/contract.ts';
-import { type SignedIn, signedInOnly } from '../forms.ts';
+import { type Refusal, readDollars, type SignedIn, signedInOnly, submit } from '../forms.ts';
+import { readForm } from '../guards.ts';
 import type { Visitors } from '../visitors.ts';
 import { openPanel } from './evidence.ts';
+import { recheckPage } from './recheck.ts';
 import { costsPage, historyPage, skippedPage } from './records.ts';
 import { documentPage, resultPage } from './result.ts';
 import { type Opened, open } from './shell.ts';
@@ -42,12 +44,30 @@ export function readerRoutes(sessions: Sessions, visitors: Visitors): Hono {
   const history: Show = async (it) => historyPage(it, await sessions.documents(it.ownerId, it.session.id));
   const costs: Show = async (it) => costsPage(it, await sessions.usage(it.ownerId, it.session.id));
 
+  const recheck = async (it: Opened, refusal?: Refusal) =>
+    recheckPage(it, await sessions.rechecks.find(it.ownerId, it.session.id), refusal);
+  const startRecheck: Show = async (it, context) => {
+    const typed = await readForm(context);
+    const start = () => sessions.rechecks.start(it.ownerId, it.session.id, readDollars(typed, 'budget'));
+    return submit(
+      context,
+      typed,
+      () => start().then(() => `${it.base}/recheck`),
+      (refusal) => recheck(it, refusal),
+    );
+  };
+
   const pages = new Hono<SignedIn>()
     .use(signedInOnly(visitors))
     .get('/:id', page(result))
     .get('/:id/sources', page(sourcesPage))
     .get('/:id/sources/:source', page(storedCopy))
     .get('/:id/skipped', page(skippedPage))
+    .get(
+      '/:id/recheck',
+      page((it) => recheck(it)),
+    )
+    .post('/:id/recheck', page(startRecheck))
     .get('/:id/history', page(history))
     .get('/:id/history/:document', page(version))
     .get('/:id/costs', page(costs));

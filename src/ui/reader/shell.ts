@@ -24,7 +24,7 @@ export interface Opened {
   base: string;
 }
 
-export type Tab = '' | '/sources' | '/skipped' | '/history' | '/costs';
+export type Tab = '' | '/sources' | '/skipped' | '/recheck' | '/history' | '/costs';
 
 export async function open(sessions: Sessions, ownerId: string, id: string): Promise<Opened> {
   const session = await sessions.status(ownerId, id);
@@ -38,6 +38,7 @@ function tabs({ session, findings, base }: Opened, current: Tab): Markup {
     ['', session.kind === 'dataset' ? 'Table' : 'Report'],
     ['/sources', 'Sources', findings.sources.length],
     ['/skipped', 'Skipped', findings.skipped.length + findings.rejections.length],
+    ['/recheck', 'Recheck'],
     ['/history', 'History'],
     ['/costs', 'Costs'],
   ];
@@ -51,10 +52,15 @@ type Content = Pick<Frame, 'body' | 'headings' | 'overview' | 'panels'> & {
   /** Goes before the session's title in the window's. */
   name?: string;
   refreshSeconds?: number;
+  status?: number;
 };
 
 /** Every page of the reader has the same heading and tabs. */
-export function readerPage(opened: Opened, tab: Tab, { name, refreshSeconds, ...content }: Content): Promise<Response> {
+export function readerPage(
+  opened: Opened,
+  tab: Tab,
+  { name, refreshSeconds, status, ...content }: Content,
+): Promise<Response> {
   const { session, findings, output } = opened;
   const { id, kind, title, prompt } = session;
   const facts = findings.table ? tableFacts(findings.table) : output ? reportFacts(findings) : [];
@@ -72,6 +78,7 @@ export function readerPage(opened: Opened, tab: Tab, { name, refreshSeconds, ...
   const assets = [...READER_ASSETS[kind], 'records.css'];
   return render({
     title: name ? `${name} · ${title}` : title,
+    status,
     signedIn: true,
     section: 'research',
     width: 'full',

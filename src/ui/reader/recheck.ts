@@ -1,0 +1,92 @@
+import { html } from 'hono/html';
+import { count, day, webLink } from '../../exports/reader/markup.ts';
+import type { RecheckedQuote, RecheckedStatement } from '../../research/recheck/result.ts';
+import type { Standing } from '../../research/recheck/state.ts';
+import { DEFAULT_RECHECK_BUDGET_USD } from '../../sessions/limits.ts';
+import type { Recheck } from '../../sessions/rechecks.ts';
+import { dollarField, type Refusal } from '../forms.ts';
+import { errorNotice, type Markup } from '../layout.ts';
+import { section } from './records.ts';
+import { type Opened, readerPage } from './shell.ts';
+
+const REFRESH_SECONDS = 2;
+const MOST_LISTED = 500;
+
+const LABELS: Record<Standing, string> = {
+  stands: 'Still stand',
+  changed: 'Changed',
+  gone: 'Source gone',
+  not_checked: 'Not checked',
+};
+
+const nounOf = ({ session }: Opened): string => (session.kind === 'dataset' ? 'cell' : 'claim');
+const address = (url: string): Markup => html`<p class="address">${webLink(url, url.replace(/^https?:\/\//, ''))}</p>`;
+
+/** Warns the reader of a result, who may never open the recheck's own page. */
+export function recheckNotice(opened: Opened, recheck: Recheck | undefined): Markup | undefined {
+  const affected = recheck?.done && !recheck.isOutdated ? recheck.counts.changed + recheck.counts.gone : 0;
+  if (!recheck || affected === 0) return undefined;
+  return html`<p class="notice warn">On ${day(recheck.startedAt.toISOString())}, the sources no longer bore out
+    ${count(affected, nounOf(opened))}. <a href="${opened.base}/recheck">See what changed</a></p>`;
+}
+
+const quotes = ({ url, quote, newQuote, message }: RecheckedQuote): Markup => html`
+  <dl class="versions">
+    <dt>Was</dt><dd dir="auto">${quote}</dd>
+    <dt>Now</dt>${newQuote ? html`<dd dir="auto" class="now">${newQuote}</dd>` : html`<dd class="muted">${message}</dd>`}
+  </dl>
+  ${address(url)}`;
+
+function statement({ text, cell, standing, evidence }: RecheckedStatement): Markup {
+  const shown = evidence.filter((quote) => quote.standing === standing);
+  const isTheQuote = !cell && shown.some(({ quote }) => quote === text);
+  const heading = cell ? `${cell.row}, ${cell.column}: ${text}` : text;
+  return html`<li>${!isTheQuote && html`<p dir="auto"><strong>${heading}</strong></p>`}${shown.map(quotes)}</li>`;
+}
+
+function result(opened: Opened, { counts, statements, sources, startedAt, isOutdated }: Recheck): Markup {
+  const listed = (standing: Standing) =>
+    statements
+      .filter((it) => it.standing === standing)
+      .slice(0, MOST_LISTED)
+      .map(statement);
+  const unread = sources.flatMap(({ url, visit }) =>
+    'message' in visit
+      ? html`<li>${address(url)}<p class="ruling"><span class="badge ${visit.outcome === 'gone' ? 'bad' : 'warn'}">${visit.outcome.replace('_', ' ')}</span> <span>${visit.message}</span></p></li>`
+      : [],
+  );
+  const standings: Standing[] = ['stands', 'changed', 'gone', 'not_checked'];
+  return html`
+    ${isOutdated && html`<p class="notice info">The session was resumed after this recheck, and may have other ${nounOf(opened)}s now.</p>`}
+    <dl class="totals">${standings.map((it) => html`<div><dt>${LABELS[it]}</dt><dd>${counts[it].toLocaleString('en')}</dd></div>`)}</dl>
+    <p class="muted">${count(statements.length, nounOf(opened))} from ${count(sources.length, 'source')}, rechecked on ${day(startedAt.toISOString())}.</p>
+    ${Math.max(counts.changed, counts.gone) > MOST_LISTED && html`<p class="notice info">Each list shows its first ${MOST_LISTED}. For all, run <code>webhound recheck ${opened.session.id} --latest</code>.</p>`}
+    ${section('Changed', 'A source says something else at that place. It may be only a rewording.', listed('changed'))}
+    ${section('With no source left', 'The stored copies still show what was said.', listed('gone'))}
+    ${section('Sources that were not read again', 'One that was not checked may well be unchanged.', unread)}`;
+}
+
+const form = ({ base }: Opened, refusal?: Refusal): Markup => html`
+  <form method="post" action="${base}/recheck" class="recheck">
+    <h2>Read the sources again</h2>
+    <p class="muted" id="recheck-note">This says what still stands, and leaves the result as it is. It bills no real money.</p>
+    <label for="budget">Budget</label>
+    <p class="actions">
+      ${dollarField('budget', refusal?.typed.get('budget') ?? DEFAULT_RECHECK_BUDGET_USD, 'recheck-note')}
+      <button class="primary">Recheck</button>
+    </p>
+  </form>`;
+
+export function recheckPage(opened: Opened, recheck: Recheck | undefined, refusal?: Refusal): Promise<Response> {
+  if (recheck && !recheck.done) {
+    const body = html`<div class="empty"><h2>Reading the sources again</h2><p>The result appears here when it is ready.</p></div>`;
+    return readerPage(opened, '/recheck', { name: 'Recheck', body, refreshSeconds: REFRESH_SECONDS });
+  }
+  const canStart = opened.session.done && opened.findings.claims.length > 0;
+  const body = html`<div class="records">
+    ${refusal && errorNotice(refusal.error)}
+    ${recheck && result(opened, recheck)}
+    ${canStart ? form(opened, refusal) : !recheck && html`<p class="empty">A session can be rechecked once it has ended with evidence.</p>`}
+  </div>`;
+  return readerPage(opened, '/recheck', { name: 'Recheck', body, status: refusal?.error.status });
+}
