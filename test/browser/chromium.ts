@@ -12,12 +12,12 @@ export function launchChromium() {
 }
 
 /** Keeps a light and a dark picture of the page, when SCREENSHOTS names a folder. */
-export async function photograph(page, name) {
+export async function photograph(page, name, { fullPage = true } = {}) {
   if (!process.env.SCREENSHOTS) return;
   for (const colorScheme of ['dark', 'light']) {
     await page.emulateMedia({ colorScheme });
     const path = join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`);
     // Hiding the caret would take an inline style, which the pages forbid.
-    await page.screenshot({ path, fullPage: true, caret: 'initial' });
+    await page.screenshot({ path, fullPage, caret: 'initial' });
   }
 }

@@ -36,7 +36,7 @@ async function inspect(page, name) {
   for (const [size, viewport] of Object.entries({ narrow: NARROW, wide: WIDE })) {
     await page.setViewportSize(viewport);
     await expectAccessible(page);
-    await photograph(page, `${name}-${size}`);
+    await photograph(page, `${name}-${size}`, { fullPage: (await evidence(page).count()) === 0 });
   }
 }
 
