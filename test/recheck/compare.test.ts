@@ -20,6 +20,7 @@ function compare(before, after, quote, raw = undefined, warnings = undefined) {
 
 const MILL = 'The Tarn mill grinds barley for three villages.';
 const PLANS = '# Basic\nPrice: $10\nSeats: 1\n# Team\nPrice: $20\nSeats: 5';
+const CARDS = 'Alder\nStaff: 12\nSites: 2\nBirch\nStaff: 12\nSites: 3';
 
 describe('a quote in a later copy of its page', () => {
   it.each([
@@ -27,6 +28,7 @@ describe('a quote in a later copy of its page', () => {
     ['it moved under another heading', `# Mills\n${MILL}\n# Farms`, `# Mills\nNone.\n# Farms\n${MILL}`, MILL],
     ['its typography changed', 'It\'s a "mill" - open.[1]', 'It’s a  “Mill” – open.[2]', 'a "mill"'],
     ['its heading was reworded', PLANS, PLANS.replace('Basic', 'Basic plan'), 'Price: $10'],
+    ['the line above it changed', CARDS, CARDS.replace('12', '15'), 'Sites: 2'],
     ['another section changed', PLANS, PLANS.replace('$20', '$25'), 'Price: $10'],
   ])('stands when %s', (_, before, after, quote) => {
     expect(compare(before, after, quote)).toEqual({ standing: 'stands' });
@@ -38,6 +40,8 @@ describe('a quote in a later copy of its page', () => {
     ['its figure grew a digit', PLANS, PLANS.replace('$10', '$100'), '$10', 'Price: $100'],
     ['its sign changed', 'The low was -5 today.', 'The low was 5 today.', 'The low', 'The low was 5 today.'],
     ['two sections swapped it', PLANS, PLANS.replace('$20', '$10').replace('$10', '$20'), '$10', 'Price: $20'],
+    ['only its twin is left', CARDS, CARDS.replace('12', '15'), 'Staff: 12', 'Staff: 15'],
+    ['its neighbour changed too', CARDS, CARDS.replace('12\nSites: 2', '15\nSites: 4'), 'Sites: 2', 'Sites: 4'],
     ['a bare value was replaced', '# Basic\n$10\nA month', '# Basic\nFree\nA month', '$10', 'Free'],
     [
       'one of its sentences changed',

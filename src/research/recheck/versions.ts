@@ -10,6 +10,8 @@ export interface Line extends Span {
   key: string;
   /** The key of the heading above it. On a page about several things, that is all that says whose line it is. */
   section: string;
+  /** For a few words that do not say what they are about, such as "Price: $10", the key of the line before. */
+  follows?: string;
 }
 
 /** What became of a line. `to` is absent when it was removed. */
@@ -32,17 +34,26 @@ const keyOf = (text: string): string =>
       .replace(/[\p{Pd}−]/gu, '-'),
   ).replace(/\.$/, '');
 
-const placeOf = ({ section, key }: Line): string => `${section}\n${key}`;
+const placeOf = ({ section, follows, key }: Line): string => `${section}\n${follows}\n${key}`;
+
+/** In `pattern` all figures are one word, so that a short line is still like itself with another figure. */
+const wordsOf = ({ key }: Line) => ({
+  words: new Set(foldedWords(key)),
+  pattern: new Set(foldedWords(key.replace(/\d+(?:[.,]\d+)*/g, '0'))),
+});
 
 function linesOf({ text, blocks }: Text): Line[] {
   const headings = blocks.filter(({ kind }) => kind === 'heading');
   let next = 0;
   let section = '';
+  let last = '';
   return splitSentences(text).flatMap((span) => {
     for (let above = headings[next]; above && above.end <= span.start; above = headings[++next])
       section = keyOf(text.slice(above.start, above.end));
     const key = keyOf(text.slice(span.start, span.end));
-    return key ? { ...span, key, section } : [];
+    const follows = key.includes(' | ') || foldedWords(key).length >= FEWEST_WORDS_ALONE ? undefined : last;
+    last = key;
+    return key ? { ...span, key, section, follows } : [];
   });
 }
 
@@ -64,16 +75,15 @@ export function compareVersions(before: Text, after: Text): (quote: Span) => Fat
   const oldPlaces = new Set(oldLines.map(placeOf));
   const newPlaces = new Map(newLines.map((line) => [placeOf(line), line]));
   const sectionNow = followSections(oldLines, newLines);
-  const added = newLines.flatMap((line, at) =>
-    oldPlaces.has(placeOf(line)) ? [] : { line, at, words: new Set(foldedWords(line.key)) },
-  );
+  const added = newLines.flatMap((line, at) => (oldPlaces.has(placeOf(line)) ? [] : { line, at, ...wordsOf(line) }));
 
-  function mostAlike({ key }: Line, among: typeof added): Line | undefined {
-    const words = new Set(foldedWords(key));
+  function mostAlike(line: Line, among: typeof added): Line | undefined {
+    const { words, pattern } = wordsOf(line);
     let best: Line | undefined;
     let most = LEAST_LIKENESS;
     for (const other of among) {
-      const likeness = other.line.key === key ? 2 : overlap(words, other.words);
+      const likeness =
+        other.line.key === line.key ? 2 : (overlap(words, other.words) + overlap(pattern, other.pattern)) / 2;
       if (likeness > most) [best, most] = [other.line, likeness];
     }
     return best;
@@ -91,7 +101,8 @@ export function compareVersions(before: Text, after: Text): (quote: Span) => Fat
     // Under another heading, a few words such as "Price: $10" are about something else.
     const anywhere = foldedWords(line.key).length >= FEWEST_WORDS_ALONE ? added : [];
     const moved = anywhere.find((other) => other.line.key === line.key)?.line;
-    return mostAlike(line, near) ?? moved ?? inItsPlace(at, near) ?? mostAlike(line, anywhere);
+    const next = near.filter((other) => line.follows !== undefined && other.line.follows === line.follows);
+    return mostAlike(line, next) ?? mostAlike(line, near) ?? moved ?? inItsPlace(at, near) ?? mostAlike(line, anywhere);
   }
 
   return ({ start, end }) =>
