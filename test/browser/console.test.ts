@@ -11,7 +11,10 @@ const PRIVATE_NOTE =
   'The Skerrow Point lighthouse was automated at a cost of 310,000 pounds, which was never published.';
 
 const web = await startFakeWeb(DEMO_PAGES);
-const [browser, server] = await Promise.all([launchChromium(), startServer(web.env)]);
+const [browser, server] = await Promise.all([
+  launchChromium(),
+  startServer({ ...web.env, WEBHOUND_OPENAI_URL: web.url, WEBHOUND_REUSE: 'off' }),
+]);
 afterAll(() => Promise.all([browser, server, web].map((part) => part.close())));
 
 /** Failures of our scripts, and whatever the pages' policy blocked. */
@@ -79,9 +82,11 @@ test('from sign-in, through a run, to a highlighted quote and a revoked link', a
   const sessionUrl = page.url();
   await inspect(page, 'session-done');
   await follow(page, 'Read the report');
-  // QUOTE
+  await page.locator('.quoted', { hasText: 'Harbour Board' }).locator('a.cite').first().click();
+  const evidence = page.locator('.exhibit:visible');
+  expect(await evidence.locator('mark').first().textContent()).toContain('by the Northern Reef Harbour Board');
+  expect(await evidence.textContent()).toContain('Its granite was cut');
 
-  await page.goto(sessionUrl);
   await follow(page, 'Export or share');
   await page.getByText('board-minutes.md').waitFor();
   await inspect(page, 'share-warning');
@@ -124,6 +129,22 @@ test('updates arrive without disturbing typing, focus or an open section', async
 
   await server.call('delete_session', { session_id: id, user_requested_delete: true });
   await page.getByText('This session has been deleted').waitFor();
+});
+
+test('a link keeps the focus while its list grows, and a server that is out of reach is noticed', async () => {
+  const release = hold((url) => url.pathname.includes('keepers'));
+  const { session_id: id } = await server.call('start_report', { prompt: DEMO_PROMPT, budget: 0.3 });
+  const page = await signedInPage(`/session/${id}`);
+  const link = await page.locator('#pages a').first().elementHandle();
+  const address = await link.getAttribute('href');
+  await link.focus();
+  await page.context().setOffline(true);
+  await page.getByText('The server is not answering').waitFor();
+  release();
+  await page.context().setOffline(false);
+  await page.getByRole('link', { name: 'Read the report' }).waitFor();
+  expect(await page.evaluate(() => document.activeElement.href)).toBe(address);
+  expect(await page.getByText('The server is not answering').count()).toBe(0);
 });
 
 test('a checkpoint is answered, and the session stopped, by keyboard alone', async () => {
@@ -211,3 +232,18 @@ test("the account's pages are accessible, and a new key can be copied", async ()
   expect(await server.accepts(await page.evaluate(() => navigator.clipboard.readText()))).toBe(true);
   await inspect(page, 'account-keys');
 }, 300_000);
+
+test('with a paid model, the form says how much can be billed as the budget is typed', async () => {
+  const page = await signedInPage('/account/providers');
+  await page.getByLabel('Key for OpenAI').fill('a-made-up-key');
+  await page.keyboard.press('Enter');
+  await page.getByText('The key for OpenAI is saved').waitFor();
+  await photograph(page, 'account-providers-set');
+  await page.goto(server.url);
+  await page.getByLabel('Budget').fill('2.5');
+  expect(await page.locator('#billing').textContent()).toContain('Up to $2.50 can be billed');
+  await photograph(page, 'home-paid');
+  await page.goto(`${server.url}/account/providers`);
+  await press(page, 'Remove the key for OpenAI');
+  await page.getByText('The key for OpenAI is removed').waitFor();
+});

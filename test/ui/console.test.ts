@@ -165,6 +165,15 @@ describe("a session's page", () => {
     await owner.send(`${path}/revoke`);
     expect((await fetch(link)).status).toBe(404);
   });
+
+  test("shares the rows of the user's own table only with consent", async () => {
+    const path = await finished({ product: 'dataset', fill: 'on' }, { 'lights.csv': 'name,height\nSkerrow Point,\n' });
+    const refused = await owner.send(`${path}/share`);
+    expect([refused.status, refused.one('.notice li').textContent]).toEqual([
+      400,
+      expect.stringContaining('Every row'),
+    ]);
+  });
 });
 
 describe('every form', () => {

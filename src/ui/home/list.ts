@@ -66,7 +66,7 @@ const noMatch = html`<p class="empty">No session matches. Try fewer words, or <a
 
 function item({ session, passage }: Listing['found'][number]): Markup {
   const href = session.status === 'completed' && hasResult(session) ? resultPath(session) : `/session/${session.id}`;
-  const showsExcerpt = passage && passage.field !== 'title' && passage.text !== session.title;
+  const showsExcerpt = passage && passage.field !== 'title' && passage.text !== headingOf(session);
   return html`
     <li id="session-${session.id}">
       <a href="${href}"><bdi>${headingOf(session)}</bdi></a>

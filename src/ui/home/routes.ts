@@ -17,7 +17,7 @@ export function homeRoutes(services: Services, visitors: Visitors): Hono<SignedI
     const { userId } = context.var.caller;
     const filters = Filters.parse(context.req.query());
     const listing = await findSessions(services.sessions, userId, filters);
-    // A search reads every report, which is too much to repeat.
+    // A search costs too much to repeat.
     const isLive = !filters.q && listing.found.some(({ session }) => !session.done);
     return renderConsole({
       title: 'Research',

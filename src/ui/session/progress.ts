@@ -1,4 +1,5 @@
 import { html } from 'hono/html';
+import { isWebAddress } from '../../exports/reader/markup.ts';
 import type { Table } from '../../research/datasets/table.ts';
 import type { Claim, Findings, QuestionStatus, Verdict } from '../../research/results.ts';
 import type { Session } from '../../sessions/contract.ts';
@@ -150,5 +151,5 @@ const shortAddress = (url: string): string => url.replace(/^(https?:\/\/(www\.)?
 
 export function pageLink(url: string, title?: string): Markup {
   const label = html`<bdi>${title || shortAddress(url)}</bdi>`;
-  return /^https?:\/\//i.test(url) ? html`<a href="${url}" rel="noreferrer">${label}</a>` : label;
+  return isWebAddress(url) ? html`<a href="${url}" rel="noreferrer">${label}</a>` : label;
 }

@@ -32,8 +32,12 @@ const LOCAL_ONLY =
   'This server has a local address, so the link opens only on this computer. ' +
   'For others, set `WEBHOUND_PUBLIC_URL`, or send the HTML file.';
 
+/** What of the user's own the page would show. */
+const privateParts = ({ table }: Session, { privateFiles }: SharePreview): string[] =>
+  table?.givenRows ? ['Every row of the table that you uploaded', ...privateFiles] : privateFiles;
+
 /** Consent names the files that were shown, so it does not cover one that was quoted since. */
-const consentTo = (privateFiles: string[]): string => sha256(JSON.stringify(privateFiles));
+const consentTo = (parts: string[]): string => sha256(JSON.stringify(parts));
 
 export function shareRoutes({ sessions, exports, settings }: Services): Hono<SignedIn> {
   const ids = (context: Context<SignedIn>) => [context.var.caller.userId, context.req.param('id') ?? ''] as const;
@@ -65,13 +69,14 @@ export function shareRoutes({ sessions, exports, settings }: Services): Hono<Sig
     .post('/session/:id/share', async (context) => {
       const typed = await readForm(context);
       async function publish() {
-        const { privateFiles } = await exports.shares.preview(...ids(context));
-        if (privateFiles.length > 0 && typed.get('consent') !== consentTo(privateFiles))
+        const session = await sessions.status(...ids(context));
+        const parts = privateParts(session, await exports.shares.preview(...ids(context)));
+        if (parts.length > 0 && typed.get('consent') !== consentTo(parts))
           throw invalid(
             'Nothing was shared.',
             'Check the private files below, and tick the box if their quotes may be seen.',
           );
-        const { session } = await exports.shares.publish(...ids(context));
+        await exports.shares.publish(...ids(context));
         return `/session/${session.id}/share?shared=1`;
       }
       return submit(context, typed, publish, (refusal) => show(context, refusal));
@@ -85,14 +90,16 @@ export function shareRoutes({ sessions, exports, settings }: Services): Hono<Sig
     );
 }
 
-function sharing({ id, kind }: Session, { route, isReady, privateFiles }: SharePreview, publicUrl: string): Markup {
+function sharing(session: Session, preview: SharePreview, publicUrl: string): Markup {
+  const [{ id, kind }, { route, isReady }] = [session, preview];
+  const parts = privateParts(session, preview);
   const publishForm = (button: Markup) => html`
     <form method="post" action="/session/${id}/share">
-      ${privateFiles.length > 0 && privateWarning(privateFiles)}
+      ${parts.length > 0 && privateWarning(parts)}
       <div class="actions">${button}</div>
     </form>`;
   const about = html`
-    <p>Anyone with the link sees the ${kind} and its quotes as they were when you shared it, with no sign-in.
+    <p>Anyone with the link sees the ${kind}, its questions and its quotes as they were when you shared it, with no sign-in.
       They see no notes, costs or account.</p>
     ${isLoopback(new URL(publicUrl).hostname) && html`<p class="muted">${withCommands(LOCAL_ONLY)}</p>`}`;
   const notReady = html`<p class="notice">Only a finished ${kind} can be shared. <a href="/session/${id}">Wait for it, or resume it</a>.</p>`;
@@ -113,7 +120,7 @@ function sharing({ id, kind }: Session, { route, isReady, privateFiles }: ShareP
 
 const privateWarning = (names: string[]): Markup => html`
   <div class="notice warn">
-    <strong>This result quotes your private files.</strong> Their names and the quoted passages can be read by anyone with the link.
+    <strong>This result draws on your private files.</strong> Anyone with the link can read their names and what is quoted from them.
     <ul>${names.map((name) => html`<li><bdi>${name}</bdi></li>`)}</ul>
     <label class="check"><input type="checkbox" name="consent" value="${consentTo(names)}" required><span>Share the quotes from these files</span></label>
   </div>`;
