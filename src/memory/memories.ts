@@ -15,7 +15,8 @@ import { type Embedding, insert, inTurn, updateMemory } from './rows.ts';
 import { search } from './search.ts';
 import { erase, forget, get, restore, supersede } from './versions.ts';
 
-/** For all the short forms of one call, which must end before an editor gives up on it. */
+/** For all the memories of one call, which must end before an editor gives up on it. */
+const EMBEDDING_MS = 15_000;
 const COMPRESSION_MS = 20_000;
 const COMPRESSIONS_AT_ONCE = 4;
 
@@ -34,7 +35,8 @@ export function createMemories(parts: Parts): Memories {
   /** A memory that gets none here is stored all the same, and has it filled in later. */
   async function embed(notes: Note[]): Promise<Map<Note, Embedding>> {
     const texts = notes.map(({ content }) => content);
-    const embedded = texts.length > 0 ? await embedder.embed(texts, 'passage') : undefined;
+    const signal = AbortSignal.timeout(EMBEDDING_MS);
+    const embedded = texts.length > 0 ? await embedder.embed(texts, 'passage', { signal }) : undefined;
     const embeddings = new Map<Note, Embedding>();
     for (const [at, note] of notes.entries()) {
       const vector = embedded?.ok && embedded.vectors[at];

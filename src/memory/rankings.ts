@@ -17,7 +17,8 @@ export interface Scope {
 export async function rankByKeyword(db: Database, scope: Scope, terms: string[], limit: number): Promise<Ranked> {
   if (terms.length === 0) return [];
   const { ownerId, filters } = scope;
-  const passes = conditionsOf(filters).length === 0 ? sql`true` : sql`serial in (select serial from passing)`;
+  // `is true` makes it one hashed set. As a join, it could be planned as a loop within a loop after a large write.
+  const passes = conditionsOf(filters).length === 0 ? sql`true` : sql`(serial in (select serial from passing)) is true`;
   const { rows } = await sql<Ranked[number]>`
     with passing as materialized (
       select serial from memories where owner_id = ${ownerId} and ${matching(filters)}

@@ -14,8 +14,11 @@ export const bm25Scores = (table: string, within: RawBuilder<unknown>, terms: st
     from ${sql.table(table)} where ${within}
   ), hits as (
     select hit.* from unnest(${terms}::text[]) as term, lateral (
-      select serial, length, (counts ->> term)::float8 as count, (count(*) over ())::float8 as holders
-      from ${sql.table(table)} where counts ? term and ${within}
+      select *, (count(*) over ())::float8 as holders from (
+        -- The offset keeps this apart, so that the window does not copy each row's counts.
+        select serial, length, (counts -> term)::float8 as count
+        from ${sql.table(table)} where counts ? term and ${within} offset 0
+      ) as holder
     ) as hit
   )
   select serial, sum(

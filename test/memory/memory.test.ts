@@ -121,6 +121,27 @@ describe('searching', () => {
     expect([best, rest.length]).toEqual(['Kestrel handles billing.', 3]);
   });
 
+  it('lifts a match that was written next to the best one, but not above it', async () => {
+    const tags = ['context'];
+    const best = 'We moved the mail queue to the broker.';
+    await writeAll([best, 'That halved the delay, as far as anybody could tell.', 'Lunch.', 'A short delay.'], {
+      tags,
+    });
+    await writeAll(['Lunch.', 'A delay.', 'Lunch.', 'Some delay.'], { tags });
+    const plain = ['Some delay.', 'A delay.', 'A short delay.', expect.stringContaining('halved')];
+    expect(await found('delay', { tags, mode: 'keyword' })).toEqual(plain);
+    expect((await found('mail queue delay', { tags, mode: 'keyword' })).slice(0, 3)).toContainEqual(plain[3]);
+    expect(await found('mail queue delay', { tags, mode: 'keyword', k: 1 })).toEqual([best]);
+  });
+
+  it('leaves a name to the keywords when they find it, and enough of the query is left', async () => {
+    await write('Dana keeps bees.');
+    const embedded = async (query) => (await found(query)) && embeddings.requests.at(-1).input[0];
+    await filled();
+    expect(await embedded("Where is Dana's honey sold?")).toBe('Where is honey sold?');
+    for (const query of ['Where is Odile selling honey?', 'Who is Dana?']) expect(await embedded(query)).toBe(query);
+  });
+
   it.each([
     ['数据库', '我们的生产数据库部署在上海。'],
     ['猫', '我的小猫叫团子。'],
