@@ -36,7 +36,7 @@ export function createProgram(): Command {
   program
     .command('uninstall')
     .description('stop sessions and the server, and remove what setup installed')
-    .option('--purge', 'delete your sessions, sign-ins and settings too')
+    .option('--purge', 'delete your sessions, memories, sign-ins and settings too')
     .action(async (options) => (await import('./commands/uninstall.ts')).uninstall(options));
 
   addSessionCommands(program);

@@ -11,11 +11,12 @@ export const Content = z.string().trim().min(1).max(MAX_CONTENT);
 export const Tags = z.array(z.string().trim().min(1).max(40)).max(20);
 export const Label = z.string().trim().max(80);
 
-/** Milliseconds since 1970, up to the end of the year 9999. */
+/** Milliseconds since 1970, up to the end of the year 9999. Ten digits are surely seconds, as no memory is from 1970. */
 export const Time = z
   .int()
   .min(0)
-  .max(Date.UTC(10_000, 0) - 1);
+  .max(Date.UTC(10_000, 0) - 1)
+  .refine((time) => time < 1e9 || time >= 1e10, 'must be in milliseconds, not seconds');
 
 export const NoteLimits = z.object({
   content: Content,

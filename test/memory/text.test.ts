@@ -126,6 +126,7 @@ describe('a file to import', () => {
     [`${lines[0]}\n\n{"content": "cut`, 'line 3 is not a JSON object'],
     [`${lines[0]}\n{"text": "a"}`, 'in line 2, content is required.'],
     [JSON.stringify([{ content: 'x'.repeat(8001) }]), 'in entry 1, content must be at most 8000 characters.'],
+    ['{"content": "x", "created_at": 1700000000}', 'created_at must be in milliseconds, not seconds.'],
     [JSON.stringify([{ content: 'x', optimized: true }]), 'entry 1 has only a short form'],
   ])('is refused with the place of its fault (%#)', (content, message) => {
     expect(() => read(content)).toThrow(message);

@@ -53,7 +53,7 @@ export async function uninstall({ purge }: { purge?: boolean }): Promise<void> {
   const others = [installFolder(), ...(purge ? [home, models] : [])].flatMap(entriesOf);
   list('Kept', [
     ...(!purge && existsSync(home)
-      ? [`${home}: your sessions, sign-ins and settings. Delete it to be rid of them.`]
+      ? [`${home}: your sessions, memories, sign-ins and settings. Delete it to be rid of them.`]
       : []),
     ...(!purge && existsSync(models) ? [`${models}: the embedding models that were downloaded`] : []),
     ...others.map((path) => `${path}: not Webhound's`),
