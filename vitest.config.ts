@@ -12,6 +12,7 @@ export default defineConfig({
       'test/install/**',
       'test/local-model/**',
       'test/system/**',
+      'test/team/**',
     ],
     globalSetup: ['test/support/global-setup.ts'],
     env: { WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_BROWSER: 'off', WEBHOUND_EMBEDDINGS: 'off' },

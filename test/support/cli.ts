@@ -2,9 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { saveSettings } from '../../src/config/save.ts';
 import { packageRoot } from '../../src/package.ts';
 import { readServerFile } from '../../src/server-file.ts';
-import { emptyHome, scratchHome } from './database.ts';
+import { emptyHome, scratchDatabase } from './database.ts';
 import { eventually } from './eventually.ts';
 import { freePort } from './sites.ts';
 
@@ -20,6 +21,13 @@ export function folderWith(files) {
   return folder;
 }
 
+/** The background server takes DATABASE_URL from the settings file alone. */
+async function homeWithDatabase() {
+  const { home, databaseUrl } = await scratchDatabase();
+  if (databaseUrl) await saveSettings(home, { DATABASE_URL: databaseUrl });
+  return home;
+}
+
 /** The real executable, with a data folder and a port of its own and nothing of the developer's environment. */
 export async function createCli(settings = {}) {
   // Commands start the installed build if there is one, and the developer may have one.
@@ -33,7 +41,7 @@ export async function createCli(settings = {}) {
     WEBHOUND_BROWSER: 'off',
     WEBHOUND_REUSE: 'off',
     WEBHOUND_EMBEDDINGS: 'off',
-    WEBHOUND_HOME: settings.WEBHOUND_HOME ?? scratchHome(),
+    WEBHOUND_HOME: settings.WEBHOUND_HOME ?? (await homeWithDatabase()),
     WEBHOUND_PORT: String(await freePort()),
     ...settings,
   };
