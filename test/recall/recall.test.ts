@@ -52,6 +52,10 @@ describe('searching sessions', () => {
     });
   });
 
+  it('puts a match by meaning before a stray word of a long query', async () => {
+    expect(await found('dog doctor for a puppy, county')).toEqual([clinic.id, chairs.id]);
+  });
+
   it("finds a dataset's row, and nothing for what every report says", async () => {
     expect((await search('120 employees')).results[0]).toMatchObject({ session_id: table.id, excerpt_from: 'row' });
     expect(await found('limitations budget undated')).toEqual([]);

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Database } from '../../store/store.ts';
 import type { Embedder } from '../../text/embeddings/contract.ts';
+import { queryTermsOf } from '../../text/index-terms.ts';
 import { fuseRanks } from '../../text/rank-fusion.ts';
 import { fold, squeeze } from '../../text/words.ts';
 import type { ListRequest, Session } from '../contract.ts';
@@ -10,6 +11,9 @@ import { type Hit, hitsByKeyword, hitsByMeaning, rankSessions } from './rankings
 
 /** A finding tells more than the prompt does, so it is shown if it scores this share of the session's best. */
 const FINDING_SHARE = 0.5;
+/** Some word of a longer query is in many a session by chance, so there a match by meaning alone goes first. */
+const KEYWORDS_AT_MOST = 2;
+const LONG_QUERY_WEIGHT = 0.8;
 
 export type SearchScope = Partial<Pick<ListRequest, 'kind' | 'status' | 'page'>>;
 
@@ -59,7 +63,8 @@ export async function searchSessions(
   const titled = new Map(
     candidates.filter(({ title }) => fold(title) === squeeze(fold(query))).map((it) => [it.id, it.serial]),
   );
-  const fused = fuseRanks(rankings.map((hits) => ({ ids: rankSessions(hits) })));
+  const weights = [queryTermsOf(query).length > KEYWORDS_AT_MOST ? LONG_QUERY_WEIGHT : 1, 1];
+  const fused = fuseRanks(rankings.map((hits, at) => ({ ids: rankSessions(hits), weight: weights[at] })));
   const ids = [...new Set([...titled.keys(), ...fused.map(({ id }) => id)])];
 
   const found = ids.slice((page - 1) * limit, page * limit).map(async (id): Promise<SessionMatch[]> => {
