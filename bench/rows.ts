@@ -1,19 +1,16 @@
 // How a dataset's time and memory grow with its rows, on a generated directory of companies that is served on loopback.
 
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { callTool, parseReply } from '../src/cli/server/api.ts';
 import { nextSnapshot } from '../src/cli/session/snapshot.ts';
 import { print, table } from '../src/cli/terminal.ts';
-import { packageRoot } from '../src/package.ts';
-import { readServerFile, type ServerFile } from '../src/server-file.ts';
+import type { ServerFile } from '../src/server-file.ts';
 import { startCompanyWeb } from '../test/support/companies.ts';
 import { freePort } from '../test/support/sites.ts';
+import { withServer } from './server.ts';
 
 const SIZES = [50, 100, 250, 500];
 const SCHEMA = {
@@ -31,25 +28,6 @@ const Output = z.object({ total_rows: z.number() });
 
 function residentMegabytes(pid: number): number {
   return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
-}
-
-async function withServer<Result>(
-  env: NodeJS.ProcessEnv,
-  work: (server: ServerFile) => Promise<Result>,
-): Promise<Result> {
-  const child = spawn(process.execPath, [join(packageRoot, 'bin', 'webhound.js'), 'serve'], { env, stdio: 'ignore' });
-  const exited = once(child, 'exit');
-  try {
-    for (;;) {
-      const server = readServerFile(env.WEBHOUND_HOME ?? '');
-      if (server) return await work(server);
-      if (child.exitCode !== null) throw new Error('The server did not start');
-      await sleep(200);
-    }
-  } finally {
-    child.kill();
-    await exited;
-  }
 }
 
 async function measure(server: ServerFile, rows: number): Promise<string[]> {

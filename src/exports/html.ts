@@ -35,7 +35,7 @@ function toFrame(selection: Selection, copies: Setting['copies'], isShared: bool
   const { sources } = evidence ?? findings;
   const articles = documents.map(({ markdown, role }, at) => {
     const parts = parseMarkdown(markdown);
-    return toArticle(isShared ? withoutPrivateRemarks(parts, sources) : parts, {
+    return toArticle(isShared ? withoutPrivateRemarks(parts, findings) : parts, {
       evidence: role === 'working' ? undefined : evidence,
       opens,
       prefix: at > 0 ? `document-${at + 1}-` : '',

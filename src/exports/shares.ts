@@ -90,12 +90,10 @@ const nothingToShare = (): WebhoundError =>
   );
 
 function privateFilesIn(selection: Selection): string[] {
-  const quoted = new Set(
-    exhibitsOf(selection)
-      .flatMap(quotesIn)
-      .map(({ sourceId }) => sourceId),
-  );
-  return selection.findings.sources
+  const { table, findings } = selection;
+  const quotes = table ? exhibitsOf(selection).flatMap(quotesIn) : findings.claims.flatMap(({ evidence }) => evidence);
+  const quoted = new Set(quotes.map(({ sourceId }) => sourceId));
+  return findings.sources
     .filter(({ id, party }) => party === 'user' && quoted.has(id))
     .map(({ url }) => url.replace(/^file:/, ''));
 }

@@ -96,6 +96,17 @@ test('on a phone the mark stays in sight above its evidence, and markup there st
   expect(await page.locator('main img, main b').count()).toBe(0);
 });
 
+test('a working document, and a session with no report, are fit to read', async () => {
+  const page = await visit(`${report}/history`);
+  await page.getByRole('link', { name: 'Cycle 1' }).click();
+  await page.getByText('a working document').waitFor();
+  await inspect(page, 'reader-working');
+  const { session_id } = await product.research({ prompt: 'Zymurgy quokka', budget: 0.1 });
+  await page.goto(`${product.url}/document/${session_id}`);
+  await page.getByRole('heading', { name: 'No report' }).waitFor();
+  await inspect(page, 'reader-empty');
+});
+
 test.each(['Sources', 'Skipped', 'History', 'Costs'])('%s is one click away', async (name) => {
   const page = await visit(report);
   await page.getByRole('navigation', { name: 'This research' }).getByRole('link', { name }).click();
@@ -141,8 +152,8 @@ test('arrow keys move through a table, and open evidence follows them', async ()
 test('without scripts, evidence opens and closes on a page and in a file, and a table has every row', async () => {
   for (const address of [report, await saved(product.id)]) {
     const page = await visit(address, { javaScriptEnabled: false });
-    await markOf(page, 'Alba Renwick').click();
-    expect(await highlight(page)).toContain('built in 1871');
+    await markOf(page, '41 metres').click();
+    expect(await highlight(page)).toContain('41 metres tall');
     await evidence(page).getByRole('link', { name: 'Close' }).click();
     await evidence(page).waitFor({ state: 'detached' });
   }
@@ -166,6 +177,15 @@ test('print has every row and the addresses of sources, and no controls', async 
   expect(printed).toContain(product.web.url);
 });
 
+test("an analysis shows each sentence's own verdict", async () => {
+  const { session_id } = await product.research({ prompt: 'How tall is Skerrow Point lighthouse?', budget: 0.5 });
+  await product.saveAnalysis(session_id);
+  const page = await visit(`/document/${session_id}`);
+  await page.locator('p', { hasText: '90 metres' }).locator('a.cite').first().click();
+  expect(await evidence(page).locator('.badge').first().textContent()).toBe('Not confirmed');
+  await inspect(page, 'reader-analysis');
+});
+
 test('an export is the same reader, offline and from disk', async () => {
   const page = await visit(await saved(product.id), { offline: true });
   await markOf(page, '41 metres').click();
@@ -187,8 +207,8 @@ test('an export is the same reader, offline and from disk', async () => {
 test('a stranger checks a quote on a shared page, until the link is revoked', async () => {
   const { share_url } = await product.call('get_shareable_link', { session_id: product.id });
   const page = await visit(share_url);
-  await markOf(page, 'Alba Renwick').click();
-  expect(await highlight(page)).toContain('built in 1871');
+  await markOf(page, '41 metres').click();
+  expect(await highlight(page)).toContain('41 metres tall');
   await inspect(page, 'reader-shared');
   await product.call('revoke_share_link', { session_id: product.id });
   await page.reload();

@@ -8,22 +8,25 @@ const history = [
   'For most of its history the reef claimed a ship every other winter, and the islanders petitioned for a light three times before anyone listened.',
   'The Skerrow Point lighthouse was built in 1871 by the engineer Alba Renwick, who had learned her trade on the harbour works at Holm.',
   'Work was possible only at low water and in summer. The crew slept in an iron barrack that was bolted to the rock, and lost it twice to storms.',
-  'The Skerrow Point lighthouse tower is 41 metres tall.',
+  'The Skerrow Point lighthouse is 41 metres tall.',
   'The granite came over from the mainland by barge, each block cut to lock into its neighbours.',
 ].join('\n');
 
 const PAGES: FakePage[] = [
-  { title: 'A history of the Skerrow Point lighthouse', text: history, publishedAt: '2021-03-09' },
-  { title: 'Skerrow Point lighthouse, retold', text: history, publishedAt: '2023-06-01' },
+  { title: 'A history of the northern lights', text: history, publishedAt: '2021-03-09' },
+  { title: 'Northern lights, retold', text: history, publishedAt: '2023-06-01' },
   {
-    title: `Coastal survey ${MARKUP}`,
+    title: 'Coastal survey',
     publishedAt: '2024-11-20',
     text: [
       'Every station on the northern coast was measured again in the autumn, from the foundation to the vane.',
-      'The Skerrow Point lighthouse tower is 38 metres tall.',
-      `The Skerrow Point lighthouse was automated in 1988, and its sign still reads ${MARKUP} in white paint.`,
+      'The Skerrow Point lighthouse stands 38 metres tall.',
       'Visitors may land in calm weather, but should not count on getting off again the same day.',
     ].join('\n'),
+  },
+  {
+    title: `Visiting ${MARKUP}`,
+    text: `The tall Skerrow Point lighthouse has a sign that reads ${MARKUP} in white paint.`,
   },
   {
     title: 'Skerrow Point lighthouse logbooks',
@@ -33,16 +36,16 @@ const PAGES: FakePage[] = [
   },
 ];
 
-const NOTES = `${SECRET}\n\nThe Skerrow Point lighthouse was automated in 1988, when its last two keepers left.\n`;
+const NOTES = `${SECRET}\n\nThe Skerrow Point lighthouse is so tall that its keepers rested twice on the stairs.\n`;
 
 /** The whole product, with a finished report that has a dispute, a reprint, a skipped page and a private file. */
 export async function startLighthouse(env = {}) {
   const web = await startFakeWeb(PAGES);
-  const product = await startProduct({ ...env, ...web.env });
+  const product = await startProduct({ ...env, ...web.env, WEBHOUND_REUSE: 'off' });
   const fileId: string = (await product.upload('keepers.txt', NOTES)).data.file_id;
   const { session_id: id } = await product.research({
     title: 'The Skerrow Point lighthouse',
-    prompt: `Who built the Skerrow Point lighthouse? How tall is the Skerrow Point lighthouse tower? When was the Skerrow Point lighthouse automated?`,
+    prompt: 'How tall is the Skerrow Point lighthouse?',
     budget: 0.5,
     file_ids: [fileId],
   });
@@ -51,6 +54,19 @@ export async function startLighthouse(env = {}) {
     web,
     id,
     fileId,
+    /** Saves a version with a sound sentence, an inference and a false one. */
+    async saveAnalysis(session_id: string) {
+      const { claims } = await product.call('get_claims', { session_id });
+      const [tall, short] = ['41 metres', '38 metres'].map(
+        (words) =>
+          (claims as { trace_id: string; claim: string }[]).find(({ claim }) => claim.includes(words))?.trace_id,
+      );
+      const markdown = [
+        `The Skerrow Point lighthouse is 41 metres tall [${tall}]. Inference: the two heights were measured from different points [${tall}, ${short}].`,
+        `The lighthouse is 90 metres tall [${short}].`,
+      ].join('\n\n');
+      return product.call('save_report', { session_id, markdown });
+    },
     /** An address that signs a browser in, and leads to `next`. */
     signInAt: async (next: string) => (await product.route('POST', '/sign-in', { next })).data.url,
     async close() {

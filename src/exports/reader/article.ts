@@ -2,7 +2,7 @@ import { html, raw } from 'hono/html';
 import type { ReportEvidence, Source } from '../../research/results.ts';
 import { type Part, textOf } from '../tree.ts';
 import { type Exhibit, reportExhibits } from './exhibits.ts';
-import { type Markup, titleOf, webLink } from './markup.ts';
+import { day, type Markup, titleOf, webLink } from './markup.ts';
 import { indexSources, reprintNote, sourceFacts } from './sources.ts';
 
 export interface Heading {
@@ -29,6 +29,12 @@ export interface ArticleOptions {
 /** The report sets a quote as: “quote” — *source*, details [1]. */
 const BEFORE_CREDIT = /^(.*”) — $/s;
 
+const withDays = (text: string): Markup =>
+  html`${text.split(/(?<=, )(\d{4}-\d\d-\d\d)(?=[,\s])/).map((piece, at) => (at % 2 ? day(piece) : piece))}`;
+
+/** What the report says of itself is set apart from what it found. */
+const REMARKS = ['Limitations', 'Open threads'];
+
 export function toArticle(parts: Part[], { evidence, opens, prefix = '' }: ArticleOptions): Article {
   const title = parts[0]?.tag === 'h1' ? parts[0] : undefined;
   const headings: Heading[] = [];
@@ -48,14 +54,22 @@ export function toArticle(parts: Part[], { evidence, opens, prefix = '' }: Artic
   function heading(part: Part): Markup {
     const id = `${prefix}section-${headings.length + 1}`;
     headings.push({ id, text: textOf(part), isMinor: part.tag > 'h2' });
-    return html`<${part.tag} id="${id}" dir="auto">${part.children.map(render)}</${part.tag}>`;
+    return html`<${part.tag} id="${id}" class="${REMARKS.includes(textOf(part)) && 'remark'}" dir="auto">${part.children.map(render)}</${part.tag}>`;
   }
+
+  /** A mark never starts a line, away from what it cites for. */
+  const inline = (children: Part[], setText = (text: string): Markup => html`${text}`): Markup[] =>
+    children.map((part, at) => {
+      if (part.type !== 'text') return render(part);
+      const isBeforeMark = children[at + 1]?.type === 'citation' && part.content.length > 1;
+      return setText(isBeforeMark ? part.content.replace(/ $/, '\u00a0') : part.content);
+    });
 
   function paragraph({ children }: Part): Markup {
     const creditAt = children.findIndex(({ type }) => type === 'em');
     const quote = evidence && creditAt === 1 && BEFORE_CREDIT.exec(children[0]?.content ?? '')?.[1];
-    if (!quote) return html`<p dir="auto">${children.map(render)}</p>`;
-    return html`<p class="quoted" dir="auto">${quote} <span class="credit">${children.slice(creditAt).map(render)}</span></p>`;
+    if (!quote) return html`<p dir="auto">${inline(children)}</p>`;
+    return html`<p class="quoted" dir="auto">${quote} <span class="credit">${inline(children.slice(creditAt), withDays)}</span></p>`;
   }
 
   const listed = (source: Source): Markup =>
@@ -89,7 +103,7 @@ export function toArticle(parts: Part[], { evidence, opens, prefix = '' }: Artic
       case 'ordered_list':
         return html`<ol${children[0]?.sourceNumber && raw(' class="sources"')}>${children.map(render)}</ol>`;
       default:
-        return html`<${tag}${/^t[dh]$/.test(tag) && raw(' dir="auto"')}>${content}${children.map(render)}</${tag}>`;
+        return html`<${tag}${/^t[dh]$/.test(tag) && raw(' dir="auto"')}>${content}${inline(children)}</${tag}>`;
     }
   }
 

@@ -5,6 +5,7 @@ import type { Markup } from './markup.ts';
 
 export type StoredText = Pick<ParsedDocument, 'text' | 'blocks'>;
 
+const CONTEXT = { characters: 240, blocks: 2 };
 const CELL_BREAK = ' | ';
 /** Text with no space this near, such as Chinese, is cut anywhere. */
 const LONGEST_WORD = 30;
@@ -18,12 +19,18 @@ export function wordEdge(text: string, at: number, step: 1 | -1): number {
   return /[\udc00-\udfff]/.test(text.charAt(at)) ? at + step : at;
 }
 
-export const around = (text: string, { start, end }: Span, reach: number): Span => ({
-  start: wordEdge(text, start - reach, -1),
-  end: wordEdge(text, end + reach, 1),
-});
-
 const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
+
+/** A quote with enough on each side to tell what it is about, and little enough to leave it in sight on a phone. */
+export function around({ text, blocks }: StoredText, quote: Span): Span {
+  const before = blocks.filter(({ end }) => end <= quote.start).at(-CONTEXT.blocks);
+  const after = blocks.filter(({ start }) => start >= quote.end).at(CONTEXT.blocks - 1);
+  return {
+    start: Math.max(before?.start ?? 0, wordEdge(text, quote.start - CONTEXT.characters, -1)),
+    end: Math.min(after?.end ?? text.length, wordEdge(text, quote.end + CONTEXT.characters, 1)),
+  };
+}
+
 const isTabular = (block?: Block): boolean => block?.kind === 'row' || block?.kind === 'header';
 
 /** The blocks in a window, with the rows of one table together and under their header. */

@@ -5,8 +5,6 @@ import type { Aside, Exhibit, Ruling } from './exhibits.ts';
 import { isWebAddress, type Markup, titleOf, webLink } from './markup.ts';
 import { reprintNote, type SourceIndex, sourceFacts } from './sources.ts';
 
-/** Characters of context on each side of a quote. */
-const REACH = 320;
 const WORDS_TO_FIND = 5;
 
 export interface Setting {
@@ -30,7 +28,7 @@ function liveAddress({ url, quote }: Evidence): string {
 function quoted(evidence: Evidence, copy: StoredText | undefined): Markup {
   const { quote, start, end } = evidence;
   if (copy?.text.slice(start, end) === quote)
-    return html`<blockquote class="stored">${excerpt(copy, around(copy.text, evidence, REACH), [evidence])}</blockquote>`;
+    return html`<blockquote class="stored">${excerpt(copy, around(copy, evidence), [evidence])}</blockquote>`;
   const alone = html`<blockquote class="stored"><p dir="auto"><mark>${quote}</mark></p></blockquote>`;
   return copy ? html`${alone}<p class="muted">The stored copy was deleted. The quote is kept.</p>` : alone;
 }

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { count, day, webLink } from '../../exports/reader/markup.ts';
+import { count, day } from '../../exports/reader/markup.ts';
 import { formatDollars, type Micros, toDollars } from '../../money.ts';
 import type { DocumentSummary, Usage } from '../../sessions/contract.ts';
 import type { Markup } from '../layout.ts';
@@ -10,9 +10,10 @@ export const section = (heading: string, note: string, items: Markup[]): Markup 
 
 export function skippedPage(opened: Opened): Promise<Response> {
   const { skipped, rejections } = opened.findings;
+  // Not links: a page may have been refused for where it leads.
   const pages = skipped.map(
     ({ url, reason, message }) => html`<li>
-      <p class="address">${webLink(url, url.replace(/^https?:\/\//, ''))}</p>
+      <p class="address">${url}</p>
       <p class="ruling"><span class="badge warn">${reason.replaceAll('_', ' ')}</span> <span>${message}</span></p></li>`,
   );
   const statements = rejections.map(
