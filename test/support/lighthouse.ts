@@ -62,7 +62,7 @@ export async function startLighthouse(env = {}) {
           (claims as { trace_id: string; claim: string }[]).find(({ claim }) => claim.includes(words))?.trace_id,
       );
       const markdown = [
-        `The Skerrow Point lighthouse is 41 metres tall [${tall}]. Inference: the two heights were measured from different points [${tall}, ${short}].`,
+        `The Skerrow Point lighthouse is 41 metres tall [${tall}]. Inference: the heights were measured from different points [${tall}, ${short}].`,
         `The lighthouse is 90 metres tall [${short}].`,
       ].join('\n\n');
       return product.call('save_report', { session_id, markdown });
