@@ -20,7 +20,8 @@ export function whatWasTried({ searches, sources, skipped, brief, language }: Re
       ? ` It made ${plural(searches.length, 'search', 'searches')}: ${queries.join(', ')}.`
       : '';
   const unread = skipped[0] ? ` It could not read ${plural(skipped.length, 'page')}: ${skipped[0].message}` : '';
-  return `Nothing relevant was found in ${plural(sources.length, 'source')}, so there is no ${result}.${searched}${unread}`;
+  const where = sources.length > 0 ? ` in ${plural(sources.length, 'source')}` : '';
+  return `Nothing relevant was found${where}, so there is no ${result}.${searched}${unread}`;
 }
 
 /** With no evidence there is no report. A session that could not look at all has failed; one that looked is complete. */

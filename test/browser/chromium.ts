@@ -21,3 +21,8 @@ export async function photograph(page: Page, name: string, { fullPage = true } =
     await page.screenshot({ path, fullPage, caret: 'initial' });
   }
 }
+
+/** Keeps the page as it would be printed, when SCREENSHOTS names a folder. */
+export async function keepPrinted(page: Page, name: string) {
+  if (process.env.SCREENSHOTS) await page.pdf({ path: join(process.env.SCREENSHOTS, `${name}.pdf`), format: 'A4' });
+}

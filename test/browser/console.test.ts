@@ -173,6 +173,26 @@ test('a checkpoint is answered, and the session stopped, by keyboard alone', asy
   await photograph(page, 'session-stopped');
 }, 300_000);
 
+test('a failed session says what to put right, and goes on with a file', async () => {
+  web.setFault((_request, response) => response.writeHead(403).end());
+  onTestFinished(() => web.setFault(undefined));
+  const { session_id: id } = await server.call('start_report', { prompt: DEMO_PROMPT, budget: 0.6 });
+  const page = await signedInPage(`/session/${id}`);
+  await page.getByText('It could not finish').waitFor();
+  await page.getByText('Add files').click();
+  await inspect(page, 'session-failed');
+  await page
+    .getByLabel('Your files')
+    .setInputFiles({ name: 'minutes.md', mimeType: 'text/markdown', buffer: Buffer.from(PRIVATE_NOTE) });
+  await press(page, 'Resume with these files');
+  await page.getByRole('link', { name: 'Read the report' }).waitFor();
+  const { share_url } = await server.call('get_shareable_link', { session_id: id });
+  await page.goto(share_url);
+  const shared = await page.locator('article').textContent();
+  expect(shared).toContain('The web was not searched.');
+  expect(shared).not.toMatch(/searxng|127\.0\.0\.1/i);
+}, 300_000);
+
 test('without scripts, a session is started and followed to its end', async () => {
   const release = hold();
   const page = await signedInPage('/', { javaScriptEnabled: false });

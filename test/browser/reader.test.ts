@@ -7,7 +7,7 @@ import { MARKUP, startLighthouse } from '../support/lighthouse.ts';
 import { storeLongResults } from '../support/long-results.ts';
 import { scratchEnvironment } from '../support/product.ts';
 import { expectAccessible } from './accessibility.ts';
-import { launchChromium, photograph } from './chromium.ts';
+import { keepPrinted, launchChromium, photograph } from './chromium.ts';
 
 const WIDE = { width: 1440, height: 900 };
 const NARROW = { width: 375, height: 740 };
@@ -113,6 +113,9 @@ test.each(['Sources', 'Skipped', 'History', 'Costs'])('%s is one click away', as
   await page.locator('.records').waitFor();
   expect(await page.title()).toContain(name);
   await inspect(page, `reader-${name.toLowerCase()}`);
+  await page.setViewportSize(NARROW);
+  const { x, width } = await page.locator('.tabs [aria-current]').boundingBox();
+  expect(x + width).toBeLessThan(NARROW.width);
 });
 
 test('a table sorts, filters and grows, and keeps its view in the address', async () => {
@@ -169,7 +172,9 @@ test('print has every row and the addresses of sources, and no controls', async 
   await page.emulateMedia({ media: 'print' });
   expect(await column(page, 1)).toHaveLength(130);
   expect(await page.locator('.exhibit:visible, .tabs:visible, input:visible').count()).toBe(0);
+  await keepPrinted(page, 'table');
   await page.goto(product.url + report);
+  await keepPrinted(page, 'report');
   const printed = await page
     .locator('.sources a')
     .first()
@@ -213,4 +218,13 @@ test('a stranger checks a quote on a shared page, until the link is revoked', as
   await product.call('revoke_share_link', { session_id: product.id });
   await page.reload();
   expect(await page.getByRole('main').textContent()).toContain('revoked');
+});
+
+test('a stranger sorts a shared table, and checks a cell', async () => {
+  const { share_url } = await product.call('get_shareable_link', { session_id: long.dataset });
+  const page = await visit(share_url);
+  await page.getByRole('button', { name: 'founded' }).click();
+  await page.locator('.disputed a').first().click();
+  expect(await evidence(page).textContent()).toMatch(/Disputed.*Opposing/s);
+  await inspect(page, 'reader-shared-table');
 });

@@ -148,6 +148,19 @@ describe("a session's page", () => {
     }
   });
 
+  test('resumes with more files, keeps those beside a bad one, and leads from a claim to its quote', async () => {
+    const path = await finished({ budget: '1' });
+    const add = (fields, files, visitor = owner) => visitor.start(fields, files, `${path}/files`);
+    expect(alertOf(await add({}, {}))).toContain('No file was chosen');
+    expect((await add({}, PRIVATE, colleague)).status).toBe(404);
+    const refused = await add({}, { ...PRIVATE, 'scan.pdf': 'no PDF'.repeat(60_000) });
+    expect(alertOf(refused)).toContain('scan.pdf is not a PDF');
+    await server.finish(idOf(await add({ kept: refused.one('[name=kept]').value })));
+    const claim = (await owner.open(path)).all('#arrivals li').find((item) => item.textContent.includes('310,000'));
+    const copy = await owner.open(claim.querySelector('a').getAttribute('href'));
+    expect(copy.one('#quote').textContent).toBe(PRIVATE['minutes.md']);
+  });
+
   test('says what to do when nothing was found', async () => {
     const page = await owner.open(await finished({ prompt: 'Zyxwv' }));
     expect([stateOf(page), page.one('#result')]).toEqual(['Nothing found', null]);

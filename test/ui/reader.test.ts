@@ -49,7 +49,7 @@ test("markup in a source's title, a quote and a stored copy stays text", async (
 });
 
 test('skipped pages have their reasons, and costs tell spent from billed', async () => {
-  expect((await open(`${base}/skipped`)).text).toMatch(/logbooks.*binary data/);
+  expect((await open(`${base}/skipped`)).text).toMatch(/logbooks.*Cannot read the page: it holds binary data/);
   expect((await open(`${base}/costs`)).text).toMatch(/Billed\$0\.00 Budget used\$0\.\d\d of \$0\.50.*Searches.*Total/);
 });
 

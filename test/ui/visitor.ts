@@ -23,12 +23,12 @@ export async function signIn(invitationUrl) {
     open,
     send: (path, fields = {}, headers = {}) =>
       open(path, { method: 'POST', body: new URLSearchParams(fields), headers }),
-    /** Sends the home page's form. `files` are contents by name. */
-    start(fields, files = {}) {
+    /** Sends a form with files, by default the home page's. `files` are contents by name. */
+    start(fields, files = {}, path = '/start') {
       const body = new FormData();
       for (const [name, value] of Object.entries({ budget: '0.2', ...fields })) body.append(name, value);
       for (const [name, content] of Object.entries(files)) body.append('files', new Blob([content]), name);
-      return open('/start', { method: 'POST', body });
+      return open(path, { method: 'POST', body });
     },
   };
 }

@@ -47,7 +47,8 @@ document.addEventListener('submit', (event) => {
   setTimeout(() => form.removeAttribute('aria-busy'), 5000);
 });
 
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+// The reader's own zone, in the form that every other date on the pages has.
+const TIME = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
 /** @param {Document} page */
 function showLocalTimes(page) {
   for (const time of page.querySelectorAll('time')) time.textContent = TIME.format(new Date(time.dateTime));

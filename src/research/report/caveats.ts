@@ -30,11 +30,17 @@ export function notices(state: ResearchState): string[] {
   return [...Object.values(state.notices), ...unread];
 }
 
+/** The reason, for a place that gives the address already. */
+export const whySkipped = ({ url, message }: { url: string; message: string }): string =>
+  message.replace(/https?:\/\/\S+?(?=[.,:]?(?:\s|$))/g, (address, at) =>
+    address !== url ? address : at === 0 ? 'The page' : 'the page',
+  );
+
 /** What was skipped, blocked or done by a fallback, in plain text. */
 export function limitations(state: ResearchState): string[] {
   // An address that was not read is no source, so it is not shown as a link.
   const skipped = state.skipped.map(
-    ({ url, message }) => `Not read: ${url.replace(/^https?:\/\//, '')}. ${message.replace(/https?:\/\//g, '')}`,
+    (page) => `Not read: ${page.url.replace(/^https?:\/\//, '')}. ${whySkipped(page).replace(/https?:\/\//g, '')}`,
   );
   const more = skipped.length - SKIPPED_SHOWN;
   return [

@@ -1,13 +1,12 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import type { Services } from '../../services.ts';
-import { MAX_FILE_BYTES } from '../../sessions/limits.ts';
 import { billingNote, renderConsole } from '../console.ts';
 import { type Refusal, type SignedIn, signedInOnly, submit } from '../forms.ts';
-import { formsUpTo, LONG_FORM_BYTES } from '../guards.ts';
+import { formsWithFiles, readFormWithFiles } from '../uploads.ts';
 import type { Visitors } from '../visitors.ts';
 import { Filters, findSessions, sessionList } from './list.ts';
-import { readStartForm, startFromForm } from './start.ts';
+import { startFromForm } from './start.ts';
 import { startForm } from './start-form.ts';
 
 export function homeRoutes(services: Services, visitors: Visitors): Hono<SignedIn> {
@@ -35,8 +34,8 @@ export function homeRoutes(services: Services, visitors: Visitors): Hono<SignedI
   return new Hono<SignedIn>()
     .get('/', signedIn, (context) => show(context))
     .get('/start', (context) => context.redirect('/'))
-    .post('/start', signedIn, formsUpTo(MAX_FILE_BYTES + LONG_FORM_BYTES), async (context) => {
-      const form = await readStartForm(context.req.raw);
+    .post('/start', signedIn, formsWithFiles, async (context) => {
+      const form = await readFormWithFiles(context.req.raw);
       const start = async () => `/session/${(await startFromForm(services, context.var.caller.userId, form)).id}`;
       return submit(context, form.typed, start, (refusal) => show(context, refusal));
     });

@@ -2,11 +2,11 @@ import { html } from 'hono/html';
 import { isUnlimited } from '../../accounts/credits/balance.ts';
 import type { Account } from '../../accounts/credits/credits.ts';
 import { formatDollars, toDollars } from '../../money.ts';
-import { MAX_FILE_BYTES, MAX_ROWS } from '../../sessions/limits.ts';
+import { MAX_ROWS } from '../../sessions/limits.ts';
 import { checkbox, dollarField, type Refusal } from '../forms.ts';
 import { errorNotice, type Markup } from '../layout.ts';
 import { KINDS } from '../session/facts.ts';
-import { keptFiles } from './start.ts';
+import { fileField, keptFileBoxes } from '../uploads.ts';
 
 const OPTIONS = ['title', 'urls', 'minutes', 'checkpoints', 'no_web'];
 
@@ -31,10 +31,10 @@ export function startForm({ defaults, balance }: Account, billing: Markup, refus
         <div><label for="budget">Budget</label>${dollarField('budget', text('budget'), 'billing')}</div>
         <div class="grows">
           <label for="files">Your files <span class="muted">optional</span></label>
-          <input id="files" name="files" type="file" multiple data-max-bytes="${MAX_FILE_BYTES}">
+          ${fileField}
         </div>
       </div>
-      ${keptFiles(typed).map(({ value, name }) => checkbox('kept', html`Use <bdi>${name}</bdi>, which is already uploaded`, true, value))}
+      ${keptFileBoxes(typed)}
       <div class="for-dataset">
         <p class="muted">For a dataset, name the rows and the columns: “List 20 open-source databases with their licence and first release year.”</p>
         <div class="fields">

@@ -2,36 +2,13 @@ import type { Services } from '../../services.ts';
 import type { Session } from '../../sessions/contract.ts';
 import { MAX_ROWS } from '../../sessions/limits.ts';
 import { invalid, readDollars, readText } from '../forms.ts';
+import { type FormWithFiles, keepUploads, keptFiles } from '../uploads.ts';
 
 type Parts = Pick<Services, 'sessions' | 'files' | 'models'>;
 
-export interface StartForm {
-  typed: URLSearchParams;
-  uploads: File[];
-}
-
-export async function readStartForm(request: Request): Promise<StartForm> {
-  const sent = await request.formData().catch(() => {
-    throw invalid('That form did not arrive whole.', 'Go back, and send it again.');
-  });
-  const form: StartForm = { typed: new URLSearchParams(), uploads: [] };
-  for (const [name, value] of sent) {
-    if (typeof value === 'string') form.typed.append(name, value);
-    else if (value.name) form.uploads.push(value);
-  }
-  return form;
-}
-
-/** No page can fill in a file field, so a refused form carries its files on as "ID NAME". */
-export const keptFiles = (typed: URLSearchParams) =>
-  [...new Set(typed.getAll('kept'))].map((value) => {
-    const [id = '', ...name] = value.split(' ');
-    return { value, id, name: name.join(' ') };
-  });
-
-export async function startFromForm(parts: Parts, userId: string, form: StartForm): Promise<Session> {
+export async function startFromForm(parts: Parts, userId: string, form: FormWithFiles): Promise<Session> {
   const { typed } = form;
-  await keepUploads(parts, userId, form);
+  await keepUploads(parts.files, userId, form);
   const request = {
     prompt: readText(typed, 'prompt'),
     budgetUsd: readDollars(typed, 'budget'),
@@ -47,19 +24,6 @@ export async function startFromForm(parts: Parts, userId: string, form: StartFor
   const table = isDataset ? await planTable(parts, userId, typed, fillFileId) : undefined;
   await parts.models.ready();
   return (await parts.sessions.start(userId, { ...request, fileIds, table })).session;
-}
-
-/** One file that cannot be read does not lose the others. */
-async function keepUploads({ files }: Parts, userId: string, { typed, uploads }: StartForm): Promise<void> {
-  const failures: unknown[] = [];
-  for (const upload of uploads) {
-    const bytes = new Uint8Array(await upload.arrayBuffer());
-    await files.upload(userId, { name: upload.name, contentType: upload.type, bytes }).then(
-      ({ id, name }) => typed.append('kept', `${id} ${name}`),
-      (error) => failures.push(error),
-    );
-  }
-  if (failures.length > 0) throw failures[0];
 }
 
 function tableToFill(typed: URLSearchParams): string {

@@ -1,7 +1,9 @@
 import { html } from 'hono/html';
+import type { Ruling } from '../../exports/reader/exhibits.ts';
 import { count, day, webLink } from '../../exports/reader/markup.ts';
 import type { RecheckedQuote, RecheckedStatement } from '../../research/recheck/result.ts';
 import type { Standing } from '../../research/recheck/state.ts';
+import type { Evidence } from '../../research/results.ts';
 import { DEFAULT_RECHECK_BUDGET_USD } from '../../sessions/limits.ts';
 import type { Recheck } from '../../sessions/rechecks.ts';
 import { dollarField, type Refusal } from '../forms.ts';
@@ -28,6 +30,18 @@ export function recheckNotice(opened: Opened, recheck: Recheck | undefined): Mar
   if (!recheck || affected === 0) return undefined;
   return html`<p class="notice warn">On ${day(recheck.startedAt.toISOString())}, the sources no longer bore out
     ${count(affected, nounOf(opened))}. <a href="${opened.base}/recheck">See what changed</a></p>`;
+}
+
+/** What the last recheck found of these quotes, where it is bad news. */
+export function recheckRulings(recheck: Recheck | undefined, evidence: Evidence[]): Ruling[] {
+  if (!recheck?.done) return [];
+  const rechecked = recheck.statements.flatMap((statement) => statement.evidence);
+  return evidence.flatMap(({ url, quote }): Ruling[] => {
+    const { standing, newQuote, message } = rechecked.find((it) => it.url === url && it.quote === quote) ?? {};
+    if (standing !== 'changed' && standing !== 'gone') return [];
+    const reason = newQuote ? `At the last recheck it said: “${newQuote}”` : `At the last recheck: ${message}`;
+    return [{ tone: 'warn', label: LABELS[standing], reason }];
+  });
 }
 
 const quotes = ({ url, quote, newQuote, message }: RecheckedQuote): Markup => html`

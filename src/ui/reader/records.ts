@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
-import { count, day } from '../../exports/reader/markup.ts';
+import { count, day, isWebAddress, webLink } from '../../exports/reader/markup.ts';
 import { formatDollars, type Micros, toDollars } from '../../money.ts';
+import { whySkipped } from '../../research/report/caveats.ts';
 import type { DocumentSummary, Usage } from '../../sessions/contract.ts';
 import type { Markup } from '../layout.ts';
 import { type Opened, readerPage } from './shell.ts';
@@ -13,15 +14,15 @@ export function skippedPage(opened: Opened): Promise<Response> {
   // Not links: a page may have been refused for where it leads.
   const pages = skipped.map(
     ({ url, reason, message }) => html`<li>
-      <p class="address">${url}</p>
-      <p class="ruling"><span class="badge warn">${reason.replaceAll('_', ' ')}</span> <span>${message}</span></p></li>`,
+      <p class="address">${isWebAddress(url) ? webLink(url, url) : url}</p>
+      <p class="ruling"><span class="badge warn">${reason.replaceAll('_', ' ')}</span> <span>${whySkipped({ url, message })}</span></p></li>`,
   );
   const statements = rejections.map(
     ({ statement, reason }) => html`<li><p dir="auto">${statement}</p>
       <p class="ruling"><span class="badge bad">Rejected</span> <span>${reason}</span></p></li>`,
   );
   const body = html`<div class="records">
-    ${section('Pages that were not read', 'If you can open one yourself, save it and resume the session with that file.', pages)}
+    ${section('Pages that were not read', 'If you can open one yourself, save it and add that file to the session.', pages)}
     ${section('Statements that failed their checks', 'A model wrote these. They are not in the result.', statements)}
     ${pages.length + statements.length === 0 && html`<p class="empty">No page was skipped, and no statement was rejected.</p>`}
   </div>`;

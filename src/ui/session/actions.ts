@@ -2,11 +2,11 @@ import { WebhoundError } from '../../errors.ts';
 import { formatDollars } from '../../money.ts';
 import type { Services } from '../../services.ts';
 import { invalid, readDollars, readText } from '../forms.ts';
+import { type FormWithFiles, keepUploads, keptFiles } from '../uploads.ts';
 
-interface Request extends Pick<Services, 'sessions' | 'models'> {
+interface Request extends Pick<Services, 'sessions' | 'models' | 'files'>, FormWithFiles {
   userId: string;
   id: string;
-  typed: URLSearchParams;
 }
 
 /** What the forms of a session's page do, by the last part of their address. */
@@ -35,6 +35,16 @@ export const ACTIONS = {
     if (String(budget) !== typed.get('budget_seen'))
       throw outdated(`The budget has already changed, to ${formatDollars(budget)}.`, 'Send this again to add more.');
     await sessions.addBudget(userId, id, { amountUsd });
+  },
+
+  async files({ sessions, models, files, userId, id, typed, uploads }) {
+    // Nothing is stored for a session that is not the user's.
+    await sessions.status(userId, id);
+    await keepUploads(files, userId, { typed, uploads });
+    const fileIds = keptFiles(typed).map((file) => file.id);
+    if (fileIds.length === 0) throw invalid('No file was chosen.', 'Choose one first.');
+    await models.ready();
+    await sessions.resume(userId, id, { fileIds });
   },
 
   steer: ({ sessions, userId, id, typed }) =>

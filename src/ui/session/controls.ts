@@ -3,6 +3,7 @@ import type { Session } from '../../sessions/contract.ts';
 import type { Message, Note, NoteStatus } from '../../sessions/steering.ts';
 import { dollarField, type Refusal } from '../forms.ts';
 import { errorNotice, type Markup } from '../layout.ts';
+import { fileField, keptFileBoxes } from '../uploads.ts';
 import type { Action } from './actions.ts';
 import { isAtWork } from './facts.ts';
 import { pageLink } from './progress.ts';
@@ -89,8 +90,25 @@ export function steering(session: Session, history: (Message | Note)[], refused?
           <div class="actions"><button>Save note</button></div>
         </form>
       </details>
+      ${filesForm(session, refused)}
       ${past.length > 0 && html`<ul id="history" class="rows history">${past.map(entry)}</ul>`}
     </section>`;
+}
+
+function filesForm(session: Session, refused?: RefusedAction): Markup | false {
+  const { attributes, notice, isRefused } = stateOf('files', session, refused);
+  if (!session.done && !isRefused) return false;
+  return html`
+    <details id="add-files" ${isRefused && 'open'}>
+      <summary>Add files</summary>
+      <form ${attributes} enctype="multipart/form-data">
+        ${notice}
+        <label for="files">Your files <span class="muted">such as a page that it could not read</span></label>
+        ${fileField}
+        <div data-stays>${isRefused && refused && keptFileBoxes(refused.typed)}</div>
+        <div class="actions"><button>Resume with these files</button></div>
+      </form>
+    </details>`;
 }
 
 const entry = (said: Message | Note): Markup =>

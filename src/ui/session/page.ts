@@ -36,7 +36,7 @@ export function sessionPage(view: SessionView): Markup {
     ${isButtonRefused && html`<div id="refusal" data-stays>${errorNotice(refused.error)}</div>`}
     <div id="standing" class="standing">
       <p ${isAtWork(session) && html`class="at-work"`}>${standing(session)}</p>
-      <div class="actions">${buttons(session)}</div>
+      <div class="actions">${buttons(session)}${!isFollowing && html`<a id="to-controls" class="button" href="#spend">Budget and steering</a>`}</div>
     </div>
     ${isAtWork(session) && html`<noscript id="follow">${followLink(view)}</noscript>`}
     <div id="alerts">${session.alerts

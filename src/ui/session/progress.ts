@@ -1,10 +1,12 @@
 import { html } from 'hono/html';
 import { isWebAddress } from '../../exports/reader/markup.ts';
 import type { Table } from '../../research/datasets/table.ts';
+import { whySkipped } from '../../research/report/caveats.ts';
 import type { Claim, Findings, QuestionStatus, Verdict } from '../../research/results.ts';
 import type { Session } from '../../sessions/contract.ts';
 import { plural } from '../../text/markdown.ts';
 import type { Markup } from '../layout.ts';
+import { quoteAddress } from '../reader/evidence.ts';
 import { hasResult, isAtWork, resultPath } from './facts.ts';
 
 const LATEST = 8;
@@ -68,7 +70,7 @@ function columns({ schema, rows }: Table): Markup {
 export function arrivals(session: Session, findings: Findings): Markup {
   const all = hasResult(session) && html`<p><a href="${resultPath(session)}">Check them against their sources</a></p>`;
   const [heading, noun] = session.kind === 'dataset' ? ['Rows', 'row'] : ['Claims', 'claim'];
-  const items = findings.table ? latestRows(findings.table) : latestClaims(findings);
+  const items = findings.table ? latestRows(findings.table) : latestClaims(session, findings);
   const none = nothingYet(session, `${heading} appear here as each cycle ends.`, `No ${noun} has been found.`);
   const count = latestOf((findings.table?.rows ?? findings.claims).length);
   return part(
@@ -79,7 +81,7 @@ export function arrivals(session: Session, findings: Findings): Markup {
   );
 }
 
-function latestClaims({ claims, sources }: Findings): Markup[] {
+function latestClaims(session: Session, { claims, sources }: Findings): Markup[] {
   // Claims are kept in the report's order, and numbered in the order that they were found.
   const numberOf = ({ id }: Claim) => Number(id.slice(1));
   const latest = claims.toSorted((a, b) => numberOf(b) - numberOf(a)).slice(0, LATEST);
@@ -91,7 +93,7 @@ function latestClaims({ claims, sources }: Findings): Markup[] {
         <p class="facts">
           <span class="badge ${VERDICT_TONES[verdict]}">${verdict}</span>
           ${disputedBy.length > 0 && html`<span class="badge warn">disputed</span>`}
-          ${source && html`<bdi>${source.title || source.url}</bdi>`}
+          ${source && first && html`<a href="${quoteAddress(resultPath(session), first)}"><bdi>${source.title || source.url}</bdi></a>`}
         </p>
       </li>`;
   });
@@ -133,7 +135,7 @@ export function pagesRead(session: Session, { sources, skipped }: Findings, fetc
   });
   const reasons = skipped
     .slice(-LATEST)
-    .map(({ url, message }) => html`<li><span class="page">${pageLink(url)}<small>${message}</small></span></li>`);
+    .map((page) => html`<li><span class="page">${pageLink(page.url)}<small>${whySkipped(page)}</small></span></li>`);
   const none = nothingYet(session, 'Pages appear here as they are fetched.', 'No page was read.');
   const content = html`
     ${items.length > 0 ? html`<ul class="rows split">${items}</ul>` : none}

@@ -1,10 +1,12 @@
 import { type Context, Hono } from 'hono';
+import { except } from 'hono/combine';
 import { html } from 'hono/html';
 import type { Services } from '../../services.ts';
 import { sha256 } from '../../sessions/hash.ts';
 import { billingNote, renderConsole } from '../console.ts';
 import { type SignedIn, signedInOnly, submit } from '../forms.ts';
 import { formsUpTo, LONG_FORM_BYTES, readForm } from '../guards.ts';
+import { formsWithFiles, readFormWithFiles } from '../uploads.ts';
 import type { Visitors } from '../visitors.ts';
 import { ACTIONS, type Action } from './actions.ts';
 import type { RefusedAction } from './controls.ts';
@@ -50,7 +52,8 @@ export function liveSessionRoutes(services: Services, visitors: Visitors): Hono<
   }
 
   const routes = new Hono<SignedIn>()
-    .use('/session/*', signedInOnly(visitors), formsUpTo(LONG_FORM_BYTES))
+    .use('/session/*', signedInOnly(visitors), except('/session/:id/files', formsUpTo(LONG_FORM_BYTES)))
+    .use('/session/:id/files', formsWithFiles)
     .get('/session/:id', (context) => show(context))
     .route('/', shareRoutes(services))
     .route('/', deleteRoutes(services));
@@ -60,12 +63,20 @@ export function liveSessionRoutes(services: Services, visitors: Visitors): Hono<
     routes
       .get(`/session/:id/${action}`, (context) => context.redirect(back(context)))
       .post(`/session/:id/${action}`, async (context) => {
-        const typed = await readForm(context);
+        const form =
+          action === 'files'
+            ? await readFormWithFiles(context.req.raw)
+            : { typed: await readForm(context), uploads: [] };
         async function act() {
-          await ACTIONS[action]({ ...services, userId: context.var.caller.userId, id: context.req.param('id'), typed });
+          await ACTIONS[action]({
+            ...services,
+            userId: context.var.caller.userId,
+            id: context.req.param('id'),
+            ...form,
+          });
           return back(context) + (action === 'steer' || action === 'note' ? '#steering' : '');
         }
-        return submit(context, typed, act, (refusal) => show(context, { ...refusal, action }));
+        return submit(context, form.typed, act, (refusal) => show(context, { ...refusal, action }));
       });
   }
   return routes;
