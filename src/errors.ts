@@ -4,6 +4,7 @@ export interface ErrorDetails {
   /** What the caller can do about it, as one sentence. */
   nextAction?: string;
   retryable?: boolean;
+  retryAfterSeconds?: number;
   cause?: unknown;
 }
 
@@ -13,6 +14,7 @@ export class WebhoundError extends Error {
   readonly status: number;
   readonly nextAction: string | undefined;
   readonly retryable: boolean;
+  readonly retryAfterSeconds: number | undefined;
 
   constructor(code: string, message: string, details: ErrorDetails = {}) {
     super(message, { cause: details.cause });
@@ -21,7 +23,11 @@ export class WebhoundError extends Error {
     this.status = details.status ?? 400;
     this.nextAction = details.nextAction;
     this.retryable = details.retryable ?? false;
+    this.retryAfterSeconds = details.retryAfterSeconds;
   }
 }
+
+export const retryHeader = ({ retryAfterSeconds }: WebhoundError): Record<string, string> =>
+  retryAfterSeconds ? { 'retry-after': String(retryAfterSeconds) } : {};
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -3,8 +3,12 @@ import type { Database } from '../store/store.ts';
 import { createKeys, type Keys } from './keys.ts';
 import { type Connections, createConnections } from './oauth/connections.ts';
 import { holderOfAccessToken } from './oauth/records.ts';
+import { limitRequests } from './rates/requests.ts';
 import { hashOf, newSecret } from './secrets.ts';
 import { createSignIn, type SignIn } from './sign-in.ts';
+import { type Company, createCompany } from './team/company.ts';
+import { createMembers, type Members } from './team/members.ts';
+import { createPasswords, type Passwords } from './team/passwords.ts';
 import { type Caller, ensureOwner } from './users.ts';
 
 export type { Caller };
@@ -15,6 +19,12 @@ export interface Accounts {
   isLocalToken(bearer: string): boolean;
   /** Who holds this OAuth access token, API key or local token. */
   authenticate(bearer: string): Promise<Caller | undefined>;
+  /** Throws when the user has made too many. */
+  countRequest(userId: string): Promise<void>;
+  members: Members;
+  passwords: Passwords;
+  /** Set when users sign in through an OpenID provider, and not by password. */
+  company: Company | undefined;
   keys: Keys;
   connections: Connections;
   signIn: SignIn;
@@ -34,6 +44,10 @@ export async function createAccounts({ db, settings }: { db: Database; settings:
       if (isLocalToken(bearer)) return owner;
       return (await keys.holderOf(bearer)) ?? holderOfAccessToken(db, bearer);
     },
+    countRequest: limitRequests(db, settings),
+    members: createMembers(db),
+    passwords: createPasswords(db, settings.publicUrl),
+    company: await createCompany(db, settings),
     keys,
     connections: createConnections(db),
     signIn: createSignIn(db, settings.publicUrl),

@@ -68,6 +68,7 @@ export function createKeys(db: Database): Keys {
         .innerJoin('users', 'users.id', 'api_keys.owner_id')
         .select([...CALLER_COLUMNS, 'api_keys.id as keyId', 'last_used_at as lastUsedAt'])
         .where('hash', '=', hashOf(key))
+        .where('disabled_at', 'is', null)
         .executeTakeFirst();
       if (!found) return undefined;
       const { keyId, lastUsedAt, ...caller } = found;

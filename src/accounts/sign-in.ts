@@ -1,13 +1,13 @@
 import { randomInt } from 'node:crypto';
 import { WebhoundError } from '../errors.ts';
 import type { Database } from '../store/store.ts';
-import { limitAttempts } from './attempts.ts';
+import { limitAttempts } from './rates/attempts.ts';
+import { RATES } from './rates/rates.ts';
 import { hashOf, newSecret } from './secrets.ts';
 import { CALLER_COLUMNS, type Caller } from './users.ts';
 
 const TICKET_MINUTES = 10;
 const BROWSER_SESSION_MS = 30 * 24 * 3_600_000;
-const WRONG_CODES_PER_MINUTE = 10;
 /** No vowels, so no words, and nothing that looks like another character. Eight of them hold 38 bits. */
 const CODE_ALPHABET = 'BCDFGHJKLMNPQRSTVWXZ2346789';
 
@@ -31,12 +31,14 @@ export interface SignIn {
   invite(userId: string, next?: string): Promise<Invitation>;
   redeemLink(ticket: string): Promise<BrowserSession>;
   redeemCode(code: string): Promise<BrowserSession>;
+  /** For a user who has proved who they are in another way. */
+  admit(userId: string): Promise<BrowserSession>;
   holderOf(token: string): Promise<Caller | undefined>;
   signOut(token: string): Promise<void>;
 }
 
 export function createSignIn(db: Database, publicUrl: string): SignIn {
-  const guesses = limitAttempts(db, 'sign-in-code', WRONG_CODES_PER_MINUTE, 60_000);
+  const guesses = limitAttempts(db, RATES.wrongCodes);
 
   async function redeem(kind: 'link' | 'code', secret: string): Promise<BrowserSession> {
     const ticket = await db
@@ -47,19 +49,25 @@ export function createSignIn(db: Database, publicUrl: string): SignIn {
       .returning(['owner_id', 'next'])
       .executeTakeFirst();
     if (!ticket) throw refused(kind);
+    return admit(ticket.owner_id, ticket.next);
+  }
+
+  async function admit(userId: string, next = '/'): Promise<BrowserSession> {
+    await db.deleteFrom('browser_sessions').where('expires_at', '<=', new Date()).execute();
     const token = newSecret();
     const expiresAt = new Date(Date.now() + BROWSER_SESSION_MS);
     await db
       .insertInto('browser_sessions')
-      .values({ hash: hashOf(token), owner_id: ticket.owner_id, expires_at: expiresAt })
+      .values({ hash: hashOf(token), owner_id: userId, expires_at: expiresAt })
       .execute();
-    return { userId: ticket.owner_id, token, expiresAt, next: ticket.next };
+    return { userId, token, expiresAt, next };
   }
 
   return {
+    admit,
+
     async invite(userId, next) {
-      for (const table of ['sign_in_tickets', 'browser_sessions'] as const)
-        await db.deleteFrom(table).where('expires_at', '<=', new Date()).execute();
+      await db.deleteFrom('sign_in_tickets').where('expires_at', '<=', new Date()).execute();
       const [link, code] = [newSecret(), newCode()];
       const expiresAt = new Date(Date.now() + TICKET_MINUTES * 60_000);
       const ticket = { owner_id: userId, next: localPath(next), expires_at: expiresAt };
@@ -76,7 +84,7 @@ export function createSignIn(db: Database, publicUrl: string): SignIn {
     redeemLink: (ticket) => redeem('link', ticket),
 
     async redeemCode(typed) {
-      if (!(await guesses.take())) throw tooManyGuesses();
+      await guesses.take();
       const code = typed
         .normalize('NFKC')
         .toUpperCase()
@@ -92,6 +100,7 @@ export function createSignIn(db: Database, publicUrl: string): SignIn {
         .innerJoin('users', 'users.id', 'browser_sessions.owner_id')
         .select(CALLER_COLUMNS)
         .where('hash', '=', hashOf(token))
+        .where('disabled_at', 'is', null)
         .where('expires_at', '>', new Date())
         .executeTakeFirst(),
 
@@ -115,11 +124,4 @@ const refused = (kind: string): WebhoundError =>
   new WebhoundError('SIGN_IN_REFUSED', `That ${kind} is wrong, already used, or over ${TICKET_MINUTES} minutes old.`, {
     status: 403,
     nextAction: 'Run `webhound open` for a new one.',
-  });
-
-const tooManyGuesses = (): WebhoundError =>
-  new WebhoundError('RATE_LIMITED', 'Too many wrong codes have been tried.', {
-    status: 429,
-    nextAction: 'Wait a minute, or use the link from `webhound open`.',
-    retryable: true,
   });

@@ -18,5 +18,11 @@ export async function ensureOwner(db: Database): Promise<Caller> {
   return db.selectFrom('users').select(CALLER_COLUMNS).where('is_owner', '=', true).executeTakeFirstOrThrow();
 }
 
+/** Nobody, while the user is disabled. */
 export const findUser = (db: Database, id: string): Promise<Caller | undefined> =>
-  db.selectFrom('users').select(CALLER_COLUMNS).where('id', '=', id).executeTakeFirst();
+  db
+    .selectFrom('users')
+    .select(CALLER_COLUMNS)
+    .where('id', '=', id)
+    .where('disabled_at', 'is', null)
+    .executeTakeFirst();

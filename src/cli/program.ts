@@ -15,6 +15,7 @@ import { addCreditCommands } from './credit-commands.ts';
 import { addMemoryCommands } from './memory-commands.ts';
 import { addRecheckCommand, addSessionsCommand } from './session-commands.ts';
 import { oneLine } from './terminal.ts';
+import { addUserCommands } from './user-commands.ts';
 
 /** Every command and its options. A command's code is loaded only when it runs, so that help is instant. */
 export function createProgram(): Command {
@@ -71,6 +72,7 @@ export function createProgram(): Command {
 
   addCheckCommand(program);
   addCreditCommands(program);
+  addUserCommands(program);
   addLoginEntryCommands(program);
 
   program

@@ -1,4 +1,5 @@
 import * as parsers from './parsers.ts';
+import { TEAM_DEFINITIONS } from './team-definitions.ts';
 
 export const DEFAULT_PORT = 4680;
 
@@ -52,7 +53,7 @@ export const DEFINITIONS = {
   publicUrl: {
     name: 'WEBHOUND_PUBLIC_URL',
     meaning: 'The address that clients use, and the OAuth issuer. Without it, `http://127.0.0.1:PORT`',
-    parser: parsers.webAddress('origin'),
+    parser: parsers.secureAddress('origin'),
     needsRestart: true,
   },
   databaseUrl: {
@@ -228,6 +229,7 @@ export const DEFINITIONS = {
     meaning: 'Where downloaded models are kept. Without it, your [cache folder](embeddings.md#the-local-model)',
     parser: parsers.fullPath,
   },
+  ...TEAM_DEFINITIONS,
   alreadyAsked: {
     name: 'WEBHOUND_ALREADY_ASKED',
     meaning: 'The variables of your shell that you have been asked about. Unset it to be asked again',

@@ -1,4 +1,6 @@
+import { isIP } from 'node:net';
 import { isAbsolute } from 'node:path';
+import { isLoopback } from '../loopback.ts';
 import { toMicros } from '../money.ts';
 
 export interface Parser<Value> {
@@ -71,6 +73,34 @@ export const webAddress = (part: 'href' | 'origin'): Parser<string> => ({
   expected: 'an address that starts with http:// or https://',
   parse: (text) => (/^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text)[part] : undefined),
 });
+
+/** Passwords and tokens travel to it. */
+export const secureAddress = (part: 'href' | 'origin'): Parser<string> => ({
+  expected: 'an address that starts with https://, or with http:// for 127.0.0.1 or localhost',
+  parse(text) {
+    const address = webAddress(part).parse(text);
+    return address && (address.startsWith('https:') || isLoopback(new URL(address).hostname)) ? address : undefined;
+  },
+});
+
+/** Gives each as a CIDR range. */
+export const addressRanges: Parser<string[]> = {
+  expected: 'a list of IP addresses or CIDR ranges, or none',
+  parse(text) {
+    if (text.toLowerCase() === 'none') return [];
+    const ranges = (list.parse(text) ?? []).map((entry) => {
+      const [, address = '', bits] = entry.match(/^([\da-f.:]+)(?:\/(\d+))?$/i) ?? [];
+      const width = isIP(address) === 4 ? 32 : 128;
+      return isIP(address) && Number(bits ?? 0) <= width ? `${address}/${bits ?? width}` : undefined;
+    });
+    return ranges.every((range) => range !== undefined) ? ranges : undefined;
+  },
+};
+
+export const requestCount: Parser<number> = {
+  expected: 'a whole number from 1 to 999999999',
+  parse: (text) => (/^[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined),
+};
 
 export const postgresAddress: Parser<string> = {
   expected: 'an address that starts with postgres:// or postgresql://',

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { findUser } from '../accounts/users.ts';
 import { WebhoundError } from '../errors.ts';
 import type { Sessions } from '../sessions/contract.ts';
 import type { Settings } from '../settings.ts';
@@ -86,6 +87,8 @@ export async function createExports({ db, sessions, settings }: Parts): Promise<
     file,
     async download(token) {
       const { ownerId, sessionId, request, privateSources } = downloads.read(token);
+      if (!(await findUser(db, ownerId)))
+        throw new WebhoundError('LINK_EXPIRED', 'The account that made this link is disabled.', { status: 410 });
       const exported = await file(ownerId, sessionId, request);
       // Whoever was sent the link was not meant to see files that came later.
       if (exported.privateSources <= privateSources) return exported;

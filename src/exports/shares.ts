@@ -69,7 +69,14 @@ export function createShares(db: Database, sessions: Sessions): Shares {
       return removed.length > 0;
     },
     async page(token) {
-      const row = await db.selectFrom('share_links').select('page').where('token', '=', token).executeTakeFirst();
+      const row = await db
+        .selectFrom('share_links')
+        .innerJoin('sessions', 'sessions.id', 'session_id')
+        .innerJoin('users', 'users.id', 'sessions.owner_id')
+        .select('page')
+        .where('disabled_at', 'is', null)
+        .where('token', '=', token)
+        .executeTakeFirst();
       if (row) return unpack<string>(row.page);
       throw new WebhoundError('SHARE_NOT_FOUND', 'This link was revoked, or never existed.', {
         status: 404,

@@ -19,6 +19,8 @@ export function requireCaller(accounts: Accounts, oauth: OAuth): MiddlewareHandl
     const bearer = bearerOf(context);
     const caller = bearer && (await accounts.authenticate(bearer));
     if (caller) {
+      // The owner's commands must get through, also to stop a program that floods the server with the owner's key.
+      if (!accounts.isLocalToken(bearer)) await accounts.countRequest(caller.userId);
       context.set('caller', caller);
       return next();
     }

@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import type { Accounts } from '../accounts/accounts.ts';
 import { describeAccount, presentAccount } from '../mcp/present/account.ts';
@@ -15,24 +15,30 @@ const Amount = z.object({ dollars: z.number().min(0).max(MAX_CREDITS_USD) });
 export function creditRoutes(accounts: Accounts, { credits }: Services): Hono<Authenticated> {
   const localOnly = requireLocalToken(accounts);
 
+  async function userOf({ req, var: { caller } }: Context<Authenticated>): Promise<string> {
+    const email = req.query('user');
+    return email === undefined ? caller.userId : (await accounts.members.find(email)).id;
+  }
+
   async function show(userId: string, endedSessions: string[] = []) {
     const account = await credits.account(userId);
     return success({ summary: describeAccount(account), ...presentAccount(account), ended_sessions: endedSessions });
   }
 
   return new Hono<Authenticated>()
-    .get('/credits', localOnly, (context) => show(context.var.caller.userId))
+    .get('/credits', localOnly, async (context) => show(await userOf(context)))
     .post('/credits/grants', localOnly, limitJson, async (context) => {
-      const { userId } = context.var.caller;
+      const userId = await userOf(context);
       await credits.grant(userId, toMicros((await readJson(context, Amount)).dollars));
       return show(userId);
     })
     .put('/credits/cap', localOnly, limitJson, async (context) => {
-      const { userId } = context.var.caller;
+      const userId = await userOf(context);
       return show(userId, await credits.cap(userId, toMicros((await readJson(context, Amount)).dollars)));
     })
     .delete('/credits/cap', localOnly, async (context) => {
-      await credits.uncap(context.var.caller.userId);
-      return show(context.var.caller.userId);
+      const userId = await userOf(context);
+      await credits.uncap(userId);
+      return show(userId);
     });
 }

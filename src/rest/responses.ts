@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { WebhoundError } from '../errors.ts';
+import { retryHeader, type WebhoundError } from '../errors.ts';
 
 const HEADERS = {
   'content-type': 'application/json',
@@ -14,7 +14,10 @@ const bodyOf = ({ code, message, nextAction, retryable }: WebhoundError, more: o
   JSON.stringify({ success: false, error: message, code, message, next_action: nextAction, retryable, ...more });
 
 export const refusal = (error: WebhoundError, headers: Record<string, string> = {}, more: object = {}): Response =>
-  new Response(bodyOf(error, more), { status: error.status, headers: { ...HEADERS, ...headers } });
+  new Response(bodyOf(error, more), {
+    status: error.status,
+    headers: { ...HEADERS, ...retryHeader(error), ...headers },
+  });
 
 /** The same as `refusal`, for a request that does not get as far as the routes. */
 export function sendRefusal(response: ServerResponse, error: WebhoundError): void {

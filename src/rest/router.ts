@@ -24,6 +24,7 @@ import { ownerRoutes } from './owner-routes.ts';
 import { foreignHost, isOurHost, refuseOtherSites } from './rebinding.ts';
 import { refusal, sendRefusal, success } from './responses.ts';
 import { settingsRoutes } from './settings-routes.ts';
+import { userRoutes } from './user-routes.ts';
 
 const API = '/api/v2';
 
@@ -78,6 +79,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
   app.route(API, apiRoutes(services));
   app.route(API, exportRoutes(services));
   app.route(API, ownerRoutes(accounts, stop));
+  app.route(API, userRoutes(accounts, services));
   app.route(API, creditRoutes(accounts, services));
   app.route(API, doctorRoutes(accounts, services));
   app.route(API, settingsRoutes(accounts, live));

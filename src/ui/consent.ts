@@ -1,23 +1,28 @@
 import { type Context, Hono } from 'hono';
 import { getCookie } from 'hono/cookie';
 import { html } from 'hono/html';
+import type { Accounts } from '../accounts/accounts.ts';
 import type { ConsentRequest } from '../accounts/oauth/consent.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
-import type { SignIn } from '../accounts/sign-in.ts';
 import { WebhoundError } from '../errors.ts';
 import { isLoopback } from '../loopback.ts';
+import { asRefusal } from './forms.ts';
 import { readForm } from './guards.ts';
 import { errorNotice, type Markup, render } from './layout.ts';
-import { asRefusal, codeField } from './sign-in.ts';
+import { codeField, hasTeam } from './sign-in/page.ts';
 import type { Visitors } from './visitors.ts';
 
-export function consentRoutes(oauth: OAuth, signIn: SignIn, visitors: Visitors): Hono {
+export function consentRoutes(oauth: OAuth, accounts: Accounts, visitors: Visitors): Hono {
   const requestOf = (context: Context, id: string) => oauth.consentRequest(id, getCookie(context));
+  const askWho = async (context: Context, request: ConsentRequest) =>
+    (await hasTeam(accounts))
+      ? context.redirect(`/sign-in?${new URLSearchParams({ next: context.req.path })}`, 303)
+      : consentPage(request, { needsCode: true });
 
   return new Hono()
     .get('/consent/:id', async (context) => {
       const request = await requestOf(context, context.req.param('id'));
-      return consentPage(request, { needsCode: !(await visitors.identify(context)) });
+      return (await visitors.identify(context)) ? consentPage(request, { needsCode: false }) : askWho(context, request);
     })
     .post('/consent/:id', async (context) => {
       const request = await requestOf(context, context.req.param('id'));
@@ -29,8 +34,8 @@ export function consentRoutes(oauth: OAuth, signIn: SignIn, visitors: Visitors):
       if (caller) return context.redirect(await request.allow(caller.userId), 303);
 
       const code = form.get('code');
-      if (!code) return consentPage(request, { needsCode: true });
-      const session = await signIn.redeemCode(code).catch(asRefusal);
+      if (!code) return askWho(context, request);
+      const session = await accounts.signIn.redeemCode(code).catch(asRefusal);
       if (session instanceof WebhoundError) return consentPage(request, { needsCode: true, refusal: session });
       visitors.remember(context, session);
       return context.redirect(await request.allow(session.userId), 303);
@@ -56,7 +61,7 @@ const consentPage = (
           <dd>${destination(callback)}</dd>
         </dl>
         ${refusal && errorNotice(refusal)}
-        ${needsCode && codeField}
+        ${needsCode && codeField()}
         <div class="actions">
           <button class="primary" name="decision" value="allow">Allow</button>
           <button name="decision" value="deny">Deny</button>

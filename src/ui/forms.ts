@@ -33,6 +33,12 @@ export interface Refusal {
   typed: URLSearchParams;
 }
 
+/** Gives a refusal as a value, for the form to show. */
+export function asRefusal(error: unknown): WebhoundError {
+  if (error instanceof WebhoundError) return error;
+  throw error;
+}
+
 /** Acts on a form and goes to the address that `act` gives. After a refusal, `showAgain` draws the page. */
 export async function submit(
   context: Context,

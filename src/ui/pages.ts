@@ -14,7 +14,7 @@ import { homeRoutes } from './home/routes.ts';
 import { readerRoutes } from './reader/routes.ts';
 import { liveSessionRoutes } from './session/routes.ts';
 import { sharedRoutes } from './shared.ts';
-import { signInRoutes } from './sign-in.ts';
+import { signInRoutes } from './sign-in/routes.ts';
 import { createVisitors } from './visitors.ts';
 
 export interface PageParts {
@@ -32,7 +32,7 @@ const WITH_OWN_LIMIT = ['/start', '/session/*', '/account/*'];
 /** Everything that a browser sees. Mount it at the root, after the other routes. */
 export function pageRoutes({ services, live, accounts, oauth, onError }: PageParts): Hono {
   const { settings, sessions, exports } = services;
-  const visitors = createVisitors(accounts.signIn, settings.publicUrl);
+  const visitors = createVisitors(accounts, settings);
   return new Hono()
     .onError((error) => {
       if (error instanceof WebhoundError) return errorPage(error);
@@ -42,8 +42,8 @@ export function pageRoutes({ services, live, accounts, oauth, onError }: PagePar
     .use(except('/api/*', oneHostSpelling(settings.publicUrl), ownFormsOnly(settings.publicUrl)))
     .use(except(['/api/*', ...WITH_OWN_LIMIT], smallFormsOnly))
     .route('/', assetRoutes())
-    .route('/', signInRoutes(accounts.signIn, visitors))
-    .route('/', consentRoutes(oauth, accounts.signIn, visitors))
+    .route('/', signInRoutes(accounts, visitors))
+    .route('/', consentRoutes(oauth, accounts, visitors))
     .route('/', homeRoutes(services, visitors))
     .route('/', liveSessionRoutes(services, visitors))
     .route('/', accountRoutes({ services, accounts, live }, visitors))

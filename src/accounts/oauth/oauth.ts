@@ -1,7 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { WebhoundError } from '../../errors.ts';
+import { retryHeader, WebhoundError } from '../../errors.ts';
 import type { Settings } from '../../settings.ts';
 import type { Database } from '../../store/store.ts';
+import { limitAttempts } from '../rates/attempts.ts';
+import { clientAddress } from '../rates/client-address.ts';
+import { RATES } from '../rates/rates.ts';
 import { type ConsentRequest, findConsentRequest } from './consent.ts';
 import { challengeFor, isMetadataPath, metadataAt, ROUTES } from './metadata.ts';
 import { createProvider, type ErrorPage } from './provider.ts';
@@ -32,6 +35,11 @@ export async function createOAuth({ db, settings, errorPage, onError }: OAuthPar
   const provider = await createProvider(db, issuer, errorPage);
   provider.on('server_error', (_context, error) => onError(error));
   const forward = provider.callback();
+  // These two store something for anyone who asks.
+  const limits = new Map([
+    [ROUTES.registration, limitAttempts(db, RATES.registrations)],
+    [ROUTES.authorization, limitAttempts(db, RATES.authorizations)],
+  ]);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { pathname, search } = new URL(request.url ?? '/', issuer);
@@ -43,6 +51,7 @@ export async function createOAuth({ db, settings, errorPage, onError }: OAuthPar
       if (request.method === 'OPTIONS') return void response.writeHead(204).end();
     }
     if (isMetadata) return sendJson(response, 200, metadataAt(issuer, url));
+    await limits.get(pathname)?.take(clientAddress(request, settings.trustedProxies));
     await forward(await translate(request, url), response);
   }
 
@@ -52,7 +61,12 @@ export async function createOAuth({ db, settings, errorPage, onError }: OAuthPar
     handle: (request, response) =>
       route(request, response).catch((error) => {
         if (error instanceof WebhoundError)
-          return sendJson(response, error.status, { error: error.code, error_description: error.message });
+          return sendJson(
+            response,
+            error.status,
+            { error: error.code, error_description: error.message },
+            retryHeader(error),
+          );
         if (!request.readableAborted) onError(error);
         sendJson(response, 500, { error: 'server_error' });
       }),
@@ -61,7 +75,7 @@ export async function createOAuth({ db, settings, errorPage, onError }: OAuthPar
   };
 }
 
-function sendJson(response: ServerResponse, status: number, body: object): void {
-  response.writeHead(status, { 'content-type': 'application/json', 'cache-control': 'no-store' });
+function sendJson(response: ServerResponse, status: number, body: object, headers = {}): void {
+  response.writeHead(status, { 'content-type': 'application/json', 'cache-control': 'no-store', ...headers });
   response.end(JSON.stringify(body));
 }

@@ -79,5 +79,6 @@ export const holderOfAccessToken = (db: Database, token: string): Promise<Caller
     .select(CALLER_COLUMNS)
     .where('kind', '=', 'AccessToken')
     .where('hash', '=', hashOf(token))
+    .where('disabled_at', 'is', null)
     .where('expires_at', '>', new Date())
     .executeTakeFirst();

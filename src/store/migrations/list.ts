@@ -18,6 +18,7 @@ import * as reportEvidence from './016-report-evidence.ts';
 import * as memories from './017-memories.ts';
 import * as rechecks from './018-rechecks.ts';
 import * as recall from './019-recall.ts';
+import * as team from './020-team.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -40,4 +41,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '017-memories': memories,
   '018-rechecks': rechecks,
   '019-recall': recall,
+  '020-team': team,
 };

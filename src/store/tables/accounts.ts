@@ -5,6 +5,12 @@ export interface AccountTables {
   users: {
     id: string;
     name: string;
+    /** In lower case. The owner has none. */
+    email: string | null;
+    password_hash: string | null;
+    /** The issuer and subject at the company's OpenID provider. */
+    company_identity: string | null;
+    disabled_at: Date | null;
     is_owner: Generated<boolean>;
     created_at: Generated<Date>;
     /** The most that the user may ever be charged, in millionths of a dollar. 0 at first, and null for no cap. */
@@ -27,7 +33,13 @@ export interface AccountTables {
     created_at: Generated<Date>;
     last_used_at: Date | null;
   };
-  sign_in_tickets: { hash: string; kind: 'link' | 'code'; owner_id: string; next: string; expires_at: Date };
+  sign_in_tickets: {
+    hash: string;
+    kind: 'link' | 'code' | 'password';
+    owner_id: string;
+    next: string;
+    expires_at: Date;
+  };
   browser_sessions: { hash: string; owner_id: string; expires_at: Date };
   attempt_windows: { name: string; attempts: number; expires_at: Date };
   oauth_records: {

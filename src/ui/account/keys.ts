@@ -3,10 +3,9 @@ import { html } from 'hono/html';
 import type { ApiKey, Keys } from '../../accounts/keys.ts';
 import { WebhoundError } from '../../errors.ts';
 import { time } from '../console.ts';
-import { copyable, type Refusal, type SignedIn, submit } from '../forms.ts';
+import { asRefusal, copyable, type Refusal, type SignedIn, submit } from '../forms.ts';
 import { readForm } from '../guards.ts';
 import type { Markup } from '../layout.ts';
-import { asRefusal } from '../sign-in.ts';
 import { removeButton, renderAccount } from './frame.ts';
 
 const PATH = '/account/keys';

@@ -7,10 +7,9 @@ import { saveSettings } from '../../config/save.ts';
 import { WebhoundError } from '../../errors.ts';
 import { formatDollars } from '../../money.ts';
 import type { Services } from '../../services.ts';
-import { invalid, type Refusal, type SignedIn, submit } from '../forms.ts';
+import { asRefusal, invalid, type Refusal, type SignedIn, submit } from '../forms.ts';
 import { readForm } from '../guards.ts';
 import { errorNotice, type Markup } from '../layout.ts';
-import { asRefusal } from '../sign-in.ts';
 import { renderAccount } from './frame.ts';
 
 const PATH = '/account/providers';

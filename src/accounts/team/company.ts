@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { WebhoundError } from '../../errors.ts';
+import type { Settings } from '../../settings.ts';
+import type { Database } from '../../store/store.ts';
+import { limitAttempts } from '../rates/attempts.ts';
+import { RATES } from '../rates/rates.ts';
+import { emailIn } from './email.ts';
+import type { Departure, Identity } from './openid.ts';
+
+export const COMPANY_PATH = '/company-sign-in';
+export const COMPANY_CALLBACK_PATH = `${COMPANY_PATH}/callback`;
+
+/** Signing in through the company's OpenID provider. Each `address` is the client's. */
+export interface Company {
+  /** The provider's host. */
+  name: string;
+  depart(address: string): Promise<{ url: string; departure: Departure }>;
+  /** Gives the user's id. */
+  arrive(query: string, departure: Departure, address: string): Promise<string>;
+}
+
+export async function createCompany(db: Database, settings: Settings): Promise<Company | undefined> {
+  if (!settings.oidcIssuer) return undefined;
+  const { connectOpenId } = await import('./openid.ts');
+  const provider = connectOpenId(settings, settings.oidcIssuer, settings.publicUrl + COMPANY_CALLBACK_PATH);
+  const limit = limitAttempts(db, RATES.companySignIns);
+  const knownAs = ({ id }: Identity) =>
+    db.selectFrom('users').select(['id', 'disabled_at']).where('company_identity', '=', id).executeTakeFirst();
+
+  /** An address only ever claims an account that has no identity yet: addresses get handed on. */
+  async function admit(identity: Identity) {
+    const email = emailIn(identity.email ?? '');
+    if (!email) throw refused('Your company gave no verified email address for you.');
+    if (settings.oidcDomains.includes(email.slice(email.lastIndexOf('@') + 1))) {
+      await db
+        .insertInto('users')
+        .values({ id: randomUUID(), name: email, email, credit_limit: settings.newUserCredits })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    }
+    await db
+      .updateTable('users')
+      .set({ company_identity: identity.id })
+      .where('email', '=', email)
+      .where('company_identity', 'is', null)
+      .execute();
+    const user = await knownAs(identity);
+    if (user) return user;
+    throw refused(`${email} has not been invited, or is the address of another identity's account.`);
+  }
+
+  return {
+    name: new URL(settings.oidcIssuer).host,
+    async depart(address) {
+      await limit.take(address);
+      return provider.depart();
+    },
+    async arrive(query, departure, address) {
+      await limit.take(address);
+      const identity = await provider.identify(query, departure);
+      const user = (await knownAs(identity)) ?? (await admit(identity));
+      if (user.disabled_at) throw refused('Your account is disabled.');
+      return user.id;
+    },
+  };
+}
+
+const refused = (message: string): WebhoundError =>
+  new WebhoundError('SIGN_IN_REFUSED', message, { status: 403, nextAction: 'Ask whoever runs this server.' });

@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import type { Selectable } from 'kysely';
+import { WebhoundError } from '../../errors.ts';
+import type { Micros } from '../../money.ts';
+import type { Database } from '../../store/store.ts';
+import type { Tables } from '../../store/tables/tables.ts';
+import { emailIn } from './email.ts';
+
+/** Everything by which a user can get in, but for the password. */
+const CREDENTIAL_TABLES = ['api_keys', 'oauth_records', 'browser_sessions', 'sign_in_tickets', 'upload_links'] as const;
+
+/** A user other than the owner. */
+export interface Member {
+  id: string;
+  email: string;
+  /** `invited` until a password is chosen, or until the first sign-in through the company's provider. */
+  status: 'invited' | 'active' | 'disabled';
+  createdAt: Date;
+}
+
+/** Each that takes an email address throws when it is nobody's. */
+export interface Members {
+  /** Throws when the address is taken. */
+  add(email: string, credits: Micros): Promise<Member>;
+  exist(): Promise<boolean>;
+  list(): Promise<Member[]>;
+  find(email: string): Promise<Member>;
+  /** Forgets the password and the identity at the company's provider, and signs browsers out. Keys and editors stay. */
+  reset(email: string): Promise<Member>;
+  /** Ends every credential. The user's data stays. */
+  disable(email: string): Promise<Member>;
+  enable(email: string): Promise<Member>;
+}
+
+export function createMembers(db: Database): Members {
+  const all = db.selectFrom('users').selectAll().where('email', 'is not', null);
+
+  async function find(email: string): Promise<Member> {
+    return toMember(await all.where('email', '=', readEmail(email)).executeTakeFirstOrThrow(() => notFound(email)));
+  }
+
+  async function change(
+    { id, email }: Member,
+    changes: { disabled_at: Date | null } | { password_hash: null; company_identity: null },
+    ended: readonly (typeof CREDENTIAL_TABLES)[number][],
+  ): Promise<Member> {
+    await db.transaction().execute(async (trx) => {
+      await trx.updateTable('users').set(changes).where('id', '=', id).execute();
+      for (const table of ended) await trx.deleteFrom(table).where('owner_id', '=', id).execute();
+    });
+    return find(email);
+  }
+
+  return {
+    find,
+    exist: async () => Boolean(await all.limit(1).executeTakeFirst()),
+    list: async () => (await all.orderBy('email').execute()).map(toMember),
+
+    async add(typed, credits) {
+      const email = readEmail(typed);
+      const row = await db
+        .insertInto('users')
+        .values({ id: randomUUID(), name: email, email, credit_limit: credits })
+        .onConflict((conflict) => conflict.doNothing())
+        .returningAll()
+        .executeTakeFirstOrThrow(() => conflict(`${email} is already a user.`, `webhound users reset ${email}`));
+      return toMember(row);
+    },
+
+    async reset(email) {
+      const member = await find(email);
+      if (member.status === 'disabled')
+        throw conflict(`${member.email} is disabled.`, `webhound users enable ${member.email}`);
+      return change(member, { password_hash: null, company_identity: null }, ['browser_sessions', 'sign_in_tickets']);
+    },
+
+    disable: async (email) => change(await find(email), { disabled_at: new Date() }, CREDENTIAL_TABLES),
+
+    async enable(email) {
+      const member = await find(email);
+      // A request that was under way during the disabling may have stored a credential after it.
+      return member.status === 'disabled' ? change(member, { disabled_at: null }, CREDENTIAL_TABLES) : member;
+    },
+  };
+}
+
+function toMember(row: Selectable<Tables['users']>): Member {
+  const hasJoined = row.password_hash !== null || row.company_identity !== null;
+  const status = row.disabled_at ? 'disabled' : hasJoined ? 'active' : 'invited';
+  return { id: row.id, email: row.email ?? '', status, createdAt: row.created_at };
+}
+
+function readEmail(typed: string): string {
+  const email = emailIn(typed);
+  if (email) return email;
+  throw new WebhoundError('VALIDATION_ERROR', 'A user is named by an email address, in ASCII.', {
+    nextAction: 'Give the address alone, such as name@example.com.',
+  });
+}
+
+const notFound = (email: string): WebhoundError =>
+  new WebhoundError('USER_NOT_FOUND', `There is no user ${email}.`, {
+    status: 404,
+    nextAction: 'Run `webhound users list` to see them.',
+  });
+
+const conflict = (message: string, command: string): WebhoundError =>
+  new WebhoundError('CONFLICT', message, { status: 409, nextAction: `To let them in again, run \`${command}\`.` });

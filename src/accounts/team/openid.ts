@@ -1,0 +1,102 @@
+import * as openid from 'openid-client';
+import { messageOf, WebhoundError } from '../../errors.ts';
+import { createSend } from '../../models/connection.ts';
+import type { Settings } from '../../settings.ts';
+
+const TIMEOUT_SECONDS = 15;
+
+/** What the browser keeps while it is away, so that any server can take its return. */
+export interface Departure {
+  state: string;
+  nonce: string;
+  verifier: string;
+}
+
+export interface Identity {
+  /** The issuer and its subject, which stay the same when an email address changes. */
+  id: string;
+  /** Only one that the provider says it has verified. */
+  email: string | undefined;
+}
+
+export interface OpenIdProvider {
+  depart(): Promise<{ url: string; departure: Departure }>;
+  /** `query` is that of the request with which the browser came back. */
+  identify(query: string, departure: Departure): Promise<Identity>;
+}
+
+/** The authorization code flow with PKCE. Discovery is repeated each time, so an outage leaves nothing stale. */
+export function connectOpenId(settings: Settings, issuer: string, callback: string): OpenIdProvider {
+  const { oidcClientId, oidcClientSecret } = settings;
+  const send = createSend(settings);
+
+  const throughProxy: openid.CustomFetch = async (url, { headers, body, signal = AbortSignal.timeout(30_000) }) => {
+    const reply = await send(url, { headers, body: body?.toString(), signal });
+    return new Response(reply.body, { status: reply.status, headers: { 'content-type': 'application/json' } });
+  };
+
+  async function discover(): Promise<openid.Configuration> {
+    if (!oidcClientId) throw new Error('WEBHOUND_OIDC_CLIENT_ID is not set');
+    const options = {
+      [openid.customFetch]: throughProxy,
+      timeout: TIMEOUT_SECONDS,
+      // The setting takes http on loopback alone.
+      execute: issuer.startsWith('http:') ? [openid.allowInsecureRequests] : [],
+    };
+    return openid.discovery(new URL(issuer), oidcClientId, undefined, authenticate, options);
+  }
+
+  /** Basic is the standard's default, and some providers take only the other. */
+  const authenticate: openid.ClientAuth = (server, ...rest) => {
+    if (!oidcClientSecret) return openid.None()(server, ...rest);
+    const takesBasic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true;
+    return (takesBasic ? openid.ClientSecretBasic : openid.ClientSecretPost)(oidcClientSecret)(server, ...rest);
+  };
+
+  async function depart() {
+    const [state, nonce, verifier] = [openid.randomState(), openid.randomNonce(), openid.randomPKCECodeVerifier()];
+    const url = openid.buildAuthorizationUrl(await discover(), {
+      redirect_uri: callback,
+      scope: 'openid email',
+      state,
+      nonce,
+      code_challenge: await openid.calculatePKCECodeChallenge(verifier),
+      code_challenge_method: 'S256',
+    });
+    return { url: url.href, departure: { state, nonce, verifier } };
+  }
+
+  async function identify(query: string, { state, nonce, verifier }: Departure): Promise<Identity> {
+    const provider = await discover();
+    const tokens = await openid.authorizationCodeGrant(provider, new URL(callback + query), {
+      expectedState: state,
+      expectedNonce: nonce,
+      pkceCodeVerifier: verifier,
+    });
+    const token = tokens.claims();
+    if (!token) throw new Error('it sent no ID token');
+    // The standard lets a provider leave the address out of the token.
+    const asksAgain = token.email_verified === undefined && provider.serverMetadata().userinfo_endpoint;
+    const { email, email_verified } = asksAgain
+      ? await openid.fetchUserInfo(provider, tokens.access_token, token.sub)
+      : token;
+    const isVerified = String(email_verified) === 'true' || settings.oidcTrustEmail;
+    return { id: `${token.iss} ${token.sub}`, email: isVerified && typeof email === 'string' ? email : undefined };
+  }
+
+  return { depart: () => depart().catch(explain), identify: (...given) => identify(...given).catch(explain) };
+}
+
+function explain(cause: unknown): never {
+  const isAnswer = cause instanceof openid.AuthorizationResponseError || cause instanceof openid.ResponseBodyError;
+  const detail = cause instanceof Error && cause.cause instanceof Error ? cause.cause : cause;
+  throw new WebhoundError(
+    'SIGN_IN_REFUSED',
+    `Signing in through your company failed: ${isAnswer ? `it answered ${cause.error}` : messageOf(detail)}.`,
+    {
+      status: isAnswer ? 403 : 502,
+      nextAction: 'Try again. If it lasts, tell whoever runs this server.',
+      cause,
+    },
+  );
+}

@@ -1,0 +1,109 @@
+import { WebhoundError } from '../../errors.ts';
+import type { Database } from '../../store/store.ts';
+import { limitAttempts } from '../rates/attempts.ts';
+import { RATES } from '../rates/rates.ts';
+import { hashOf, newSecret } from '../secrets.ts';
+import { emailIn } from './email.ts';
+import { hashPassword, matchesPassword } from './password-hash.ts';
+
+export const SHORTEST_PASSWORD = 12;
+export const LONGEST_PASSWORD = 256;
+export const PASSWORD_LINK_DAYS = 7;
+
+export interface Passwords {
+  /** A link at which the user chooses a password, once. */
+  newLink(userId: string): Promise<{ url: string; expiresAt: Date }>;
+  /** The email address that a link is for. It does not spend the link, as mail scanners open links too. */
+  emailAt(ticket: string): Promise<string>;
+  /** Spends the link, and gives the user's id. */
+  choose(ticket: string, password: string): Promise<string>;
+  /** Gives the user's id. `address` is the client's. */
+  check(email: string, password: string, address: string): Promise<string>;
+}
+
+export function createPasswords(db: Database, publicUrl: string): Passwords {
+  const atAddress = limitAttempts(db, RATES.wrongPasswordsAtAddress);
+  const forUserAtAddress = limitAttempts(db, RATES.wrongPasswordsForUserAtAddress);
+  const forUser = limitAttempts(db, RATES.wrongPasswordsForUser);
+
+  async function emailAt(ticket: string): Promise<string> {
+    const { email } = await db
+      .selectFrom('sign_in_tickets')
+      .innerJoin('users', 'users.id', 'owner_id')
+      .select('email')
+      .where('hash', '=', hashOf(ticket))
+      .where('kind', '=', 'password')
+      .where('expires_at', '>', new Date())
+      .executeTakeFirstOrThrow(linkRefused);
+    return email ?? '';
+  }
+
+  return {
+    emailAt,
+
+    async newLink(userId) {
+      const ticket = newSecret();
+      const expiresAt = new Date(Date.now() + PASSWORD_LINK_DAYS * 24 * 3_600_000);
+      await db
+        .insertInto('sign_in_tickets')
+        .values({ hash: hashOf(ticket), kind: 'password', owner_id: userId, next: '/', expires_at: expiresAt })
+        .execute();
+      return { url: `${publicUrl}/password/${ticket}`, expiresAt };
+    },
+
+    async choose(ticket, password) {
+      refuseWeak(password, await emailAt(ticket));
+      const password_hash = await hashPassword(password);
+      return db.transaction().execute(async (trx) => {
+        const { owner_id } = await trx
+          .deleteFrom('sign_in_tickets')
+          .where('hash', '=', hashOf(ticket))
+          .returning('owner_id')
+          .executeTakeFirstOrThrow(linkRefused);
+        await trx.updateTable('users').set({ password_hash }).where('id', '=', owner_id).execute();
+        return owner_id;
+      });
+    },
+
+    async check(typedEmail, password, address) {
+      const email = emailIn(typedEmail) ?? '';
+      // In this order, so that an address that is refused uses up no more of the user's attempts.
+      const counts = [
+        [atAddress, address],
+        [forUserAtAddress, `${email} ${address}`],
+        [forUser, email],
+      ] as const;
+      for (const [limit, subject] of counts) await limit.take(subject);
+      const user = await db
+        .selectFrom('users')
+        .select(['id', 'password_hash'])
+        .where('email', '=', email)
+        .where('disabled_at', 'is', null)
+        .executeTakeFirst();
+      if (!(await matchesPassword(password, user?.password_hash)) || !user) throw wrongPassword();
+      for (const [limit, subject] of counts) await limit.refund(subject);
+      return user.id;
+    },
+  };
+}
+
+function refuseWeak(password: string, email: string): void {
+  const refuse = (rule: string) =>
+    new WebhoundError('VALIDATION_ERROR', `A password must ${rule}.`, { nextAction: 'Choose another.' });
+  const characters = [...password];
+  if (characters.length < SHORTEST_PASSWORD || characters.length > LONGEST_PASSWORD)
+    throw refuse(`have from ${SHORTEST_PASSWORD} to ${LONGEST_PASSWORD} characters`);
+  if (emailIn(password) === email) throw refuse('not be your email address');
+}
+
+const wrongPassword = (): WebhoundError =>
+  new WebhoundError('SIGN_IN_REFUSED', 'The email address or the password is wrong, or the account is disabled.', {
+    status: 403,
+    nextAction: 'If you have forgotten your password, ask whoever runs this server to reset it.',
+  });
+
+const linkRefused = (): WebhoundError =>
+  new WebhoundError('SIGN_IN_REFUSED', `That link is wrong, already used, or over ${PASSWORD_LINK_DAYS} days old.`, {
+    status: 403,
+    nextAction: 'Sign in if you have chosen a password, or ask whoever runs this server for a new link.',
+  });
