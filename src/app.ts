@@ -14,7 +14,7 @@ import { extractiveEngine } from './research/engines/extractive/engine.ts';
 import { createModelEngine } from './research/engines/model/engine.ts';
 import { createHound, type Hound, startResearch } from './research/hound.ts';
 import { listen } from './rest/listener.ts';
-import { createRouter } from './rest/router.ts';
+import { createRouter, type Router } from './rest/router.ts';
 import { removeServerFile, writeServerFile } from './server-file.ts';
 import { createCitations } from './sessions/citations/citations.ts';
 import { createFiles } from './sessions/files.ts';
@@ -38,6 +38,8 @@ export interface App {
   close(): Promise<void>;
   /** Settles when the app has closed, also when a client asked for that. */
   closed: Promise<void>;
+  /** Every route and page but those of OAuth. A trial has none. */
+  routes?: Router['routes'];
 }
 
 /** Wires the parts together and serves them. A start that fails leaves nothing open. */
@@ -133,10 +135,11 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     // Clients take the file's removal to mean that the port and the data folder are free.
     atClose(() => removeServerFile(home, accounts.localToken), 'last');
     const stop = (drain: boolean) => (drain ? sessions.drain(DRAIN_MS).catch(onError).then(close) : close());
-    listener.serve(createRouter({ services, live, accounts, oauth, pages, stop }));
+    const router = createRouter({ services, live, accounts, oauth, pages, stop });
+    listener.serve(router);
     atClose(() => listener.pause());
     log.debug({ url, version, ...inUse }, 'Started');
-    return { close, closed };
+    return { close, closed, routes: router.routes };
   } catch (error) {
     await close();
     throw error;

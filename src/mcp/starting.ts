@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { toDollars } from '../money.ts';
 import type { StartRequest } from '../sessions/contract.ts';
-import { MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from '../sessions/limits.ts';
+import { MAX_BUDGET_USD, MAX_MINUTES, MAX_PROMPT_LENGTH, MIN_BUDGET_USD } from '../sessions/limits.ts';
 import { context_session_ids, file_ids } from './parameters.ts';
 import { billable, describeEngine, modelAlert, presentEngine } from './present/engine.ts';
 import { presentSnapshot } from './present/session.ts';
@@ -9,7 +9,12 @@ import type { Call } from './tool.ts';
 
 /** What the start of a report and of a dataset both take. */
 export const startParameters = {
-  prompt: z.string().trim().min(1).max(12_000).describe('What to find out, in full: the session sees nothing else.'),
+  prompt: z
+    .string()
+    .trim()
+    .min(1)
+    .max(MAX_PROMPT_LENGTH)
+    .describe('What to find out, in full: the session sees nothing else.'),
   budget: z
     .number()
     .min(MIN_BUDGET_USD)

@@ -39,15 +39,19 @@ export interface RouterParts {
   stop(drain: boolean): void;
 }
 
+export type Router = RequestListener & { routes: Hono['routes'] };
+
 /** Everything that the server answers over HTTP. */
-export function createRouter(parts: RouterParts): RequestListener {
+export function createRouter(parts: RouterParts): Router {
   const { oauth, services } = parts;
-  const routes = getRequestListener(createRoutes(parts).fetch, { overrideGlobalObjects: false });
-  return (request, response) => {
+  const app = createRoutes(parts);
+  const routes = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const answer: RequestListener = (request, response) => {
     if (!isOurHost(request.headers.host, services.settings.publicUrl)) return sendRefusal(response, foreignHost());
     const [path = ''] = (request.url ?? '').split('?');
     return oauth.handles(path) ? oauth.handle(request, response) : routes(request, response);
   };
+  return Object.assign(answer, { routes: app.routes });
 }
 
 function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterParts): Hono<Authenticated> {

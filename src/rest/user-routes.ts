@@ -1,7 +1,7 @@
-import { isUnlimited } from '../accounts/credits/balance.ts';
 import { Hono } from 'hono';
 import { z } from 'zod';
 import type { Accounts } from '../accounts/accounts.ts';
+import { isUnlimited } from '../accounts/credits/balance.ts';
 import type { Member } from '../accounts/team/members.ts';
 import { toDollars, toMicros } from '../money.ts';
 import type { Services } from '../services.ts';
@@ -19,7 +19,12 @@ export function userRoutes(accounts: Accounts, { credits, sessions, settings }: 
 
   async function present({ id, email, status, createdAt }: Member) {
     const { balance } = await credits.account(id);
-    return { email, status, created_at: createdAt, credits: isUnlimited(balance) ? null : toDollars(balance.available) };
+    return {
+      email,
+      status,
+      created_at: createdAt,
+      credits: isUnlimited(balance) ? null : toDollars(balance.available),
+    };
   }
 
   async function withWayIn(member: Member): Promise<Response> {

@@ -9,6 +9,7 @@ import type { Database } from '../store/store.ts';
 import type { Tables } from '../store/tables/tables.ts';
 import type { ResumeRequest, StartRequest } from './contract.ts';
 import { sha256 } from './hash.ts';
+import { checkLimit, MAX_PROMPT_LENGTH } from './limits.ts';
 import { addMessage, isAssent } from './messages.ts';
 import { checkBudget, checkStart, findSnapshotIds, type Order } from './requests.ts';
 import { leastBudget, ownSession, sessionNotFound } from './status.ts';
@@ -110,6 +111,7 @@ export async function steerSession(backing: Backing, ownerId: string, id: string
   const added = checkBudget('added budget', change.additionalBudgetUsd ?? 0, 0);
   const snapshotIds = await findSnapshotIds(backing.db, ownerId, change);
   const text = change.guidance?.trim() ?? '';
+  checkLimit(MAX_PROMPT_LENGTH, text.length, 'characters in the guidance');
   const steering = { guidance: text && !isAssent(text) ? text : undefined, urls: [], snapshotIds };
 
   return backing.db.transaction().execute(async (trx) => {

@@ -1,3 +1,5 @@
+import { WebhoundError } from '../errors.ts';
+
 export const MIN_BUDGET_USD = 0.05;
 export const DEFAULT_BUDGET_USD = 5;
 export const MAX_BUDGET_USD = 500;
@@ -10,3 +12,20 @@ export const DEFAULT_RECHECK_BUDGET_USD = 1;
 export const MAX_CHECKED_STATEMENTS = 2000;
 export const MAX_CHECKED_PAGES = 500;
 export const MAX_DRAFT_LENGTH = 500_000;
+/** Also for guidance and for instructions on the output. */
+export const MAX_PROMPT_LENGTH = 12_000;
+export const MAX_TITLE_LENGTH = 500;
+export const MAX_QUERY_LENGTH = 2000;
+export const MAX_URL_LENGTH = 8000;
+export const MAX_START_URLS = 2000;
+export const MAX_FILES_AT_ONCE = 10_000;
+export const MAX_CONTEXT_SESSIONS = 100;
+export const MAX_NOTES = 1000;
+
+/** `what` completes "There are N ...". */
+export function checkLimit(limit: number, count: number, what: string): void {
+  if (count <= limit) return;
+  throw new WebhoundError('VALIDATION_ERROR', `There are ${count} ${what}, and the limit is ${limit}.`, {
+    nextAction: 'Send less. Nothing was changed.',
+  });
+}

@@ -3,10 +3,12 @@ import { type Selectable, sql } from 'kysely';
 import { WebhoundError } from '../errors.ts';
 import type { Database } from '../store/store.ts';
 import type { Tables } from '../store/tables/tables.ts';
+import { MAX_NOTES, MAX_URL_LENGTH } from './limits.ts';
 import { checkOwner } from './status.ts';
 import type { Note, NoteContent, NoteStatus, SkippedNote } from './steering.ts';
 
 function faultOf({ urls, hypothesis }: NoteContent): string | undefined {
+  if (urls.some((url) => url.length > MAX_URL_LENGTH)) return `An address is over ${MAX_URL_LENGTH} characters.`;
   const stray = urls.find((url) => !/^https?:$/.test(URL.parse(url)?.protocol ?? ''));
   if (stray !== undefined) return `${stray} is not a web address that starts with http:// or https://.`;
   return urls.length > 0 || hypothesis ? undefined : 'A note needs a source URL, unless it is marked as a hypothesis.';
@@ -29,8 +31,15 @@ export async function addNotes(db: Database, ownerId: string, id: string, given:
   const values = given
     .filter((note) => !faultOf(note))
     .map((note) => ({ id: randomUUID(), session_id: id, owner_id: ownerId, content: JSON.stringify(note) }));
-  const rows = values.length > 0 ? await db.insertInto('notes').values(values).returningAll().execute() : [];
-  return { notes: rows.map(toNote), skipped };
+  if (values.length === 0) return { notes: [], skipped };
+  return db.transaction().execute(async (trx) => {
+    // Additions take turns, so that each counts those before it.
+    await sql`select pg_advisory_xact_lock(hashtextextended(${`notes ${id}`}, 0))`.execute(trx);
+    const kept = trx.selectFrom('notes').select(sql<number>`count(*)`.as('count')).where('session_id', '=', id);
+    if ((await kept.executeTakeFirstOrThrow()).count + values.length > MAX_NOTES) throw tooManyNotes();
+    const rows = await trx.insertInto('notes').values(values).returningAll().execute();
+    return { notes: rows.map(toNote), skipped };
+  });
 }
 
 export async function listNotes(db: Database, ownerId: string, id: string, status?: NoteStatus): Promise<Note[]> {
@@ -86,6 +95,11 @@ export async function markNotesSeen(db: Database, notes: { id: string; revision:
       .execute();
   }
 }
+
+const tooManyNotes = () =>
+  new WebhoundError('VALIDATION_ERROR', `A session holds at most ${MAX_NOTES} notes, so none of these was added.`, {
+    nextAction: 'Rewrite one with webhound_update_sidecar_note, or start another session.',
+  });
 
 const noteNotFound = (id: string) =>
   new WebhoundError('NOTE_NOT_FOUND', `This session has no note with the id ${id}.`, {

@@ -4,7 +4,19 @@ import type { Brief } from '../research/results.ts';
 import type { Database } from '../store/store.ts';
 import type { Material, StartRequest } from './contract.ts';
 import { citedSources, readFindings } from './evidence.ts';
-import { DEFAULT_BUDGET_USD, MAX_BUDGET_USD, MAX_MINUTES, MIN_BUDGET_USD } from './limits.ts';
+import {
+  checkLimit,
+  DEFAULT_BUDGET_USD,
+  MAX_BUDGET_USD,
+  MAX_CONTEXT_SESSIONS,
+  MAX_FILES_AT_ONCE,
+  MAX_MINUTES,
+  MAX_PROMPT_LENGTH,
+  MAX_START_URLS,
+  MAX_TITLE_LENGTH,
+  MAX_URL_LENGTH,
+  MIN_BUDGET_USD,
+} from './limits.ts';
 import { FIND_SESSION_ID } from './status.ts';
 
 const TITLE_LENGTH = 70;
@@ -22,6 +34,10 @@ export function checkStart(request: StartRequest): Order {
   const { fileIds = [], contextSessionIds = [], startUrls = [] } = request;
   const prompt = request.prompt.trim();
   if (!prompt) throw invalid('The prompt is empty.', 'Say what to find out.');
+  checkLimit(MAX_PROMPT_LENGTH, prompt.length, 'characters in the prompt');
+  checkLimit(MAX_PROMPT_LENGTH, request.outputInstructions?.length ?? 0, 'characters in the output instructions');
+  checkLimit(MAX_TITLE_LENGTH, request.title?.length ?? 0, 'characters in the title');
+  checkLimit(MAX_START_URLS, startUrls.length, 'pages to start from');
   if (maxMinutes !== undefined && !(maxMinutes > 0 && maxMinutes <= MAX_MINUTES)) {
     throw invalid(`The time limit must be above 0 and at most ${MAX_MINUTES} minutes.`, 'Correct it or leave it out.');
   }
@@ -54,6 +70,8 @@ export function checkBudget(name: string, dollars: number, least: number): Micro
 /** The snapshots that the files and earlier sessions stand for. One id that is not the owner's fails them all. */
 export async function findSnapshotIds(db: Database, ownerId: string, material: Material): Promise<string[]> {
   const { fileIds = [], contextSessionIds = [] } = material;
+  checkLimit(MAX_FILES_AT_ONCE, fileIds.length, 'files');
+  checkLimit(MAX_CONTEXT_SESSIONS, contextSessionIds.length, 'sessions to take as context');
   await checkFiles(db, ownerId, fileIds);
   const ids = new Set(fileIds);
   for (const sessionId of new Set(contextSessionIds)) {
@@ -87,6 +105,7 @@ export async function checkFiles(db: Database, ownerId: string, ids: string[]): 
 }
 
 function checkUrl(text: string): string {
+  checkLimit(MAX_URL_LENGTH, text.length, 'characters in an address');
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && /^https?:$/.test(url.protocol)) return url.href;
   throw invalid(`${text} is not a web address.`, 'Give addresses that start with http:// or https://.');

@@ -2,11 +2,9 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { html } from 'hono/html';
 import type { Caller } from '../accounts/accounts.ts';
 import { WebhoundError } from '../errors.ts';
-import { MAX_BUDGET_USD, MIN_BUDGET_USD } from '../sessions/limits.ts';
+import { MAX_BUDGET_USD, MAX_PROMPT_LENGTH, MIN_BUDGET_USD } from '../sessions/limits.ts';
 import type { Markup } from './layout.ts';
 import type { Visitors } from './visitors.ts';
-
-const LONGEST_TEXT = 12_000;
 
 export interface SignedIn {
   Variables: { caller: Caller };
@@ -60,7 +58,8 @@ export const invalid = (message: string, nextAction: string): WebhoundError =>
 export function readText(typed: URLSearchParams, name: string): string {
   const text = (typed.get(name) ?? '').replaceAll('\r\n', '\n').trim();
   if (!text) throw invalid(`The ${name} is empty.`, 'Write something first.');
-  if (text.length > LONGEST_TEXT) throw invalid(`The ${name} is over ${LONGEST_TEXT} characters.`, 'Shorten it.');
+  if (text.length > MAX_PROMPT_LENGTH)
+    throw invalid(`The ${name} is over ${MAX_PROMPT_LENGTH} characters.`, 'Shorten it.');
   return text;
 }
 

@@ -10,14 +10,14 @@ import { openScratchStore } from '../support/database.ts';
 const store = await openScratchStore();
 afterAll(() => store.close());
 
-const settings = parseSettings({ WEBHOUND_REQUESTS_PER_MINUTE: '5005' });
+const settings = parseSettings({ WEBHOUND_REQUESTS_PER_MINUTE: '505' });
 const servers = await Promise.all([1, 2].map(() => createAccounts({ db: store.db, settings })));
 
 it("counts a user's requests over all servers, and starts afresh each minute", async () => {
-  const requests = Array.from({ length: 6000 }, (_, index) => servers[index % 2].countRequest('busy'));
+  const requests = Array.from({ length: 600 }, (_, index) => servers[index % 2].countRequest('busy'));
   const outcomes = await Promise.allSettled(requests);
-  expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(5005);
-  await expect(servers[0].countRequest('busy')).rejects.toThrow('Too many requests: the limit is 5005 in a minute.');
+  expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(505);
+  await expect(servers[0].countRequest('busy')).rejects.toThrow('Too many requests: the limit is 505 in a minute.');
   await servers[0].countRequest('quiet');
   skipAhead(MINUTE);
   await servers[0].countRequest('busy');

@@ -59,13 +59,15 @@ const withoutOurResources = (parameters: URLSearchParams, issuer: string): URLSe
     [...parameters].filter(([name, value]) => name !== 'resource' || (value && !isOurResource(issuer, value))),
   );
 
+const tooLarge = () => new WebhoundError('invalid_request', `Send at most ${MAX_BODY_BYTES} bytes.`, { status: 413 });
+
 async function readBody(request: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
+  if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge();
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size > MAX_BODY_BYTES)
-      throw new WebhoundError('invalid_request', `Send at most ${MAX_BODY_BYTES} bytes.`, { status: 413 });
+    if (size > MAX_BODY_BYTES) throw tooLarge();
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

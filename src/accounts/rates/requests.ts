@@ -2,7 +2,7 @@ import type { Database } from '../../store/store.ts';
 import { countAttempts, tooMany } from './attempts.ts';
 
 /** So many blocks make a minute's allowance. What a server takes and leaves unused is lost to the others. */
-const BLOCKS = 500;
+const BLOCKS = 100;
 
 interface Block {
   left: number;

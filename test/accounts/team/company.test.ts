@@ -17,7 +17,10 @@ const site = await serve(async (request, response, url) => {
   if (!accountId) return provider.interactionFinished(request, response, { error: 'access_denied' });
   const grant = new provider.Grant({ accountId, clientId: 'webhound' });
   grant.addOIDCScope('openid email');
-  await provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
+  await provider.interactionFinished(request, response, {
+    login: { accountId },
+    consent: { grantId: await grant.save() },
+  });
 });
 const server = await startServer({
   WEBHOUND_OIDC_ISSUER: site.url,
@@ -27,7 +30,9 @@ const server = await startServer({
   WEBHOUND_NEW_USER_CREDITS: '4',
 });
 const provider = new Provider(site.url, {
-  clients: [{ client_id: 'webhound', client_secret: 'a secret', redirect_uris: [`${server.url}/company-sign-in/callback`] }],
+  clients: [
+    { client_id: 'webhound', client_secret: 'a secret', redirect_uris: [`${server.url}/company-sign-in/callback`] },
+  ],
   jwks: { keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })] },
   claims: { email: ['email', 'email_verified'] },
   features: { devInteractions: { enabled: false } },

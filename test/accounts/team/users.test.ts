@@ -56,9 +56,12 @@ describe('an invitation', () => {
     expect((await fakeBrowser().visit(url)).html).toContain('over 7 days old');
   });
 
-  it.each(['', 'nobody', 'a@b.com, c@d.com', 'Name <a@b.com>', 'a\0@b.com', '\u212A@b.com'])('refuses %j', async (email) => {
-    expect(await server.route('POST', '/users', { email })).toMatchObject({ status: 400, code: 'VALIDATION_ERROR' });
-  });
+  it.each(['', 'nobody', 'a@b.com, c@d.com', 'Name <a@b.com>', 'a\0@b.com', '\u212A@b.com'])(
+    'refuses %j',
+    async (email) => {
+      expect(await server.route('POST', '/users', { email })).toMatchObject({ status: 400, code: 'VALIDATION_ERROR' });
+    },
+  );
 
   it('is not made twice', async () => {
     await invite('twice@example.com');
