@@ -2,7 +2,7 @@ import { splitSentences } from '../../text/sentences.ts';
 import { analyzerFor } from '../../text/terms.ts';
 import type { Fault, Text } from './fault.ts';
 
-const anyOf = (spaced: string, unspaced = '$^'): RegExp =>
+const anyOf = (spaced: string, unspaced = '(?!)'): RegExp =>
   new RegExp(
     `(?<![\\p{L}\\d-])(?:${spaced.trim().split(/\s+/).join('|').replaceAll('_', ' ')})(?![\\p{L}\\d-])|${unspaced}`,
     'iu',
