@@ -1,13 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { quoteComparer } from '../../src/research/recheck/compare.ts';
 
-/** One block a line. A line that starts with "# " is a heading. */
+/** One block a line. A line that starts with "# " is a heading, and with "^ " a table's header. */
 function documentOf(lines, warnings = undefined) {
   let text = '';
   const blocks = lines.split('\n').map((line) => {
     const start = text.length;
-    text += `${line.replace(/^# /, '')}\n`;
-    return { kind: line.startsWith('# ') ? 'heading' : 'paragraph', start, end: text.length - 1 };
+    text += `${line.replace(/^[#^] /, '')}\n`;
+    const kind = { '#': 'heading', '^': 'header' }[line[0]] ?? (line.includes(' | ') ? 'row' : 'paragraph');
+    return { kind, start, end: text.length - 1 };
   });
   return { format: 'html', title: '', text, blocks, links: [], warnings };
 }
@@ -21,6 +22,8 @@ function compare(before, after, quote, raw = undefined, warnings = undefined) {
 const MILL = 'The Tarn mill grinds barley for three villages.';
 const PLANS = '# Basic\nPrice: $10\nSeats: 1\n# Team\nPrice: $20\nSeats: 5';
 const CARDS = 'Alder\nStaff: 12\nSites: 2\nBirch\nStaff: 12\nSites: 3';
+const TABLE = '^ Plan | USD | Seats\nBasic | 10 | 3';
+const SSO = 'This plan includes single sign-on and audit logs.';
 
 describe('a quote in a later copy of its page', () => {
   it.each([
@@ -28,6 +31,9 @@ describe('a quote in a later copy of its page', () => {
     ['it moved under another heading', `# Mills\n${MILL}\n# Farms`, `# Mills\nNone.\n# Farms\n${MILL}`, MILL],
     ['its typography changed', 'It\'s a "mill" - open.[1]', 'It’s a  “Mill” – open.[2]', 'a "mill"'],
     ['its heading was reworded', PLANS, PLANS.replace('Basic', 'Basic plan'), 'Price: $10'],
+    ['its heading was numbered anew', '# 2. Basic plan\nPrice: $10', '# 3. Basic plan\nPrice: $10', '$10'],
+    ['a line was put above it', PLANS, PLANS.replace('Price', 'Most popular\nPrice'), 'Price: $10'],
+    ['the header of its twin changed', `${TABLE}\n${TABLE}`, `${TABLE}\n${TABLE.replace('USD', 'EUR')}`, 'Basic'],
     ['the line above it changed', CARDS, CARDS.replace('12', '15'), 'Sites: 2'],
     ['another section changed', PLANS, PLANS.replace('$20', '$25'), 'Price: $10'],
   ])('stands when %s', (_, before, after, quote) => {
@@ -50,6 +56,11 @@ describe('a quote in a later copy of its page', () => {
       `${MILL} It is`,
       `${MILL} It is shut.`,
     ],
+    ['its column was renamed', TABLE, TABLE.replace('USD', 'EUR'), 'Basic', 'Plan | EUR | Seats\nBasic | 10 | 3'],
+    ['its heading is another’s', '# Mk 2 prices\n$10', '# Mk 3 prices\n$10', '$10', 'Mk 3 prices\n$10'],
+    ['its heading is denied', '# Runs on\nLinux', '# Never runs on\nLinux', 'Linux', 'Never runs on\nLinux'],
+    ['it is now said of another plan', `# Basic\n${SSO}\n# Team`, `# Basic\n# Team\n${SSO}`, SSO, undefined],
+    ['another card took its place', CARDS, 'Cedar\nStaff: 12\nSites: 9', 'Staff: 12', undefined],
     ['it was removed', `${MILL}\nIt is old.\nVisit us.`, 'It is old.\nVisit us.', MILL, undefined],
     ['another plan took its place', PLANS, PLANS.replace('Basic', 'Student'), 'Price: $10', undefined],
   ])('has changed when %s', (_, before, after, quote, newQuote) => {
@@ -68,8 +79,14 @@ describe('a quote in a later copy of its page', () => {
     ['Alder | 120 | 2011', 'Birch | 120 | 2011', '120', 'changed'],
     ['Alder began in 2011 and has 120 staff.', 'Alder began in 2011 and has 1,500 staff.', '2011', 'stands'],
     ['Alder began in 2011 and has 120 staff.', 'Alder began in 2011 and has 1200 staff.', '120', 'changed'],
+    ['Alder earned $5 million in 2023.', 'Alder earned $5 million in 2024.', '$5 million', 'changed'],
     ['Alder is based in Oslo today.', 'Alder is not based in Oslo today.', 'Oslo', 'changed'],
   ])('for a cell, "%s" to "%s" leaves %s as %s', (before, after, raw, standing) => {
     expect(compare(before, after, before, raw)).toEqual({ standing, newQuote: after });
+  });
+
+  it('for a cell, minds the name of its own column alone', () => {
+    const standingOf = (raw) => compare(TABLE, TABLE.replace('USD', 'EUR'), 'Basic | 10 | 3', raw).standing;
+    expect(['10', '3'].map(standingOf)).toEqual(['changed', 'stands']);
   });
 });

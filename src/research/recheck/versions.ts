@@ -1,15 +1,21 @@
 import type { ParsedDocument } from '../../documents/document.ts';
 import { splitSentences } from '../../text/sentences.ts';
 import { fold, foldedWords, overlap, type Span, squeeze } from '../../text/words.ts';
+import { LEANS_BACK } from '../engines/extractive/english.ts';
 
 type Text = Pick<ParsedDocument, 'text' | 'blocks'>;
 
-/** A sentence, a table row or a line. */
-export interface Line extends Span {
+interface Keyed extends Span {
   /** The same for two lines that differ only in case, spacing, typography or the numbers of footnotes. */
   key: string;
-  /** The key of the heading above it. On a page about several things, that is all that says whose line it is. */
-  section: string;
+}
+
+/** A sentence, a table row or a line. */
+export interface Line extends Keyed {
+  /** On a page about several things, the heading above it is all that says whose line it is. */
+  heading?: Keyed;
+  /** For a table's row, the row that names its columns. */
+  header?: Keyed;
   /** For a few words that do not say what they are about, such as "Price: $10", the key of the line before. */
   follows?: string;
 }
@@ -22,7 +28,7 @@ export interface Fate {
 
 /** The share of their words that a line and its rewording have in common, at the least. */
 const LEAST_LIKENESS = 0.4;
-/** A line of this many words says what it is about, wherever it stands. */
+/** A line of this many words says what it is about, wherever it stands, unless it opens like "This plan". */
 const FEWEST_WORDS_ALONE = 6;
 
 const keyOf = (text: string): string =>
@@ -34,35 +40,44 @@ const keyOf = (text: string): string =>
       .replace(/[\p{Pd}−]/gu, '-'),
   ).replace(/\.$/, '');
 
-const placeOf = ({ section, follows, key }: Line): string => `${section}\n${follows}\n${key}`;
+export const standsAlone = (key: string): boolean =>
+  foldedWords(key).length >= FEWEST_WORDS_ALONE && !LEANS_BACK.test(key);
+
+const sectionOf = ({ heading }: Line): string => heading?.key ?? '';
+const placeOf = (line: Line): string => [sectionOf(line), line.header?.key, line.follows, line.key].join('\n');
+const isAlike = (a: string, b: string) => overlap(new Set(foldedWords(a)), new Set(foldedWords(b))) > LEAST_LIKENESS;
+
+const withoutFigures = (key: string): string => key.replace(/\d+(?:[.,]\d+)*/g, '0');
 
 /** In `pattern` all figures are one word, so that a short line is still like itself with another figure. */
 const wordsOf = ({ key }: Line) => ({
   words: new Set(foldedWords(key)),
-  pattern: new Set(foldedWords(key.replace(/\d+(?:[.,]\d+)*/g, '0'))),
+  pattern: new Set(foldedWords(withoutFigures(key))),
 });
 
 function linesOf({ text, blocks }: Text): Line[] {
-  const headings = blocks.filter(({ kind }) => kind === 'heading');
+  const keyed = ({ start, end }: Span): Keyed => ({ start, end, key: keyOf(text.slice(start, end)) });
   let next = 0;
-  let section = '';
+  let heading: Keyed | undefined;
+  let header: Keyed | undefined;
   let last = '';
   return splitSentences(text).flatMap((span) => {
-    for (let above = headings[next]; above && above.end <= span.start; above = headings[++next])
-      section = keyOf(text.slice(above.start, above.end));
-    const key = keyOf(text.slice(span.start, span.end));
+    for (let above = blocks[next]; above && above.end <= span.start; above = blocks[++next]) {
+      if (above.kind === 'heading') heading = keyed(above);
+      if (above.kind !== 'row') header = above.kind === 'header' ? keyed(above) : undefined;
+    }
+    const { key } = keyed(span);
     const follows = key.includes(' | ') || foldedWords(key).length >= FEWEST_WORDS_ALONE ? undefined : last;
     last = key;
-    return key ? { ...span, key, section, follows } : [];
+    return key ? { ...span, key, heading, header: blocks[next]?.kind === 'row' ? header : undefined, follows } : [];
   });
 }
 
 /** Gives the heading that an old one has become: itself, or a new one with much the same words. */
 function followSections(oldLines: Line[], newLines: Line[]): (section: string) => string | undefined {
-  const sectionsOf = (lines: Line[]) => new Set(lines.map(({ section }) => section));
+  const sectionsOf = (lines: Line[]) => new Set(lines.map(sectionOf));
   const [before, after] = [sectionsOf(oldLines), sectionsOf(newLines)];
   const added = [...after].filter((section) => !before.has(section));
-  const isAlike = (a: string, b: string) => overlap(new Set(foldedWords(a)), new Set(foldedWords(b))) > LEAST_LIKENESS;
   return (section) => (after.has(section) ? section : added.find((other) => isAlike(section, other)));
 }
 
@@ -93,13 +108,24 @@ export function compareVersions(before: Text, after: Text): (quote: Span) => Fat
   const inItsPlace = (at: number, among: typeof added): Line | undefined =>
     among.find((other) => [-1, 1].every((step) => oldLines[at + step]?.key === newLines[other.at + step]?.key))?.line;
 
+  const keysOf = (lines: Line[]) => new Set(lines.map(({ key }) => key));
+  const [oldKeys, newKeys] = [keysOf(oldLines), keysOf(newLines)];
+  /** "Staff: 12" below "Cedar" is not the one that stood below "Alder", when Cedar is new and Alder is gone. */
+  const hasOtherOwner = ({ key, follows: was }: Line, { follows: now }: Line): boolean =>
+    /\d/.test(key) &&
+    !!was &&
+    !!now &&
+    !newKeys.has(was) &&
+    !oldKeys.has(now) &&
+    !isAlike(withoutFigures(was), withoutFigures(now));
+
   function follow(line: Line, at: number): Line | undefined {
     const kept = newPlaces.get(placeOf(line));
     if (kept) return kept;
-    const section = sectionNow(line.section);
-    const near = added.filter((other) => other.line.section === section);
+    const section = sectionNow(sectionOf(line));
+    const near = added.filter((other) => sectionOf(other.line) === section && !hasOtherOwner(line, other.line));
     // Under another heading, a few words such as "Price: $10" are about something else.
-    const anywhere = foldedWords(line.key).length >= FEWEST_WORDS_ALONE ? added : [];
+    const anywhere = standsAlone(line.key) ? added : [];
     const moved = anywhere.find((other) => other.line.key === line.key)?.line;
     const next = near.filter((other) => line.follows !== undefined && other.line.follows === line.follows);
     return mostAlike(line, next) ?? mostAlike(line, near) ?? moved ?? inItsPlace(at, near) ?? mostAlike(line, anywhere);
