@@ -1,6 +1,7 @@
 import { WebhoundError } from '../errors.ts';
 import { findFaults } from '../research/checks/faults.ts';
 import type { Claim, Findings } from '../research/results.ts';
+import { termsOf } from '../text/index-terms.ts';
 import type { Sessions } from './contract.ts';
 
 /** A writer's own names and hedges are no reason to refuse a note. */
@@ -10,6 +11,12 @@ function claimIn({ claims, table }: Findings, [document, id, ...rest]: string[])
   if (document !== 'row') return claims.find((claim) => claim.id === id);
   const column = table?.schema.columns.findIndex(({ name }) => name === rest.join(':')) ?? -1;
   return claims.find((claim) => claim.id === `${id}c${column + 1}`);
+}
+
+/** Any source would pass for a statement that has nothing to do with it. */
+function sharesTerm(statement: string, known: string): boolean {
+  const terms = new Set(termsOf(known));
+  return termsOf(statement).some((term) => terms.has(term));
 }
 
 /** The source of a supported claim or cell, by its `claim_id`, for a statement that says no other than it does. */
@@ -29,6 +36,7 @@ export async function sourceOfClaim(sessions: Sessions, ownerId: string, claimId
   const faults = findFaults(statement, known.filter(Boolean).join('\n'))
     .filter(({ kind }) => ALTERS_THE_FACT.includes(kind))
     .map(({ message }) => message);
+  if (!sharesTerm(statement, `${claim.text}\n${evidence.quote}`)) faults.push('It has no word of the claim.');
   if (claim.verdict !== 'supported') faults.unshift(`The claim's verdict is ${claim.verdict}.`);
   if (faults.length > 0) {
     throw new WebhoundError('VALIDATION_ERROR', `The claim's source does not bear this out. ${faults.join(' ')}`, {

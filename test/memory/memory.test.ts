@@ -60,6 +60,7 @@ describe('writing', () => {
       { content: 'a', tags: ['t'.repeat(41)] },
       { content: 'Herons nest by the weir.' },
       'text',
+      { content: 'Herons eat eels.', claim_id: 'c1' },
     ];
     const { results } = await call('write_bulk', { memories });
     expect(results).toMatchObject([
@@ -68,6 +69,7 @@ describe('writing', () => {
       { error: 'tags[0] must be at most 40 characters.' },
       { id: results[1].id, exact_duplicate: true },
       { error: expect.stringContaining('object') },
+      { error: 'Only memory_write takes a claim_id.' },
     ]);
     expect(await write('a', { session_id: 's'.repeat(81) })).toMatchObject({ code: 'VALIDATION_ERROR' });
   });

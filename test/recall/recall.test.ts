@@ -96,10 +96,11 @@ describe('saving a claim', () => {
     expect((await remember({ content, claim_id })).data).toMatchObject({ id: data.id, exact_duplicate: true });
   });
 
-  it('takes a cell, and refuses another figure or an unknown claim', async () => {
+  it('takes a cell, and refuses another figure, another subject or an unknown claim', async () => {
     const { claim_id } = (await claimsOf(table.id)).find(({ attribute }) => attribute === 'employees');
     expect(await remember({ content: 'Alder Works has 120 employees.', claim_id })).toMatchObject({ status: 200 });
-    expect(await remember({ content: 'Alder Works has 900 employees.', claim_id })).toMatchObject({ status: 400 });
+    for (const content of ['Alder Works has 900 employees.', 'Bananas are yellow.'])
+      expect(await remember({ content, claim_id })).toMatchObject({ status: 400 });
     for (const id of ['c1', `${table.id}:row:r1:colour`, `${chairs.id}:session:c99`])
       expect(await remember({ content: 'A fact.', claim_id: id })).toMatchObject({ code: 'CLAIM_NOT_FOUND' });
   });

@@ -52,6 +52,7 @@ const batchOf = (entry: z.ZodType) =>
 
 function readEntry(given: unknown): NewMemory | { error: string } {
   if (typeof given !== 'object' || given === null) return { error: 'An entry must be an object with a content.' };
+  if ('claim_id' in given && given.claim_id) return { error: 'Only memory_write takes a claim_id.' };
   try {
     return newMemoryOf(parseArguments(Entry, given));
   } catch (error) {
