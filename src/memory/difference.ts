@@ -12,9 +12,7 @@ import type { Neighbour } from './contract.ts';
  */
 
 /** Unlike most stop words ("before", "off", "was"), these change nothing. */
-const FILLERS = new Set(
-  'a an the is are am do does that this of its their please really currently also just'.split(' '),
-);
+const FILLERS = new Set('a an the is are do does that this of its their please really currently also just'.split(' '));
 const SYNONYMS = new Map(
   rowsOf(`prefer like favor favour|use utilize utilise|need require|has have|database db|repository repo
 configuration config|directory folder|application app|documentation docs|environment env|begin start`).flatMap(
@@ -24,6 +22,10 @@ configuration config|directory folder|application app|documentation docs|environ
 const DAYS = /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)days?|today|tomorrow|yesterday)$/;
 /** Signs that carry meaning, as in "C#", "-5", "--force", "a/b" and "x != y". */
 const SIGN = /(?!`)[\p{S}#%@&*/\\_]|(?<![\p{L}\p{N}])[-!.](?=[-=\p{L}\p{N}])|\?/gu;
+/** Code, quotations, paths, file names and flags, in which every letter counts. */
+const LITERAL = /`[^`]+`|["“][^"“”]+["”]|(?<![\w-])--?[a-zA-Z]\w*|(?<!\w)\w+(?:[./\\:=_]+\w+)+/g;
+/** Without "rarely" or "stopped", the rest says something else. */
+const QUALIFIES = /(?:ly|ed)$|^(?:seldom|often|sometimes|maybe|perhaps|almost|former|old|new)$/;
 
 /** "Runs" and "is running" say the same. "Ran" and "worked" do not. */
 function rootOf(word: string): string {
@@ -41,16 +43,29 @@ function tokensOf(text: string): string[] {
 
 const isCapitalised = (token: string): boolean => /\p{Lu}/u.test(token);
 
-/** A word that has a capital in either text may be a name, and so keeps its ending. */
+/** A word that has a capital in either text may be a name, and so keeps its ending, accents and inner capitals. */
 function keysOf(tokens: string[], names: Set<string>) {
   return tokens.flatMap((token, at) => {
     const word = fold(token);
     // "Plan A" is no article.
     if (FILLERS.has(word) && (at === 0 || token === word || /^\p{Lu}\p{Ll}/u.test(token))) return [];
     const root = rootOf(word);
-    return { word, key: SYNONYMS.get(root) ?? (names.has(word) ? word : root) };
+    const name = token.normalize().replace(/^./u, (first) => first.toLowerCase());
+    const before = fold(tokens[at - 1] ?? '');
+    const key = SYNONYMS.get(root) ?? (names.has(word) ? name : root);
+    return { word, root, key, filler: FILLERS.has(before) ? before : undefined };
   });
 }
+
+type Keyed = ReturnType<typeof keysOf>[number];
+
+/** An ending may follow the grammar, as in "is running" and "a restart". With no such cause, "user" is not "users". */
+const isSame = (a: Keyed, b: Keyed): boolean =>
+  a.key === b.key && (a.word === b.word || a.root !== b.root || a.filler !== b.filler);
+
+/** Whether a literal of one text is not in the other, letter for letter. */
+const lacksLiteral = (text: string, other: string): boolean =>
+  (text.match(LITERAL) ?? []).some((literal) => !other.includes(literal.replace(/^[`"“]|[`"”]$/g, '')));
 
 /** Whether two words have changed places around a third. A phrase that moves as a whole does no such thing. */
 function isReversed(places: number[]): boolean {
@@ -85,21 +100,22 @@ export function differenceBetween(text: string, known: string, mayOmit = false):
   const names = new Set([...saidTokens, ...knownTokens].filter(isCapitalised).map(fold));
   const unmatched = new Map(keysOf(knownTokens, names).entries());
   const added: string[] = [];
-  const places = keysOf(saidTokens, names).flatMap(({ word, key }) => {
-    for (const [place, other] of unmatched) if (other.key === key && unmatched.delete(place)) return place;
-    added.push(word);
+  const places = keysOf(saidTokens, names).flatMap((said) => {
+    for (const [place, other] of unmatched) if (isSame(said, other) && unmatched.delete(place)) return place;
+    added.push(said.word);
     return [];
   });
   const omitted = [...unmatched.values()].map(({ word }) => word);
   const changed = [...added, ...omitted];
 
-  const [said, knew] = [amountsOf(text, language), amountsOf(known, language)];
-  if (said.dates !== knew.dates || changed.some((word) => DAYS.test(word))) return 'date';
-  if (said.numbers !== knew.numbers) return 'number';
+  const [says, knew] = [amountsOf(text, language), amountsOf(known, language)];
+  if (says.dates !== knew.dates || changed.some((word) => DAYS.test(word))) return 'date';
+  if (says.numbers !== knew.numbers) return 'number';
   if (changed.some((word) => holdsDenial(word, language))) return 'negation';
-  const isPlain = (word: string) => /^\p{L}+$/u.test(word) && !stopWordsOf(language).has(word);
+  const isPlain = (word: string) => /^\p{L}+$/u.test(word) && !stopWordsOf(language).has(word) && !QUALIFIES.test(word);
   if (changed.some((word) => names.has(word) && !stopWordsOf(language).has(word))) return 'name';
   if (added.length > 0 || isReversed(places)) return 'wording';
+  if (lacksLiteral(text, known) || lacksLiteral(known, text)) return 'name';
   // Where a denial stands decides what it denies.
   if (holdsDenial(known, language) && places.some((place, at) => place < (places[at - 1] ?? 0))) return 'negation';
   return omitted.every((word) => mayOmit && isPlain(word)) ? undefined : 'wording';

@@ -32,6 +32,11 @@ describe('a text that is close to a known one', () => {
     ['date', 'We deploy on Fridays.', 'We deploy on Mondays.'],
     ['name', 'Daniel owns the billing service.', 'Danielle owns the billing service.'],
     ['name', 'Ask Andrea about billing.', 'Ask Andreas about billing.'],
+    ['name', 'Ask José about billing.', 'Ask Jose about billing.'],
+    ['name', 'Set the level to DEBUG.', 'Set the level to debug.'],
+    ['name', 'List them with ls -R.', 'List them with ls -r.'],
+    ['name', 'It is in config/app.', 'It is in configuration/application.'],
+    ['name', 'The script is `npm run start`.', 'The script is `npm run begin`.'],
     ['negation', 'The cache survives a restart.', "The cache doesn't survive a restart."],
     ['negation', 'Der Cache ist aktiv.', 'Der Cache ist nicht aktiv.'],
     ['negation', '我喜欢咖啡。', '我不喜欢咖啡。'],
@@ -44,6 +49,10 @@ describe('a text that is close to a known one', () => {
     ['wording', 'Keep it at 5 degrees.', 'Keep it at -5 degrees.'],
     ['wording', 'The plan costs $20.', 'The plan costs €20.'],
     ['wording', 'We chose plan A.', 'We chose plan.'],
+    ['wording', 'The table is called users.', 'The table is called user.'],
+    ['wording', 'the owner is jan', 'the owner is jane'],
+    ['wording', 'The flag is rarely set in tests.', 'The flag is set in tests.'],
+    ['wording', 'The user stopped using vim.', 'The user is using vim.'],
     ['wording', 'Only admins can deploy.', 'Admins can deploy.'],
   ])('differs in its %s from "%s"', (kind, known, text) => {
     expect(differenceBetween(text, known, true)).toBe(kind);
@@ -51,7 +60,7 @@ describe('a text that is close to a known one', () => {
   });
 
   it('may leave out a plain word only when the vectors agree, and may never add one', () => {
-    const [long, short] = ['The team keeps its shared notes in the wiki.', 'The team keeps notes in the wiki.'];
+    const [long, short] = ['The team keeps its common notes in the wiki.', 'The team keeps notes in the wiki.'];
     expect(differenceBetween(short, long, true)).toBeUndefined();
     expect(differenceBetween(short, long)).toBe('wording');
     expect(differenceBetween(long, short, true)).toBe('wording');
@@ -123,7 +132,9 @@ describe('a file to import', () => {
 
   it.each([
     ['', 'it holds no memories'],
-    [`${lines[0]}\n\n{"content": "cut`, 'line 3 is not a JSON object'],
+    [`${lines[0]}\n\n{"content": "cut`, /line 3 is not JSON \(Unterminated string/],
+    [`[\n${lines[0]},\n]`, /it is not JSON \(Unexpected token .*\)/],
+    ['5\n6', 'line 1 is not a JSON object'],
     [`${lines[0]}\n{"text": "a"}`, 'in line 2, content is required.'],
     [JSON.stringify([{ content: 'x'.repeat(8001) }]), 'in entry 1, content must be at most 8000 characters.'],
     ['{"content": "x", "created_at": 1700000000}', 'created_at must be in milliseconds, not seconds.'],

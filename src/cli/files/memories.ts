@@ -4,6 +4,7 @@ import { parseArguments } from '../../arguments.ts';
 import { decode } from '../../documents/charset.ts';
 import { messageOf } from '../../errors.ts';
 import { MemoryRecord } from '../../memory/records.ts';
+import { squeeze } from '../../text/words.ts';
 import { badInput } from '../arguments.ts';
 import { parseJson } from '../server/api.ts';
 import { reasonOf } from './collect.ts';
@@ -31,10 +32,19 @@ function entriesOf(text: string): { place: string; value: unknown }[] {
   if (whole !== undefined)
     return (Whole.safeParse(whole).data ?? [whole]).map((value, at) => ({ place: `entry ${at + 1}`, value }));
   // A list that is broken: the parser's own message says where.
-  if (/^\s*(?:\[|\{\s*\n)/.test(text)) JSON.parse(text);
-  return text
-    .split('\n')
-    .flatMap((line, at) => (line.trim() ? { place: `line ${at + 1}`, value: parseJson(line) } : []));
+  if (/^\s*(?:\[|\{\s*\n)/.test(text)) parse(text, 'it');
+  return text.split('\n').flatMap((line, at) => {
+    const place = `line ${at + 1}`;
+    return line.trim() ? { place, value: parse(line, place) } : [];
+  });
+}
+
+function parse(json: string, place: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    throw new Error(`${place} is not JSON (${squeeze(messageOf(error))})`);
+  }
 }
 
 function recordOf(value: unknown, place: string): MemoryRecord {
