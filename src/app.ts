@@ -3,6 +3,7 @@ import { createCredits } from './accounts/credits/credits.ts';
 import { createOAuth } from './accounts/oauth/oauth.ts';
 import { stampOf } from './build-stamp.ts';
 import { createLiveSettings, type Launch } from './config/live.ts';
+import { shareSettings } from './config/shared.ts';
 import { createDocumentParser } from './documents/parser.ts';
 import { createExports } from './exports/exports.ts';
 import { createLog } from './log.ts';
@@ -14,6 +15,7 @@ import { extractiveEngine } from './research/engines/extractive/engine.ts';
 import { createModelEngine } from './research/engines/model/engine.ts';
 import { createHound, type Hound, startResearch } from './research/hound.ts';
 import { listen } from './rest/listener.ts';
+import { createMonitor } from './rest/monitor.ts';
 import { createRouter, type Router } from './rest/router.ts';
 import { removeServerFile, writeServerFile } from './server-file.ts';
 import { createCitations } from './sessions/citations/citations.ts';
@@ -28,14 +30,21 @@ import { pageRoutes } from './ui/pages.ts';
 import { createLiveWeb } from './web/live-web.ts';
 import type { WebTuning } from './web/tuning.ts';
 
-const DRAIN_MS = 30_000;
+const DRAIN_STEPS_MS = 30_000;
+const DRAIN_REQUESTS_MS = 10_000;
 
-/** A `trial` opens and migrates everything, but takes no request and runs no step. */
-type Start = Launch & { trial?: boolean };
+interface Start extends Launch {
+  /** Opens and migrates everything, but takes no request and runs no step. */
+  trial?: boolean;
+  /** Only runs steps. With `listen`, it answers /ready and /metrics. */
+  worker?: { listen: boolean };
+}
 
 export interface App {
   /** Sessions that are at work go on at the next start. */
   close(): Promise<void>;
+  /** Closes once the steps and requests under way have had a short while to finish. */
+  drain(): Promise<void>;
   /** Settles when the app has closed, also when a client asked for that. */
   closed: Promise<void>;
   /** Every route and page but those of OAuth. A trial has none. */
@@ -43,7 +52,7 @@ export interface App {
 }
 
 /** Wires the parts together and serves them. A start that fails leaves nothing open. */
-export async function startApp({ trial, ...launch }: Start, tuning?: Partial<WebTuning>): Promise<App> {
+export async function startApp({ trial, worker, ...launch }: Start, tuning?: Partial<WebTuning>): Promise<App> {
   // Read first, as a clone may be rebuilt during the start.
   const stamp = stampOf(packageRoot);
   const live = createLiveSettings(launch);
@@ -61,12 +70,15 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     const web = createLiveWeb({ settings, rebuilt: live.rebuilt, parser, database: () => store.db, tuning });
     atClose(() => web.close());
     // The port comes before the data, so that a second server fails at once and runs no session.
-    const listener = await listen(settings.port);
-    atClose(() => listener.close());
+    const listener = worker?.listen === false ? undefined : await listen(settings.port, settings.listenOn);
+    atClose(() => listener?.close());
     const store = await openStore(settings, onError);
     atClose(() => store.close());
 
     const { db } = store;
+    const shared = await shareSettings(store, live, onError);
+    atClose(shared.close);
+    const monitor = await createMonitor(db, settings, log);
     const embedder = createEmbedder(settings, log);
     atClose(() => embedder.close());
     const vectorFiller = createVectorFiller({ db, embedder, onError, idle: trial });
@@ -91,12 +103,13 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
       embedder,
       vectorFiller,
       onError,
-      idle: trial,
+      slots: trial ? 0 : settings.slots,
+      onStep: monitor.onStep,
     });
     atClose(() => sessions.close());
     const credits = createCredits({ db, settings, sessions });
     const files = createFiles({ db, parser });
-    const citations = createCitations({ db, reader: web.reader, models: models.current, settings });
+    const citations = createCitations({ db, reader: web.reader, models: models.current, settings, onError });
     atClose(() => citations.close());
     const memory = createMemories({ db, embedder, vectors: vectorFiller, models: models.current, credits });
     const exports = await createExports({ db, sessions, settings });
@@ -108,6 +121,7 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     };
     const services = {
       settings,
+      saveSetting: shared.save,
       log,
       credits,
       sessions,
@@ -124,22 +138,36 @@ export async function startApp({ trial, ...launch }: Start, tuning?: Partial<Web
     };
     const pages = pageRoutes({ services, live, accounts, oauth, onError });
 
-    if (trial) return { close, closed };
+    async function drain(): Promise<void> {
+      monitor.onDrain();
+      await sessions.drain(DRAIN_STEPS_MS).catch(onError);
+      // With the embedded database, a free port tells clients that the data folder is free too.
+      if (store.kind === 'postgres') listener?.freePort();
+      await listener?.idle(DRAIN_REQUESTS_MS);
+      await close();
+    }
+    const app = { close, drain, closed };
+    if (trial) return app;
 
     await web.searxng.refresh();
     atClose(live.watch((error) => log.error({ err: error }, 'The settings file was not applied')));
+
+    if (worker) {
+      listener?.serve(monitor.before());
+      return app;
+    }
 
     const { home, port, publicUrl: url } = settings;
     const started = { background: Boolean(launch.background), root: packageRoot, stamp, database: store.kind };
     writeServerFile(home, { pid: process.pid, port, url, version, token: accounts.localToken, launch: started });
     // Clients take the file's removal to mean that the port and the data folder are free.
     atClose(() => removeServerFile(home, accounts.localToken), 'last');
-    const stop = (drain: boolean) => (drain ? sessions.drain(DRAIN_MS).catch(onError).then(close) : close());
+    const stop = (gently: boolean) => (gently ? drain() : close());
     const router = createRouter({ services, live, accounts, oauth, pages, stop });
-    listener.serve(router);
-    atClose(() => listener.pause());
+    listener?.serve(monitor.before(router));
+    atClose(() => listener?.pause());
     log.debug({ url, version, ...inUse }, 'Started');
-    return { close, closed, routes: router.routes };
+    return { ...app, routes: router.routes };
   } catch (error) {
     await close();
     throw error;

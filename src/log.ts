@@ -1,4 +1,5 @@
 import { destination, type Logger, pino } from 'pino';
+import { messageOf, WebhoundError } from './errors.ts';
 
 export type Log = Logger;
 
@@ -10,5 +11,8 @@ export function createLog(level: string): Log {
 /** Pino's own serializer copies every property, and database errors carry the values of their query. */
 function describeError(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
-  return { type: error.name, message: error.message, stack: error.stack };
+  const isOutage = error instanceof WebhoundError && error.code === 'DATABASE_UNAVAILABLE';
+  // Other causes may quote a provider's reply.
+  const cause = isOutage ? messageOf(error.cause) : undefined;
+  return { type: error.name, message: error.message, cause, stack: error.stack };
 }

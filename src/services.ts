@@ -1,4 +1,5 @@
 import type { Credits } from './accounts/credits/credits.ts';
+import type { SaveSetting } from './config/shared.ts';
 import type { Exports } from './exports/exports.ts';
 import type { Log } from './log.ts';
 import type { Memories } from './memory/contract.ts';
@@ -16,6 +17,7 @@ import type { LiveWeb } from './web/live-web.ts';
 /** What tools and routes work with. */
 export interface Services {
   settings: Settings;
+  saveSetting: SaveSetting;
   log: Log;
   credits: Credits;
   sessions: Sessions;

@@ -66,6 +66,12 @@ export function createProgram(): Command {
     .action(async (options) => (await import('./commands/serve.ts')).serve(options));
 
   program
+    .command('worker')
+    .description('run sessions for the servers that use the same Postgres database')
+    .option('--listen', 'answer /ready and /metrics on WEBHOUND_PORT')
+    .action(async (options) => (await import('./commands/worker.ts')).worker(options));
+
+  program
     .command('stop')
     .description('stop the server')
     .action(async () => (await import('./commands/stop.ts')).stop());

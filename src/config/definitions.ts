@@ -1,3 +1,4 @@
+import { DEPLOYMENT } from './deployment.ts';
 import * as parsers from './parsers.ts';
 import { TEAM_DEFINITIONS } from './team-definitions.ts';
 
@@ -45,7 +46,7 @@ const proxy = (name: string, meaning: string) =>
 export const DEFINITIONS = {
   port: {
     name: 'WEBHOUND_PORT',
-    meaning: 'The port, on 127.0.0.1. The plugin names the default one',
+    meaning: 'The port. The plugin names the default one',
     parser: parsers.port,
     default: String(DEFAULT_PORT),
     needsRestart: true,
@@ -64,6 +65,7 @@ export const DEFINITIONS = {
     writesData: true,
     needsRestart: true,
   },
+  ...DEPLOYMENT,
   toolsets: {
     name: 'WEBHOUND_TOOLSETS',
     meaning: 'The [toolsets](mcp.md#toolsets) that `/mcp` lists. Without it, the everyday tools',

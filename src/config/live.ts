@@ -1,8 +1,16 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { backgroundEnvironment, type Environment, readSettings, type Settings, variableOf } from '../settings.ts';
+import {
+  backgroundEnvironment,
+  type Environment,
+  homeOf,
+  parseSettings,
+  readSettings,
+  type Settings,
+  variableOf,
+} from '../settings.ts';
 import { ALL_DEFINITIONS, DEFINITIONS, type Definition } from './definitions.ts';
-import { settingsPath } from './file.ts';
+import { readSaved, settingsPath } from './file.ts';
 
 const WATCH_MS = 1000;
 
@@ -24,8 +32,11 @@ export interface LiveSettings {
   /** Builds a part now and after each change, and gives the latest. A build that throws refuses the change. */
   rebuilt<Part>(build: (settings: Settings) => Part): () => Part;
   onChange(listener: () => void): void;
-  /** Applies the file, wholly or not at all. What needs a restart stays as it is. */
-  reload(): void;
+  /**
+   * Applies the file, wholly or not at all. What needs a restart stays as it is. `shared` replaces the settings from
+   * the database, which fill the gaps in the file.
+   */
+  reload(shared?: Record<string, string>): void;
   status(): SettingsStatus;
   /** Applies edits by hand too, until the function that it gives is called. */
   watch(onRefused: (error: unknown) => void): () => void;
@@ -41,10 +52,15 @@ export function createLiveSettings(launch: Launch): LiveSettings {
   const builders: ((settings: Settings) => () => void)[] = [];
   const listeners: (() => void)[] = [];
 
-  function reload(): void {
-    const next = { ...readSettings(environmentOf(launch)), ...fixed };
-    if (isDeepStrictEqual(next, current)) return;
-    for (const putToUse of builders.map((build) => build(next))) putToUse();
+  let fromDatabase: Record<string, string> = {};
+
+  function reload(shared = fromDatabase): void {
+    const env = environmentOf(launch);
+    const next = { ...parseSettings(env, { ...shared, ...readSaved(homeOf(env)) }), ...fixed };
+    const built = isDeepStrictEqual(next, current) ? undefined : builders.map((build) => build(next));
+    fromDatabase = shared;
+    if (!built) return;
+    for (const putToUse of built) putToUse();
     Object.assign(current, next);
     for (const listener of listeners) listener();
   }

@@ -1,15 +1,20 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, WebhoundError } from '../errors.ts';
 import { sendRefusal } from './responses.ts';
 
-const LOOPBACK = '127.0.0.1';
+const POLL_MS = 20;
 /** Longer than clients and proxies keep an idle connection, so that they never reuse one that is being closed. */
 const KEEP_ALIVE_MS = 65_000;
 
 export interface Listener {
   /** Until this is called, every request is told to try again. */
   serve(handler: RequestListener): void;
+  /** Has a proxy's next connection refused, so that it goes to another server. */
+  freePort(): void;
+  /** Waits until no request is in progress, or the time is up. */
+  idle(timeoutMs: number): Promise<void>;
   /** Drops the requests in progress and turns new ones away, but keeps the port. */
   pause(): void;
   close(): Promise<void>;
@@ -25,15 +30,24 @@ const unavailable: RequestListener = (_request, response) =>
     }),
   );
 
-export async function listen(port: number): Promise<Listener> {
+export async function listen(port: number, address: string): Promise<Listener> {
   let handler = unavailable;
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => handler(request, response));
-  await once(server.listen(port, LOOPBACK), 'listening').catch((error) => {
+  const inProgress = new Set<unknown>();
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    inProgress.add(response.once('close', () => inProgress.delete(response)));
+    handler(request, response);
+  });
+  await once(server.listen(port, address), 'listening').catch((error) => {
     throw cannotListen(port, error);
   });
   return {
     serve(next) {
       handler = next;
+    },
+    freePort: () => void server.close(),
+    async idle(timeoutMs) {
+      const end = Date.now() + timeoutMs;
+      while (inProgress.size > 0 && Date.now() < end) await sleep(POLL_MS);
     },
     pause() {
       handler = unavailable;

@@ -202,7 +202,7 @@ export interface Sessions extends SessionSteering {
   latestPages(ownerId: string, id: string, limit: number): Promise<{ url: string; fetchedAt: Date }[]>;
   /** The stored copy behind a source, by its `snapshotId`. */
   snapshot(ownerId: string, snapshotId: string): Promise<Snapshot>;
-  /** Begins no more steps, and waits for those under way, or until the time is up. Only `close` may follow. */
+  /** Begins no more steps, waits for those under way or until the time is up, and then ends every wait. */
   drain(timeoutMs: number): Promise<void>;
   /** Aborts the steps under way, which go on at the next start, and ends every wait. Close the store after it. */
   close(): Promise<void>;

@@ -61,7 +61,7 @@ export async function startSession(
     await reserveCredits(trx, ownerId, id);
     const material = { urls: order.urls, snapshotIds };
     if (!isEmpty(material)) await steer(trx, ownerId, id, material);
-    await queue.send(trx, { sessionId: id, step: 0 });
+    await queue.send(trx, ownerId, { sessionId: id, step: 0 });
     return { id, deduplicated: false };
   });
 }
@@ -169,7 +169,7 @@ export async function lowerBudget({ db, queue }: Backing, ownerId: string, id: s
 
 const lockSession = (trx: Database, ownerId: string, id: string) =>
   ownSession(trx, ownerId, id)
-    .select(['id', 'status', 'step', 'budget', 'spent', 'max_minutes', 'deadline', 'held_at'])
+    .select(['id', 'owner_id', 'status', 'step', 'budget', 'spent', 'max_minutes', 'deadline', 'held_at'])
     .forNoKeyUpdate()
     .executeTakeFirstOrThrow(() => sessionNotFound(id));
 
@@ -195,7 +195,7 @@ async function setToWork(trx: Transaction<Tables>, queue: Backing['queue'], sess
     })
     .where('id', '=', session.id)
     .execute();
-  await queue.send(trx, { sessionId: session.id, step: session.step + 1 });
+  await queue.send(trx, session.owner_id, { sessionId: session.id, step: session.step + 1 });
 }
 
 /** The time spent awaiting input does not count, and a session that had ended gets its whole time again. */

@@ -84,7 +84,7 @@ function insertRecheck({ db, queue }: Backing, ownerId: string, sessionId: strin
       .values({ session_id: id, owner_id: ownerId, state: await pack(state) })
       .execute();
     await reserveCredits(trx, ownerId, id);
-    await queue.send(trx, { sessionId: id, step: 0 });
+    await queue.send(trx, ownerId, { sessionId: id, step: 0 });
     return id;
   });
 }

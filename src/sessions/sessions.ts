@@ -17,7 +17,7 @@ import { createRechecks } from './rechecks.ts';
 import { saveReport } from './save-report.ts';
 import { loadSnapshot } from './snapshots.ts';
 import { listSessions, readSession } from './status.ts';
-import { startRunner } from './steps/runner.ts';
+import { type Running, startRunner } from './steps/runner.ts';
 import { rememberRecentSnapshots } from './steps/snapshots.ts';
 import type { StepJob } from './transitions.ts';
 import { readUsage } from './usage.ts';
@@ -25,7 +25,7 @@ import { createWaits } from './waits.ts';
 
 export type * from './contract.ts';
 
-export interface SessionsOptions<State> extends Pick<RecallParts, 'embedder' | 'vectorFiller'> {
+export interface SessionsOptions<State> extends Running, Pick<RecallParts, 'embedder' | 'vectorFiller'> {
   store: Store;
   hound: Harness<State>;
   web: { search: Search; reader: Reader };
@@ -34,8 +34,6 @@ export interface SessionsOptions<State> extends Pick<RecallParts, 'embedder' | '
   /** Whether a session that starts now can bill nothing. */
   isFree?(): boolean;
   onError: OnError;
-  /** Run no step. */
-  idle?: boolean;
 }
 
 /** Starts working at once, beginning with the sessions that were at work when the server last ended. */
@@ -118,7 +116,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     usage: (ownerId, id) => readUsage(db, ownerId, id),
     latestPages: (ownerId, id, limit) => listLatestPages(db, ownerId, id, limit),
     snapshot: (ownerId, snapshotId) => loadSnapshot(db, ownerId, snapshotId),
-    drain: runner.drain,
+    drain: (timeoutMs) => runner.drain(timeoutMs).then(waits.close),
     async close() {
       await Promise.all([waits.close(), runner.close()]);
       await recall.idle();

@@ -1,6 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { messageOf, WebhoundError } from '../errors.ts';
 import type { OnError, Pool } from './pool.ts';
+
+/** Long enough for Postgres to restart or fail over. */
+const OUTAGE_PATIENCE_MS = 20_000;
+const RECONNECT_MS = 250;
 
 export async function connectToPostgres(url: string, onError: OnError): Promise<Pool> {
   const types = new pg.TypeOverrides();
@@ -8,6 +13,7 @@ export async function connectToPostgres(url: string, onError: OnError): Promise<
   const pool = new pg.Pool({
     connectionString: url,
     types,
+    keepAlive: true,
     connectionTimeoutMillis: 10_000,
     // A process that froze in a transaction must not hold its row locks against the others.
     idle_in_transaction_session_timeout: 30_000,
@@ -20,17 +26,54 @@ export async function connectToPostgres(url: string, onError: OnError): Promise<
     await pool.query('select 1');
   } catch (cause) {
     await pool.end();
-    const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
-    throw new WebhoundError('DATABASE_UNAVAILABLE', `The database in DATABASE_URL cannot be used: ${reason}.`, {
-      status: 503,
-      nextAction:
-        'Start that server or correct the address, or run `webhound config unset DATABASE_URL` to use the built-in database.',
-      cause,
-    });
+    throw new WebhoundError(
+      'DATABASE_UNAVAILABLE',
+      `The database in DATABASE_URL cannot be used: ${reasonOf(cause)}.`,
+      {
+        status: 503,
+        nextAction:
+          'Start that server or correct the address, or run `webhound config unset DATABASE_URL` to use the built-in database.',
+        cause,
+      },
+    );
   }
   return {
-    connect: () => pool.connect(),
+    connect: () => connectPatiently(pool),
     end: () => pool.end(),
-    executeSql: async (text, values) => ({ rows: [await pool.query(text, values)].flat().flatMap(({ rows }) => rows) }),
+    async executeSql(text, values) {
+      const client = await connectPatiently(pool);
+      const results = await client.query(text, values).catch((error) => {
+        // The text may have begun a transaction, which the next user of the connection must not find open.
+        client.release(true);
+        throw error;
+      });
+      client.release();
+      return { rows: [results].flat().flatMap(({ rows }) => rows) };
+    },
   };
 }
+
+/** Connecting, unlike a statement, is always safe to try again. So a paid result outlasts a restart of Postgres. */
+async function connectPatiently(pool: pg.Pool): Promise<pg.PoolClient> {
+  const giveUpAt = Date.now() + OUTAGE_PATIENCE_MS;
+  for (;;) {
+    try {
+      return await pool.connect();
+    } catch (cause) {
+      if (pool.ending) throw cause;
+      if (Date.now() > giveUpAt) throw outage(cause);
+      await sleep(RECONNECT_MS);
+    }
+  }
+}
+
+const reasonOf = (cause: unknown): string => messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+
+/** Any user may be shown this, so the server's address stays in the cause, which is logged. */
+const outage = (cause: unknown): WebhoundError =>
+  new WebhoundError('DATABASE_UNAVAILABLE', 'The database does not answer.', {
+    status: 503,
+    retryable: true,
+    nextAction: 'Try again shortly. Sessions go on when it is back.',
+    cause: new Error(reasonOf(cause)),
+  });

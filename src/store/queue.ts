@@ -1,11 +1,12 @@
 import type { Transaction } from 'kysely';
 import { fromKysely, PgBoss } from 'pg-boss';
+import { nextTurn } from './fair-turn.ts';
 import type { OnError, Pool } from './pool.ts';
 import type { Tables } from './tables/tables.ts';
 
 export interface Queue<Data> {
-  /** The job exists if, and only if, the transaction commits. `startAfter` is in epoch milliseconds. */
-  send(trx: Transaction<Tables>, data: Data, startAfter?: number): Promise<void>;
+  /** The job exists if, and only if, the transaction commits. Owners take turns. `startAfter` is in epoch milliseconds. */
+  send(trx: Transaction<Tables>, owner: string, data: Data, startAfter?: number): Promise<void>;
   /** Has an idle worker look for a job now, not at its next poll. Call it once the transaction has committed. */
   wake(): void;
   /** A job is run again if its handler throws or its process dies. The signal aborts when another takes it over. */
@@ -20,6 +21,9 @@ export interface Queues {
 }
 
 const HOUR_SECONDS = 3600;
+/** A job is taken over when its worker has been silent for this long. pg-boss allows no less. */
+const SILENCE_SECONDS = 10;
+const HEARTBEAT_SECONDS = 2;
 
 /** `alone`: no other process can be using this database, so there is nobody to take over from or to poll for. */
 export async function startQueues(pool: Pool, alone: boolean, onError: OnError): Promise<Queues> {
@@ -30,7 +34,7 @@ export async function startQueues(pool: Pool, alone: boolean, onError: OnError):
     maintenanceIntervalSeconds: HOUR_SECONDS,
     ...(alone
       ? { backend: 'pglite', monitorVacuum: false }
-      : { superviseIntervalSeconds: 2, monitorIntervalSeconds: 2 }),
+      : { superviseIntervalSeconds: 1, monitorIntervalSeconds: 1 }),
   });
   boss.on('error', onError);
   const close = () => boss.stop({ graceful: false });
@@ -47,7 +51,7 @@ export async function startQueues(pool: Pool, alone: boolean, onError: OnError):
         deleteAfterSeconds: HOUR_SECONDS,
         // A job must outlast a laptop that stays shut for months.
         retentionSeconds: 10 * 365 * 24 * HOUR_SECONDS,
-        ...(alone ? {} : { heartbeatSeconds: 10 }),
+        ...(alone ? {} : { heartbeatSeconds: SILENCE_SECONDS }),
       });
       if (alone) await retryOrphans(boss, pool, name);
       return createQueue(boss, name, alone ? 5 : 1);
@@ -77,15 +81,18 @@ function createQueue<Data extends object>(boss: PgBoss, name: string, pollingInt
 
   return {
     wake,
-    async send(trx, data, startAfter) {
-      await boss.send(name, data, { db: fromKysely(trx), ...(startAfter && { startAfter: new Date(startAfter) }) });
+    async send(trx, owner, data, startAfter) {
+      // A job that has to wait goes first once it is due.
+      const when = startAfter ? { startAfter: new Date(startAfter) } : { priority: await nextTurn(trx, name, owner) };
+      await boss.send(name, data, { db: fromKysely(trx), group: { id: owner }, ...when });
       // Timers can fire a moment early, when the job is not due yet.
       if (startAfter) setTimeout(wake, Math.min(startAfter - Date.now() + 20, 2 ** 31 - 1)).unref();
     },
     async work(slots, handler) {
+      const options = { pollingIntervalSeconds, heartbeatRefreshSeconds: HEARTBEAT_SECONDS };
       // One worker a slot: with `localConcurrency`, only the first could be woken.
       for (let slot = 0; slot < slots; slot++) {
-        const worker: string = await boss.work<Data>(name, { pollingIntervalSeconds }, async (jobs) => {
+        const worker: string = await boss.work<Data>(name, options, async (jobs) => {
           idle.delete(worker);
           try {
             for (const { data, signal } of jobs) await handler(data, signal);

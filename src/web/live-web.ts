@@ -27,7 +27,8 @@ export function createLiveWeb({ settings: current, rebuilt, parser, database, tu
   // A site's pace and a backend's block outlast a change of settings.
   const { shortWaitMs } = { ...DEFAULT_TUNING, ...tuning };
   const gate = createSharedGate(database, shortWaitMs);
-  const hostGate = createLocalGate(shortWaitMs);
+  // A process that is alone can pace sites without a write for each page.
+  const hostGate = current.databaseUrl ? createSharedGate(database, shortWaitMs) : createLocalGate(shortWaitMs);
   const built: Web[] = [];
   const searxng = createSearxngFinder(current, { ...DEFAULT_TUNING, ...tuning });
 

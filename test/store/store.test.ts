@@ -52,11 +52,11 @@ test("a statement does not land in another caller's transaction", async () => {
 test('a job exists only if its transaction commits, and runs again if it throws', async () => {
   const queue = await store.openQueue('trial');
   const rolledBack = store.db.transaction().execute(async (trx) => {
-    await queue.send(trx, { name: 'lost' });
+    await queue.send(trx, 'owner', { name: 'lost' });
     throw new Error('roll back');
   });
   await expect(rolledBack).rejects.toThrow('roll back');
-  await store.db.transaction().execute((trx) => queue.send(trx, { name: 'kept' }));
+  await store.db.transaction().execute((trx) => queue.send(trx, 'owner', { name: 'kept' }));
 
   const seen = [];
   await queue.work(1, async ({ name }) => {
@@ -66,6 +66,21 @@ test('a job exists only if its transaction commits, and runs again if it throws'
     queue.wake();
     expect(seen).toEqual(['kept', 'kept']);
   }, 20_000);
+  await queue.stop();
+});
+
+test('owners take turns, however many jobs each has sent and however long each goes on', async () => {
+  const queue = await store.openQueue('turns');
+  const send = (owner) => store.db.transaction().execute((trx) => queue.send(trx, owner, { owner }));
+  for (const owner of 'aaaaaabb') await send(owner);
+
+  let order = '';
+  await queue.work(1, async ({ owner }) => {
+    order += owner;
+    // A latecomer, each of whose jobs sends the next, as the steps of a session do.
+    if (order.length === 4 || (owner === 'c' && order.length < 9)) await send('c');
+  });
+  await vi.waitFor(() => expect(order).toBe('ababcacacaa'), 20_000);
   await queue.stop();
 });
 

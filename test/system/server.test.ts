@@ -55,7 +55,7 @@ describe('the background server', () => {
 });
 
 describe('a session that is being followed', () => {
-  it('outlasts SIGTERM, SIGINT and a crash of the server', { timeout: 120_000 }, async () => {
+  it('outlasts SIGINT and a crash of the server', { timeout: 120_000 }, async () => {
     const web = await startLighthouseWeb();
     onTestFinished(() => web.close());
     const cli = await closingCli(web.env);
@@ -65,8 +65,8 @@ describe('a session that is being followed', () => {
     await sessionOf(research);
 
     // On Windows, every signal that one process sends another is a kill.
-    for (const signal of process.platform === 'win32' ? [] : ['SIGTERM', 'SIGINT']) {
-      server.child.kill(signal);
+    if (process.platform !== 'win32') {
+      server.child.kill('SIGINT');
       expect(await server.ended).toMatchObject({ code: 0, stdout: '' });
       expect(cli.server()).toBeUndefined();
       server = await cli.serve();

@@ -255,7 +255,10 @@ describe('the account', () => {
     const start = await owner.start({ prompt: DEMO_PROMPT });
     expect([start.status, start.source.includes('a-wrong-key')]).toEqual([422, false]);
     const saved = await save(owner, { key: ` ${PROVIDER_KEY} ` });
-    expect(readSaved(server.settings.home)).toEqual({ OPENAI_API_KEY: PROVIDER_KEY });
+    // On a Postgres server it goes in the database, for every process.
+    expect(readSaved(server.settings.home)).toEqual(
+      server.settings.databaseUrl ? {} : { OPENAI_API_KEY: PROVIDER_KEY },
+    );
     expect(saved.source + refused.source).not.toContain(PROVIDER_KEY.slice(-8));
     expect((await owner.open('/')).text).toMatch(/can be billed as real money, for openai/);
     await save(owner, { remove: '' });

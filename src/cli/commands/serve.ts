@@ -5,11 +5,10 @@ import { USUAL_SEARXNG } from '../../web/tuning.ts';
 import { refuseHalfUpgrade, refuseStrayTrial } from '../install/upgrade-recovery.ts';
 import type { StartReport } from '../server/launch.ts';
 import { trimLog } from '../server/log-file.ts';
+import { firstSignal } from '../server/signals.ts';
 import { explain, tell } from '../terminal.ts';
 
 const LOG_CHECK_MS = 10_000;
-/** Windows has no SIGTERM. It sends SIGHUP when the console is closed, and SIGBREAK for Ctrl-Break. */
-const STOP_SIGNALS = process.platform === 'win32' ? ['SIGINT', 'SIGHUP', 'SIGBREAK'] : ['SIGINT', 'SIGTERM'];
 
 export async function serve({ background = false, trial }: { background?: boolean; trial?: boolean }): Promise<void> {
   if (background) forgetShellKeys();
@@ -18,6 +17,7 @@ export async function serve({ background = false, trial }: { background?: boolea
   const signalled = firstSignal();
   let app: App;
   try {
+    if (settings.slots === 0 && !settings.databaseUrl) throw nobodyWouldWork();
     await (trial ? refuseStrayTrial : refuseHalfUpgrade)(settings.home);
     // Loaded only now, so that a bad setting is refused without the wait.
     const { startApp } = await import('../../app.ts');
@@ -32,25 +32,20 @@ export async function serve({ background = false, trial }: { background?: boolea
   if (background) keepLogSmall(settings.home);
   else tell(`Webhound is running at ${settings.publicUrl}, with its data in ${settings.home}. Ctrl-C stops it.`);
 
-  await Promise.race([signalled, app.closed]);
-  await app.close();
+  const signal = await Promise.race([signalled, app.closed]);
+  // Logging out must not wait for the background server.
+  await (signal === 'SIGTERM' && !background ? app.drain() : app.close());
 }
+
+const nobodyWouldWork = (): WebhoundError =>
+  new WebhoundError('INVALID_SETTING', 'WEBHOUND_SLOTS is 0, and no worker can reach the built-in database.', {
+    nextAction: 'Raise it or unset it, or set DATABASE_URL.',
+  });
 
 /** Providers' libraries look for keys in the environment themselves, and a login entry passes on whatever it has. */
 function forgetShellKeys(): void {
   const kept = withoutShellKeys();
   for (const name of Object.keys(process.env)) if (!(name in kept)) delete process.env[name];
-}
-
-/** A second signal has its usual effect, and ends the process at once. */
-function firstSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    const onSignal = () => {
-      for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
-      resolve();
-    };
-    for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
-  });
 }
 
 /** The command that started this server may be gone by now, which is no reason to stop. */

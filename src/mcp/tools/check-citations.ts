@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { WebhoundError } from '../../errors.ts';
 import { toMicros } from '../../money.ts';
-import type { Check, CheckRequest, Outcome } from '../../sessions/citations/citations.ts';
+import type { CheckRequest } from '../../sessions/citations/citations.ts';
 import { DEFAULT_CHECK_BUDGET_USD, MAX_BUDGET_USD, MAX_DRAFT_LENGTH } from '../../sessions/limits.ts';
 import { presentCheck } from '../present/citations.ts';
 import { defineTool } from '../tool.ts';
@@ -47,17 +46,10 @@ export const checkCitations = defineTool({
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
   input,
   async run(args, { citations, caller: { userId }, profile }) {
-    const [id, cursor] = args.cursor?.split(':') ?? [];
-    const check = id ? citations.find(userId, id) : citations.start(userId, requestOf(args));
-    if (!check) {
-      throw new WebhoundError('INVALID_CURSOR', 'cursor belongs to no check, or to one that is no longer kept.', {
-        nextAction: 'Run the check again without cursor. What a model has answered is not paid for again.',
-      });
-    }
-    const outcome = await within(
-      Math.min(args.wait_seconds ?? Infinity, profile.maxWaitSeconds - MARGIN_SECONDS),
-      check,
-    );
+    const [given, cursor] = args.cursor?.split(':') ?? [];
+    const id = given || (await citations.start(userId, requestOf(args)));
+    const seconds = Math.min(args.wait_seconds ?? Infinity, profile.maxWaitSeconds - MARGIN_SECONDS);
+    const outcome = await citations.outcome(userId, id, seconds * 1000);
     if (!outcome) {
       const summary = 'The check is still running. Call again with next_cursor as cursor.';
       return {
@@ -66,11 +58,11 @@ export const checkCitations = defineTool({
         complete_results: false,
         results: [],
         truncated: true,
-        next_cursor: `${check.id}:${cursor ?? ''}`,
+        next_cursor: `${id}:${cursor ?? ''}`,
       };
     }
-    const page = presentCheck(outcome, { subject: check.id, cursor, pageBytes: profile.pageBytes - check.id.length });
-    return { ...page, next_cursor: page.next_cursor && `${check.id}:${page.next_cursor}` };
+    const page = presentCheck(outcome, { subject: id, cursor, pageBytes: profile.pageBytes - id.length });
+    return { ...page, next_cursor: page.next_cursor && `${id}:${page.next_cursor}` };
   },
 });
 
@@ -88,11 +80,4 @@ function requestOf({ claims = [], draft = '', budget }: z.output<typeof input>):
       sourceText: source_text?.trim() || undefined,
     })),
   };
-}
-
-function within(seconds: number, { outcome }: Check): Promise<Outcome | undefined> {
-  const timer = new AbortController();
-  return Promise.race([outcome, sleep(seconds * 1000, undefined, { signal: timer.signal })]).finally(() =>
-    timer.abort(),
-  );
 }

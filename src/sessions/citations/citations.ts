@@ -1,36 +1,39 @@
 import { randomUUID } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { WebhoundError } from '../../errors.ts';
 import type { Models } from '../../models/contract.ts';
 import type { Micros } from '../../money.ts';
 import { checkCitations, type Findings } from '../../research/citations/check.ts';
 import { type Subject, subjectOfClaims, subjectOfDraft } from '../../research/citations/subject.ts';
 import { modelCaller } from '../../research/model-calls.ts';
+import type { OnError } from '../../store/pool.ts';
+import { repeat } from '../../store/repeat.ts';
 import type { Database } from '../../store/store.ts';
 import type { Reader } from '../../web/contract.ts';
 import { sha256 } from '../hash.ts';
 import { MAX_CHECKED_PAGES, MAX_CHECKED_STATEMENTS } from '../limits.ts';
 import { createCheckLedger } from './ledger.ts';
+import { interrupted, readOutcome, recordEnding, recordStart, TOUCH_EVERY_MS, touch } from './records.ts';
 
-const KEPT_MS = 30 * 60_000;
-const KEPT_CHECKS = 200;
+const LOOK_EVERY_MS = 500;
 
 export type CheckRequest = { budget: Micros } & ({ draft: string } | { claims: Parameters<typeof subjectOfClaims>[0] });
 
 export type Outcome = Findings & { model?: string; cost: Micros; billed: Micros };
 
-export interface Check {
+interface Check {
   id: string;
-  ownerId: string;
-  outcome: Promise<Outcome>;
+  recorded: Promise<void>;
+  /** Settles once its ending is stored, and never rejects. */
+  ended: Promise<void>;
 }
 
 /** A check runs apart from the call that began it, so that it can outlast a client's patience. */
 export interface Citations {
-  /** The same request, while it is under way, gives the same check. */
-  start(ownerId: string, request: CheckRequest): Check;
-  /** A check that is under way, or ended a short while ago. */
-  find(ownerId: string, id: string): Check | undefined;
+  /** Gives the check's id. The same request, while it is under way in this process, gives the same check. */
+  start(ownerId: string, request: CheckRequest): Promise<string>;
+  /** Waits for a check that any process runs, or ran a short while ago. Gives nothing if the time is up first. */
+  outcome(ownerId: string, id: string, timeoutMs: number): Promise<Outcome | undefined>;
   close(): Promise<void>;
 }
 
@@ -39,11 +42,11 @@ interface Parts {
   reader: Reader;
   models(): Models | undefined;
   settings: { dailyCap: Micros };
+  onError: OnError;
 }
 
-export function createCitations({ db, reader, models, settings }: Parts): Citations {
+export function createCitations({ db, reader, models, settings, onError }: Parts): Citations {
   const running = new Map<string, Check>();
-  const ended = new LRUCache<string, Check>({ max: KEPT_CHECKS, ttl: KEPT_MS, updateAgeOnGet: true });
   const closing = new AbortController();
 
   async function run(
@@ -64,32 +67,49 @@ export function createCitations({ db, reader, models, settings }: Parts): Citati
     return { ...findings, ...ledger.totals, model: model?.id };
   }
 
+  async function runRecorded(id: string, outcome: Promise<Outcome>): Promise<void> {
+    const stopTouching = repeat(() => touch(db, id).execute(), TOUCH_EVERY_MS, onError);
+    outcome.catch((error) => error instanceof WebhoundError || onError(error));
+    await recordEnding(db, id, outcome).catch(onError);
+    stopTouching();
+  }
+
+  function begin(key: string, ownerId: string, request: CheckRequest): Check {
+    const subject = 'draft' in request ? subjectOfDraft(request.draft) : subjectOfClaims(request.claims);
+    refuseOver(MAX_CHECKED_STATEMENTS, subject.statements.length, 'cited statements');
+    refuseOver(MAX_CHECKED_PAGES, subject.links.size, 'linked pages');
+    const model = request.budget > 0 ? models()?.judge : undefined;
+    const id = randomUUID();
+    const recorded = recordStart(db, ownerId, id);
+    const ended = recorded
+      .then(() => runRecorded(id, run(ownerId, subject, request.budget, model)))
+      // The caller is told when the check could not be recorded.
+      .catch(() => {})
+      .finally(() => running.delete(key));
+    running.set(key, { id, recorded, ended });
+    return { id, recorded, ended };
+  }
+
   return {
-    start(ownerId, request) {
+    async start(ownerId, request) {
       const key = sha256(JSON.stringify([ownerId, request]));
-      const underWay = running.get(key);
-      if (underWay) return underWay;
-      const subject = 'draft' in request ? subjectOfDraft(request.draft) : subjectOfClaims(request.claims);
-      refuseOver(MAX_CHECKED_STATEMENTS, subject.statements.length, 'cited statements');
-      refuseOver(MAX_CHECKED_PAGES, subject.links.size, 'linked pages');
-      const model = request.budget > 0 ? models()?.judge : undefined;
-      const check = { id: randomUUID(), ownerId, outcome: run(ownerId, subject, request.budget, model) };
-      const end = () => {
-        running.delete(key);
-        ended.set(check.id, check);
-      };
-      running.set(key, check);
-      check.outcome.then(end, end);
-      return check;
+      const { id, recorded } = running.get(key) ?? begin(key, ownerId, request);
+      await recorded;
+      return id;
     },
-    find(ownerId, id) {
-      const check = ended.get(id) ?? [...running.values()].find((one) => one.id === id);
-      return check?.ownerId === ownerId ? check : undefined;
+    async outcome(ownerId, id, timeoutMs) {
+      const end = Date.now() + timeoutMs;
+      for (;;) {
+        const here = [...running.values()].find((check) => check.id === id);
+        const outcome = await readOutcome(db, ownerId, id);
+        if (outcome || Date.now() >= end || closing.signal.aborted) return outcome;
+        const pause = sleep(Math.min(end - Date.now(), LOOK_EVERY_MS));
+        await Promise.race([pause, here?.ended ?? pause]);
+      }
     },
     async close() {
-      const details = { status: 503, retryable: true, nextAction: 'Run the check again.' };
-      closing.abort(new WebhoundError('CHECK_INTERRUPTED', 'The server stopped during the check.', details));
-      await Promise.allSettled([...running.values()].map(({ outcome }) => outcome));
+      closing.abort(interrupted());
+      await Promise.all([...running.values()].map(({ ended }) => ended));
     },
   };
 }

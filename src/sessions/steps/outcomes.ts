@@ -22,7 +22,7 @@ export interface Backing {
   onEnded(sessionId: string): void;
 }
 
-export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown>): Promise<void> {
+export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown>): Promise<boolean> {
   const { next, activity, alerts, findings, document } = step;
   const [state, packedFindings] = await Promise.all([pack(step.state), findings && pack(findings)]);
   const changes = {
@@ -35,7 +35,7 @@ export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown
     claim_count: (findings?.table ? sourcedCells(findings.table) : findings?.claims)?.length,
     row_count: findings?.table?.rows.length,
   };
-  await endTurn(backing, turn, next, changes, async (trx) => {
+  return endTurn(backing, turn, next, changes, async (trx) => {
     await trx
       .insertInto('session_states')
       .values({ session_id: turn.sessionId, owner_id: turn.ownerId, state, findings: packedFindings })
@@ -98,7 +98,7 @@ async function endTurn(
       .executeTakeFirst();
     if (!session) return false;
     await storeRest?.(trx);
-    if (!reason) await queue.send(trx, { sessionId: turn.sessionId, step: session.step }, until);
+    if (!reason) await queue.send(trx, turn.ownerId, { sessionId: turn.sessionId, step: session.step }, until);
     return true;
   });
   if (reasonOf(next)) onEnded(turn.sessionId);

@@ -1,25 +1,42 @@
 import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DEPLOYMENT } from '../../config/deployment.ts';
 import { advanceRecheck } from '../../research/recheck/recheck.ts';
 import type { Step } from '../../research/results.ts';
 import { unpack } from '../../store/packed.ts';
+import { repeat } from '../../store/repeat.ts';
 import type { Harness } from '../contract.ts';
 import type { StepJob } from '../transitions.ts';
 import { type Backing, storeFailure, storeStep } from './outcomes.ts';
 import { openPorts, type World } from './ports.ts';
 import { beginTurn, type Turn, updateInTurn } from './turn.ts';
 
-const SLOTS = 8;
+const DEFAULT_SLOTS = Number(DEPLOYMENT.slots.default);
+const LOOK_EVERY_MS = 1000;
 /** How long an aborted step gets to settle its calls, before it is left behind. */
 const GRACE_MS = 1000;
 /** A step that is begun this often without an outcome may be what ends the server, as by using up its memory. */
 const MAX_CRASHES = 10;
 
-type RunnerOptions<State> = World & Backing & { hound: Harness<State>; idle?: boolean };
+export interface StepReport extends StepJob {
+  /** More than 1 after a failure or a takeover. */
+  tries: number;
+  /** `interrupted`: the session was stopped, steered or taken over, or this process is ending. */
+  outcome: 'stored' | 'failed' | 'interrupted';
+  ms: number;
+}
+
+export interface Running {
+  /** How many steps run at once. */
+  slots?: number;
+  onStep?(report: StepReport): void;
+}
+
+type RunnerOptions<State> = World & Backing & Running & { hound: Harness<State> };
 
 /** Runs the steps that the queue hands out. */
 export async function startRunner<State>(options: RunnerOptions<State>) {
-  const { db, queue, onError } = options;
+  const { db, queue, onError, slots = DEFAULT_SLOTS } = options;
   const running = new Map<AbortController, StepJob>();
   let closing = false;
   let stopped: Promise<void> | undefined;
@@ -27,20 +44,36 @@ export async function startRunner<State>(options: RunnerOptions<State>) {
   async function runJob(job: StepJob, takenOver: AbortSignal, controller: AbortController): Promise<void> {
     const turn = await beginTurn(db, job);
     if (!turn) return;
+    const began = Date.now();
+    let outcome: StepReport['outcome'] = 'interrupted';
     try {
       if (turn.tries > MAX_CRASHES) throw new Error('the server ended during it.');
       const step = await Promise.race([advance(options, turn, controller), giveUpAfterAbort(controller.signal)]);
-      await storeStep(options, turn, step);
+      if (await storeStep(options, turn, step)) outcome = 'stored';
     } catch (error) {
       if (closing) await updateInTurn(db, turn).set({ tries: 0, step_started_at: null }).execute();
       // Throwing gives the job back to the queue.
       if (closing || takenOver.aborted) throw error;
       // A step that threw because its session was stopped has no failure to store or to tell of.
-      if (await storeFailure(options, turn, error)) onError(error);
+      if (!(await storeFailure(options, turn, error))) return;
+      outcome = 'failed';
+      onError(error);
+    } finally {
+      options.onStep?.({ ...job, tries: turn.tries, outcome, ms: Date.now() - began });
     }
   }
 
-  await queue.work(options.idle ? 0 : SLOTS, async (job, takenOver) => {
+  /** A session may be stopped, steered or deleted through another process, while its step waits on a slow call. */
+  async function abortOvertaken(): Promise<void> {
+    const underWay = [...running];
+    if (underWay.length === 0) return;
+    const ids = underWay.map(([, job]) => job.sessionId);
+    const sessions = await db.selectFrom('sessions').select(['id', 'step']).where('id', 'in', ids).execute();
+    for (const [controller, { sessionId, step }] of underWay)
+      if (!sessions.some((session) => session.id === sessionId && session.step === step)) controller.abort();
+  }
+
+  await queue.work(slots, async (job, takenOver) => {
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
     const abort = () => controller.abort();
@@ -58,6 +91,8 @@ export async function startRunner<State>(options: RunnerOptions<State>) {
     }
   });
 
+  const stopLooking = repeat(abortOvertaken, LOOK_EVERY_MS, onError);
+
   return {
     abortBefore({ sessionId, step }: StepJob): void {
       for (const [controller, job] of running) if (job.sessionId === sessionId && job.step < step) controller.abort();
@@ -68,6 +103,7 @@ export async function startRunner<State>(options: RunnerOptions<State>) {
     },
     async close(): Promise<void> {
       closing = true;
+      stopLooking();
       stopped ??= queue.stop();
       for (const controller of running.keys()) controller.abort();
       await stopped;

@@ -19,6 +19,7 @@ import * as memories from './017-memories.ts';
 import * as rechecks from './018-rechecks.ts';
 import * as recall from './019-recall.ts';
 import * as team from './020-team.ts';
+import * as checks from './021-checks.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -42,4 +43,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '018-rechecks': rechecks,
   '019-recall': recall,
   '020-team': team,
+  '021-checks': checks,
 };

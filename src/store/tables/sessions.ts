@@ -133,6 +133,8 @@ export interface SessionTables {
   };
   /** `cited` stays true once it is, as earlier documents still cite the snapshot. */
   session_sources: OfSession & { snapshot_id: string; cited: boolean };
+  /** A citation check. `ending` is packed, and null while it runs. */
+  checks: { id: string; owner_id: string; ending: Uint8Array | null; touched_at: Generated<Date> };
   /** A model's replies to citation checks, as JSON. */
   check_replies: { owner_id: string; key_hash: string; result: string; created_at: Generated<Date> };
   /** Written only by the function `write_ledger`. */

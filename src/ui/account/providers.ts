@@ -1,9 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { DEFINITIONS } from '../../config/definitions.ts';
-import { readSaved } from '../../config/file.ts';
 import type { LiveSettings } from '../../config/live.ts';
-import { saveSettings } from '../../config/save.ts';
 import { WebhoundError } from '../../errors.ts';
 import { formatDollars } from '../../money.ts';
 import type { Services } from '../../services.ts';
@@ -53,15 +51,7 @@ export function providerRoutes(services: Services, live: LiveSettings): Hono<Sig
     if (value !== undefined && !parser.parse(value))
       throw invalid(`The key for ${label} was not saved.`, `Paste ${parser.expected}.`);
 
-    const before = readSaved(settings.home)[name];
-    await saveSettings(settings.home, { [name]: value });
-    try {
-      live.reload();
-    } catch (error) {
-      // Left in the file, it would keep the server from starting.
-      await saveSettings(settings.home, { [name]: before });
-      throw error;
-    }
+    await services.saveSetting(name, value);
     return `${PATH}?changed=${name}`;
   }
 

@@ -10,6 +10,8 @@ const UNUSED: State = { paused_until: 0, next_start_at: 0, spent_until: [] };
 /** Processes keep no order among themselves, so one may lose turn after turn. */
 const MAX_WAIT_MS = 60_000;
 
+const FORGET_AFTER_MS = 60 * 60_000;
+
 const isPaced = ({ intervalMs, allowance }: Limits): boolean => intervalMs > 0 || allowance !== undefined;
 
 const stateOf = (db: Database, service: string) =>
@@ -21,6 +23,19 @@ const stateOf = (db: Database, service: string) =>
  */
 export function createSharedGate(database: () => Database, shortWaitMs: number): Gate {
   const queue = createLocalGate(shortWaitMs);
+  let forgetAt = 0;
+
+  /** Each site that is read leaves a row. */
+  async function forgetIdle(): Promise<void> {
+    const now = Date.now();
+    if (now < forgetAt) return;
+    forgetAt = now + FORGET_AFTER_MS;
+    const lastUse = sql<number>`greatest(paused_until, next_start_at, spent_until[cardinality(spent_until)])`;
+    await database()
+      .deleteFrom('service_gates')
+      .where(lastUse, '<', now - FORGET_AFTER_MS)
+      .execute();
+  }
 
   /** When the next request may start. Throws if a pause or the allowance puts that far off. */
   function openAt(service: string, state: State, { allowance }: Limits): number {
@@ -39,12 +54,12 @@ export function createSharedGate(database: () => Database, shortWaitMs: number):
     return database()
       .transaction()
       .execute(async (trx) => {
-        await trx
+        const state = await trx
           .insertInto('service_gates')
           .values({ service })
-          .onConflict((conflict) => conflict.doNothing())
-          .execute();
-        const state = await stateOf(trx, service).forUpdate().executeTakeFirstOrThrow();
+          .onConflict((conflict) => conflict.column('service').doUpdateSet({ service }))
+          .returningAll()
+          .executeTakeFirstOrThrow();
         const now = Date.now();
         if (openAt(service, state, limits) > now) return undefined;
         const spent = state.spent_until.filter((until) => until > now);
@@ -75,7 +90,8 @@ export function createSharedGate(database: () => Database, shortWaitMs: number):
     return database()
       .transaction()
       .execute(async (trx) => {
-        const state = await stateOf(trx, service).forUpdate().executeTakeFirstOrThrow();
+        const state = await stateOf(trx, service).forUpdate().executeTakeFirst();
+        if (!state) return;
         const ours = state.spent_until.lastIndexOf(taken.spent_until.at(-1) ?? 0);
         const restored = {
           spent_until: state.spent_until.filter((_until, index) => index !== ours),
@@ -87,6 +103,7 @@ export function createSharedGate(database: () => Database, shortWaitMs: number):
 
   return {
     async run(service, turn, task) {
+      await forgetIdle();
       // A refusal should not wait in the queue first.
       if (isPaced(turn.limits)) await look(service, turn.limits);
       return queue.run(service, { ...turn, limits: { ...turn.limits, allowance: undefined } }, async () => {
