@@ -60,6 +60,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
   const log = createLog(settings.logLevel);
   live.onChange(() => {
     log.level = settings.logLevel;
+    log.debug('The settings changed');
   });
   const onError = (error: unknown) => log.error({ err: error }, 'An operation failed');
   const { atClose, close, closed } = createShutdown(onError);

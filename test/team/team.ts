@@ -1,4 +1,6 @@
 import { request as forward } from 'node:http';
+import { createKeys } from '../../src/accounts/keys.ts';
+import { openStore } from '../../src/store/store.ts';
 import { createCli } from '../support/cli.ts';
 import { emptyHome } from '../support/database.ts';
 import { eventually } from '../support/eventually.ts';
@@ -64,6 +66,12 @@ export async function createTeam(settings = {}) {
         return (await response.json()).data;
       }
       return Object.assign(server, { post });
+    },
+    /** Gives the new user's API key. */
+    async addUser(id) {
+      const { db, close } = await openStore({ home: emptyHome(), databaseUrl });
+      await db.insertInto('users').values({ id, name: id, credit_limit: null }).execute();
+      return (await createKeys(db).create(id).finally(close)).key;
     },
     async connect(bearer, origin = proxy.url) {
       const connection = await connect(`${origin}/api/v2/mcp`, bearer);
