@@ -79,7 +79,7 @@ test("stopping and steering break off a worker's step in the middle of a page", 
   const session_id = await start(owner, 'stopped');
   await steered.asked;
   const stopped = hold();
-  await owner.call('send_message', { session_id, message: 'Find out who designed the Karsova lighthouse.' });
+  await owner.call('send_message', { session_id, message: 'Who designed the Karsova lighthouse?', reason: 'user_guidance' });
   await steered.dropped;
 
   await stopped.asked;
