@@ -4,6 +4,7 @@ import { eventually } from '../support/eventually.ts';
 import { approve, registerClient } from '../support/oauth.ts';
 import { createDatabase } from '../support/postgres.ts';
 import { startProvider } from '../support/provider.ts';
+import { serve } from '../support/sites.ts';
 import { signIn } from '../ui/visitor.ts';
 import { expectFullReport, pages, prompt, startLighthouseWeb } from './lighthouse.ts';
 import { createTeam } from './team.ts';
@@ -79,7 +80,11 @@ test("stopping and steering break off a worker's step in the middle of a page", 
   const session_id = await start(owner, 'stopped');
   await steered.asked;
   const stopped = hold();
-  await owner.call('send_message', { session_id, message: 'Who designed the Karsova lighthouse?', reason: 'user_guidance' });
+  await owner.call('send_message', {
+    session_id,
+    message: 'Who designed the Karsova lighthouse?',
+    reason: 'user_guidance',
+  });
   await steered.dropped;
 
   await stopped.asked;
@@ -99,6 +104,16 @@ test('a citation check that one server runs is read from the other', async () =>
   ]);
 });
 
+test('a site that asks one server for a pause is left alone by the other', async () => {
+  const site = await serve((_request, response, { pathname }) =>
+    response.writeHead(pathname === '/robots.txt' ? 404 : 429, { 'retry-after': '600' }).end(),
+  );
+  onTestFinished(site.close);
+  for (const { origin } of [first, second])
+    await (await team.connect(key, origin)).call('fetch_page', { url: `${site.url}/busy` });
+  expect(site.requests.filter((path) => path === '/busy')).toHaveLength(1);
+});
+
 test("a colleague's session does not wait for the owner's queue", async () => {
   const colleague = await team.connect(await team.addUser('colleague'));
   const held = hold();
@@ -110,7 +125,10 @@ test("a colleague's session does not wait for the owner's queue", async () => {
   await expectFullReport(colleague, late);
   for (const id of queued) await owner.finish(id);
 
-  const steps = worker.log().slice(from).filter(({ sessionId }) => sessionId);
+  const steps = worker
+    .log()
+    .slice(from)
+    .filter(({ sessionId }) => sessionId);
   expect(steps.findIndex(({ sessionId }) => sessionId === late)).toBeLessThanOrEqual(2);
 });
 
@@ -141,7 +159,9 @@ test('metrics take their own token and no other', async () => {
   for (const member of [first, worker])
     for (const bearer of ['', key, 'wrong']) expect((await read(member, bearer)).status).toBe(401);
 
-  const [ofServer, ofWorker] = await Promise.all([first, worker].map(async (it) => (await read(it, METRICS_TOKEN)).text()));
+  const [ofServer, ofWorker] = await Promise.all(
+    [first, worker].map(async (it) => (await read(it, METRICS_TOKEN)).text()),
+  );
   expect(ofServer).toMatch(/^webhound_request_seconds_count\{area="mcp",status="200"\} [1-9]/m);
   expect(ofServer).toMatch(/^webhound_steps_waiting 0$/m);
   expect(ofWorker).toMatch(/^webhound_step_seconds_count\{outcome="stored"\} [1-9]/m);
