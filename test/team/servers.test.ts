@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { MIGRATION_NAMES } from '../../src/store/migrate.ts';
 import { eventually } from '../support/eventually.ts';
 import { approve, registerClient } from '../support/oauth.ts';
@@ -19,15 +19,14 @@ const team = await createTeam({
   WEBHOUND_METRICS_TOKEN: METRICS_TOKEN,
   WEBHOUND_OPENAI_URL: provider.env.WEBHOUND_OPENAI_URL,
 });
-const secrets = [METRICS_TOKEN, WRONG_KEY, team.databaseUrl];
-let first, second, worker, key, owner;
-
-beforeAll(async () => {
-  [first, second, worker] = await Promise.all([team.server(), team.server(), team.worker({ WEBHOUND_SLOTS: '1' })]);
-  ({ key } = await first.post('/keys'));
-  secrets.push(key, first.cli.server().token);
-  owner = await team.connect(key);
+const starts = [team.server(), team.server(), team.worker({ WEBHOUND_SLOTS: '1' })];
+const [first, second, worker] = await Promise.all(starts).catch(async (error) => {
+  await team.close();
+  throw error;
 });
+const { key } = await first.post('/keys');
+const owner = await team.connect(key);
+const secrets = [METRICS_TOKEN, WRONG_KEY, team.databaseUrl, key, first.cli.server().token];
 afterAll(() => Promise.all([team.close(), web.close(), provider.close()]));
 
 const start = async (user, idempotency_key) =>
