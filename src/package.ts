@@ -9,3 +9,12 @@ export const version: string = JSON.parse(readFileSync(join(packageRoot, 'packag
 
 /** The built form of `<name>.worker.ts`. Worker threads cannot load TypeScript. */
 export const workerFile = (name: string): string => join(packageRoot, 'dist', `${name}.worker.js`);
+
+/**
+ * For a Piscina pool. Piscina tries `require` on a worker's file first, and Node 20 aborts the whole process when a
+ * thread is ended in the middle of requiring an ES module. With that turned off, Piscina imports it.
+ */
+export const pooledWorker = (name: string) => ({
+  filename: workerFile(name),
+  execArgv: ['--no-experimental-require-module'],
+});

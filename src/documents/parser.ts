@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import { Piscina } from 'piscina';
 import { messageOf } from '../errors.ts';
-import { workerFile } from '../package.ts';
+import { pooledWorker } from '../package.ts';
 import { isPdf } from './detect.ts';
 import type { DocumentParser, ParsedDocument, RawDocument } from './document.ts';
 import type { Outcome } from './parse.worker.ts';
@@ -36,7 +36,7 @@ const nameOf = (raw: RawDocument): string => raw.name ?? raw.url ?? 'the documen
 function createLane(limits: { warmThreads: number; deadlineMs: number; memoryMb: number }): DocumentParser {
   const { warmThreads, deadlineMs, memoryMb } = limits;
   const pool = new Piscina<RawDocument, Outcome>({
-    filename: workerFile('parse'),
+    ...pooledWorker('parse'),
     minThreads: warmThreads,
     maxThreads: THREADS,
     idleTimeout: 60_000,

@@ -103,7 +103,7 @@ test('on SIGTERM a worker finishes its step and takes no other, and a server ans
   await eventually(() => expect(second.stderr).toContain('webhound_wait'));
   second.child.kill('SIGTERM');
   expect(await waiting).toMatchObject({ ok: true, still_running: true });
-  expect([(await second.ended).code, second.child.signalCode], second.stderr).toEqual([0, null]);
+  expect((await second.ended).code, second.stderr).toBe(0);
 
   team.forget(second);
   await team.worker();

@@ -108,8 +108,10 @@ test('a site that asks one server for a pause is left alone by the other', async
     response.writeHead(pathname === '/robots.txt' ? 404 : 429, { 'retry-after': '600' }).end(),
   );
   onTestFinished(site.close);
-  for (const { origin } of [first, second])
-    await (await team.connect(key, origin)).call('fetch_page', { url: `${site.url}/busy` });
+  for (const { origin } of [first, second]) {
+    const { client } = await team.connect(key, origin);
+    await client.callTool({ name: 'fetch_page', arguments: { url: `${site.url}/busy` } });
+  }
   expect(site.requests.filter((path) => path === '/busy')).toHaveLength(1);
 });
 

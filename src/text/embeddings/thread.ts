@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { Piscina } from 'piscina';
-import { workerFile } from '../../package.ts';
+import { pooledWorker } from '../../package.ts';
 import type { LocalModel } from './model-folder.ts';
 
 /** The model takes hundreds of megabytes, which a server that nobody uses gives back. */
@@ -16,7 +16,7 @@ export interface ModelThread {
 
 export function startModelThread(model: LocalModel): ModelThread {
   const pool = new Piscina<{ model: LocalModel; text: string }, Float32Array>({
-    filename: workerFile('embed'),
+    ...pooledWorker('embed'),
     minThreads: 0,
     maxThreads: 1,
     idleTimeout: IDLE_MS,
