@@ -15,7 +15,6 @@ export const MAX_DRAFT_LENGTH = 500_000;
 /** Also for guidance and for instructions on the output. */
 export const MAX_PROMPT_LENGTH = 12_000;
 export const MAX_TITLE_LENGTH = 500;
-export const MAX_QUERY_LENGTH = 2000;
 export const MAX_URL_LENGTH = 8000;
 export const MAX_START_URLS = 2000;
 export const MAX_FILES_AT_ONCE = 10_000;

@@ -5,7 +5,6 @@ import { queryTermsOf } from '../../text/index-terms.ts';
 import { fuseRanks } from '../../text/rank-fusion.ts';
 import { fold, squeeze } from '../../text/words.ts';
 import type { ListRequest, Session } from '../contract.ts';
-import { checkLimit, MAX_QUERY_LENGTH } from '../limits.ts';
 import { matchingSessions, readSession } from '../status.ts';
 import type { Field } from './passages.ts';
 import { type Hit, hitsByKeyword, hitsByMeaning, rankSessions } from './rankings.ts';
@@ -48,7 +47,6 @@ export async function searchSessions(
   limit: number,
   { page = 1, ...filters }: SearchScope = {},
 ): Promise<SearchResults> {
-  checkLimit(MAX_QUERY_LENGTH, query.length, 'characters in the query');
   const { db } = parts;
   const [candidates, byKeyword, { hits: byMeaning, ...how }] = await Promise.all([
     matchingSessions(db, ownerId, filters)
