@@ -8,12 +8,14 @@ import { parseArgs } from 'node:util';
 import { sql } from 'kysely';
 import { print, table, tell } from '../src/cli/terminal.ts';
 import { createMemories } from '../src/memory/memories.ts';
-import { insert, inTurn } from '../src/memory/rows.ts';
+import { sha256 } from '../src/sessions/hash.ts';
 import { readSettings } from '../src/settings.ts';
 import { openStore } from '../src/store/store.ts';
 import { createVectorFiller } from '../src/store/vector-filler.ts';
+import { vectorText } from '../src/store/vectors.ts';
 import type { Embedder } from '../src/text/embeddings/contract.ts';
 import { createEmbedder } from '../src/text/embeddings/embedder.ts';
+import { indexEntryOf } from '../src/text/index-terms.ts';
 
 const OWNER = 'bench';
 const VOCABULARY = 20_000;
@@ -68,15 +70,38 @@ const vectors = createVectorFiller({ db, embedder, onError: console.error, idle:
 const credits = { chargeCall: () => Promise.reject(new Error('Nothing is paid for here')) };
 const memories = createMemories({ db, embedder, vectors, credits, models: () => undefined });
 
-/** The stored vectors are random: an exact search takes as long whatever they are. */
-const fill = (count: number) =>
-  inTurn(db, OWNER, async (trx) => {
-    for (let at = 0; at < count; at += 1) {
-      const id = randomUUID();
-      const version = { id, historyId: id, content: note(), tags: [project()], state: 'active' as const };
-      await insert(trx, OWNER, version, { model, vector: randomVector(dimensions) });
-    }
-  });
+/** An exact search takes as long whatever the vectors are. */
+const STORED_VECTORS = Array.from({ length: 1000 }, () => vectorText(randomVector(dimensions)));
+
+/** Stores the rows that writes would, but many in one statement. */
+async function fill(count: number): Promise<void> {
+  const { total } = await memories.list(OWNER, { limit: 1 });
+  for (let stored = total; stored < count; stored += BATCH) {
+    const notes = Array.from({ length: Math.min(BATCH, count - stored) }, (_, at) => ({
+      key: { owner_id: OWNER, serial: stored + at + 1 },
+      id: randomUUID(),
+      content: note(),
+    }));
+    const rows = notes.map(({ key, id, content }) => ({
+      ...key,
+      id,
+      history_id: id,
+      state: 'active' as const,
+      created_at: new Date(),
+      tags: [project()],
+      content,
+      content_hash: sha256(content),
+      embedding_model: model,
+      embedding: STORED_VECTORS[key.serial % STORED_VECTORS.length],
+    }));
+    const terms = notes.map(({ key, content }) => {
+      const { length, counts } = indexEntryOf(content);
+      return { ...key, length, counts: sql<never>`${counts}::text::jsonb` };
+    });
+    await db.insertInto('memories').values(rows).execute();
+    await db.insertInto('memory_terms').values(terms).execute();
+  }
+}
 
 const search = (more: object) => memories.search(OWNER, { query: words(6), limit: 10, ...more });
 const CASES: Record<string, () => Promise<unknown>> = {
@@ -99,16 +124,16 @@ async function percentilesOf(work: () => Promise<unknown>): Promise<string[]> {
 
 try {
   await db.insertInto('users').values({ id: OWNER, name: OWNER }).execute();
-  const lines = [['Memories', 'Case', 'Median ms', 'p95 ms']];
   for (const size of sizes) {
     tell(`Filling to ${size} memories.`);
-    const { total } = await memories.list(OWNER, { limit: 1 });
-    for (let stored = total; stored < size; stored += BATCH) await fill(Math.min(BATCH, size - stored));
+    await fill(size);
     // A server does this by itself, within a minute of so many writes.
     await sql`vacuum analyze`.execute(db);
+    tell('Measuring.');
+    const lines = [['Memories', 'Case', 'Median ms', 'p95 ms']];
     for (const [name, work] of Object.entries(CASES)) lines.push([String(size), name, ...(await percentilesOf(work))]);
+    print(table(lines));
   }
-  print(table(lines));
 } finally {
   await Promise.all([vectors.close(), real.close()]);
   await store.close();
