@@ -20,6 +20,7 @@ import { createRouter, type Router } from './rest/router.ts';
 import { removeServerFile, writeServerFile } from './server-file.ts';
 import { createCitations } from './sessions/citations/citations.ts';
 import { createFiles } from './sessions/files.ts';
+import { scheduleRetention } from './sessions/retention.ts';
 import { createSessions } from './sessions/sessions.ts';
 import { createShutdown } from './shutdown.ts';
 import { openStore } from './store/store.ts';
@@ -73,7 +74,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
     // The port comes before the data, so that a second server fails at once and runs no session.
     const listener = worker?.listen === false ? undefined : await listen(settings.port, settings.listenOn);
     atClose(() => listener?.close());
-    const store = await openStore(settings, onError);
+    const store = await openStore(settings, onError, { isBackedUp: trial });
     atClose(() => store.close());
 
     const { db } = store;
@@ -114,6 +115,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
     atClose(() => citations.close());
     const memory = createMemories({ db, embedder, vectors: vectorFiller, models: models.current, credits });
     const exports = await createExports({ db, sessions, settings });
+    if (!trial) await scheduleRetention(store, settings);
     const inUse = {
       database: store.kind,
       get search() {
@@ -164,7 +166,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
     // Clients take the file's removal to mean that the port and the data folder are free.
     atClose(() => removeServerFile(home, accounts.localToken), 'last');
     const stop = (gently: boolean) => (gently ? drain() : close());
-    const router = createRouter({ services, live, accounts, oauth, pages, stop });
+    const router = createRouter({ services, live, accounts, oauth, pages, db, stop });
     listener?.serve(monitor.before(router));
     atClose(() => listener?.pause());
     log.debug({ url, version, ...inUse }, 'Started');

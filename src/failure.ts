@@ -1,13 +1,17 @@
 import { WebhoundError } from './errors.ts';
 import type { Log } from './log.ts';
+import { fullDisk } from './store/disk-full.ts';
 
 /** What a caller may be told of an error. The details of a bug go to the log alone. */
 export function failureOf(error: unknown, log: Log): WebhoundError {
   if (error instanceof WebhoundError) return error;
   log.error({ err: error }, 'A request failed');
-  return new WebhoundError('API_ERROR', 'Webhound failed on an internal error.', {
-    status: 500,
-    retryable: true,
-    nextAction: "Try again. If it lasts, the server's log has the details.",
-  });
+  return (
+    fullDisk(error) ??
+    new WebhoundError('API_ERROR', 'Webhound failed on an internal error.', {
+      status: 500,
+      retryable: true,
+      nextAction: "Try again. If it lasts, the server's log has the details.",
+    })
+  );
 }

@@ -11,6 +11,7 @@ import {
   parseUrl,
   repeated,
 } from './arguments.ts';
+import { addBackupCommands } from './backup-commands.ts';
 import { addCreditCommands } from './credit-commands.ts';
 import { addMemoryCommands } from './memory-commands.ts';
 import { addRecheckCommand, addSessionsCommand } from './session-commands.ts';
@@ -44,6 +45,7 @@ export function createProgram(): Command {
   addSessionsCommand(program);
   addRecheckCommand(program);
   addMemoryCommands(program);
+  addBackupCommands(program);
 
   program
     .command('open')

@@ -158,6 +158,12 @@ export const DEFINITIONS = {
     parser: parsers.onOrOff,
     default: 'on',
   },
+  keepUncitedDays: {
+    name: 'WEBHOUND_KEEP_UNCITED_DAYS',
+    meaning:
+      'How long a completed session [keeps the pages](storage.md#retention) that it read but never used. Without it, for good',
+    parser: parsers.dayCount,
+  },
   freeRun: {
     name: 'WEBHOUND_FREE_RUN',
     meaning: '`on` gives each account one $5 run that uses none of its credits',

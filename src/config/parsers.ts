@@ -25,6 +25,11 @@ export const pageCount: Parser<number> = {
   parse: (text) => (/^[1-9]\d?$/.test(text) ? Number(text) : undefined),
 };
 
+export const dayCount: Parser<number> = {
+  expected: 'a whole number of days from 1 to 9999',
+  parse: (text) => (/^[1-9]\d{0,3}$/.test(text) ? Number(text) : undefined),
+};
+
 export const list: Parser<string[]> = { expected: 'a list', parse: (text) => text.split(/[\s,]+/).filter(Boolean) };
 
 export const lowerCaseList: Parser<string[]> = { ...list, parse: (text) => list.parse(text.toLowerCase()) };

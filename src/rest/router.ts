@@ -13,7 +13,9 @@ import { profiles } from '../mcp/profiles.ts';
 import { version } from '../package.ts';
 import { proofOf } from '../server-file.ts';
 import type { Services } from '../services.ts';
+import type { Database } from '../store/store.ts';
 import { apiRoutes } from './api/serve.ts';
+import { backupRoutes } from './backup-routes.ts';
 import { allowUnstatedLength } from './bodies.ts';
 import { type Authenticated, requireCaller } from './credentials.ts';
 import { creditRoutes } from './credit-routes.ts';
@@ -33,6 +35,7 @@ export interface RouterParts {
   live: LiveSettings;
   accounts: Accounts;
   oauth: OAuth;
+  db: Database;
   /** The pages check their own credential, a cookie. */
   pages: Hono;
   /** With `drain`, the steps under way first get a short while to finish. */
@@ -54,7 +57,7 @@ export function createRouter(parts: RouterParts): Router {
   return Object.assign(answer, { routes: app.routes });
 }
 
-function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterParts): Hono<Authenticated> {
+function createRoutes({ services, live, accounts, oauth, pages, db, stop }: RouterParts): Hono<Authenticated> {
   const app = new Hono<Authenticated>({ strict: false });
   app.onError(async (error, context) => {
     // A caller who hangs up breaks off whatever was under way, which is no failure to log.
@@ -84,6 +87,7 @@ function createRoutes({ services, live, accounts, oauth, pages, stop }: RouterPa
   app.route(API, exportRoutes(services));
   app.route(API, ownerRoutes(accounts, stop));
   app.route(API, userRoutes(accounts, services));
+  app.route(API, backupRoutes(accounts, db, services));
   app.route(API, creditRoutes(accounts, services));
   app.route(API, doctorRoutes(accounts, services));
   app.route(API, settingsRoutes(accounts, live));

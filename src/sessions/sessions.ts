@@ -14,6 +14,7 @@ import { listMessages } from './messages.ts';
 import { addNotes, listNotes, updateNote } from './notes.ts';
 import { createRecall, type RecallParts } from './recall/recall.ts';
 import { createRechecks } from './rechecks.ts';
+import { requeueSessions } from './requeue.ts';
 import { saveReport } from './save-report.ts';
 import { loadSnapshot } from './snapshots.ts';
 import { listSessions, readSession } from './status.ts';
@@ -40,6 +41,7 @@ export interface SessionsOptions<State> extends Running, Pick<RecallParts, 'embe
 export async function createSessions<State>({ store, ...options }: SessionsOptions<State>): Promise<Sessions> {
   const { db } = store;
   const queue = await store.openQueue<StepJob>('session-steps');
+  await requeueSessions(db, queue);
   const waits = createWaits();
   const recall = createRecall({ ...options, db });
   function onEnded(id: string) {

@@ -44,3 +44,15 @@ export async function loadSnapshot(db: Database, ownerId: string, id: string): P
   const document = await unpack<ParsedDocument>(row.document);
   return { id, url, origin, fetchedAt: row.fetched_at.toISOString(), hash, document };
 }
+
+export const EMPTY_HASH = sha256('');
+
+/** Sessions can still be resumed and exported when their source is empty, but not when it is missing. */
+export async function emptySnapshots(db: Database, ids: string[], title: string, why: string): Promise<void> {
+  const document = await pack({ format: 'text', title, text: '', blocks: [], links: [], warnings: [why] });
+  await db
+    .updateTable('snapshots')
+    .set({ document, hash: EMPTY_HASH })
+    .where((eb) => eb('id', '=', eb.fn.any(eb.val(ids))))
+    .execute();
+}

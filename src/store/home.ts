@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync, readdirSync } from 'node:fs';
 import { messageOf, WebhoundError } from '../errors.ts';
+import { fullDisk } from './disk-full.ts';
 
 export const OWNER_ONLY = 0o700;
 
@@ -14,6 +15,7 @@ export function prepareHome(home: string): void {
 }
 
 export const unusableHome = (home: string, cause: unknown): WebhoundError =>
+  fullDisk(cause, `the data in ${home}`) ??
   new WebhoundError('DATA_FOLDER_UNUSABLE', `The data folder ${home} cannot be used: ${messageOf(cause)}.`, {
     status: 500,
     nextAction: 'Check its permissions and the free space, or set WEBHOUND_HOME to another folder.',

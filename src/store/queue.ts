@@ -17,6 +17,8 @@ export interface Queue<Data> {
 
 export interface Queues {
   open<Data extends object>(name: string): Promise<Queue<Data>>;
+  /** Has one of the processes do `work` soon after the first start, and then at each interval. */
+  repeat(name: string, intervalSeconds: number, work: () => Promise<void>): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -24,6 +26,7 @@ const HOUR_SECONDS = 3600;
 /** A job is taken over when its worker has been silent for this long. pg-boss allows no less. */
 const SILENCE_SECONDS = 10;
 const HEARTBEAT_SECONDS = 2;
+const FIRST_REPEAT_SECONDS = 600;
 
 /** `alone`: no other process can be using this database, so there is nobody to take over from or to poll for. */
 export async function startQueues(pool: Pool, alone: boolean, onError: OnError): Promise<Queues> {
@@ -55,6 +58,16 @@ export async function startQueues(pool: Pool, alone: boolean, onError: OnError):
       });
       if (alone) await retryOrphans(boss, pool, name);
       return createQueue(boss, name, alone ? 5 : 1);
+    },
+    // Delayed jobs and not cron, whose hour a laptop may always sleep through.
+    async repeat(name, intervalSeconds, work) {
+      // Such a queue holds one waiting job at most, however many are sent.
+      await boss.createQueue(name, { policy: 'short', retryLimit: 0, expireInSeconds: HOUR_SECONDS });
+      await boss.send(name, {}, { startAfter: FIRST_REPEAT_SECONDS });
+      await boss.work(name, { pollingIntervalSeconds: 60 }, async () => {
+        await boss.send(name, {}, { startAfter: intervalSeconds });
+        await work().catch(onError);
+      });
     },
     close,
   };

@@ -14,26 +14,50 @@ export interface Store {
   kind: 'pglite' | 'postgres';
   db: Database;
   openQueue: Queues['open'];
+  repeat: Queues['repeat'];
   close(): Promise<void>;
 }
 
-type StoreSettings = Pick<Settings, 'home' | 'databaseUrl'>;
+export type StoreSettings = Pick<Settings, 'home' | 'databaseUrl'>;
 
-/** Opens the database, and brings it up to date. */
-export async function openStore(settings: StoreSettings, onError: OnError = console.error): Promise<Store> {
+/** Opens the database, and brings it up to date. `isBackedUp`: the caller has a copy of it as it is now. */
+export async function openStore(
+  settings: StoreSettings,
+  onError: OnError = console.error,
+  { isBackedUp = false } = {},
+): Promise<Store> {
   prepareHome(settings.home);
   const kind = settings.databaseUrl ? 'postgres' : 'pglite';
   const pool = await openPool(settings, onError);
   try {
     const db = new Kysely<Tables>({ dialect: new TextSafeDialect({ pool }) });
+    if (kind === 'pglite')
+      await (await import('./embedded/before-migrating.ts')).beforeMigrating(db, settings.home, isBackedUp);
     await migrate(db);
     const queues = await startQueues(pool, kind === 'pglite', onError);
     let closing: Promise<void> | undefined;
-    return { kind, db, openQueue: queues.open, close: () => (closing ??= queues.close().finally(() => db.destroy())) };
+    return {
+      kind,
+      db,
+      openQueue: queues.open,
+      repeat: queues.repeat,
+      close: () => (closing ??= queues.close().finally(() => db.destroy())),
+    };
   } catch (error) {
     await pool.end();
     throw error;
   }
+}
+
+/** Opens the database as it is, with no migration and no queue, for as long as `work` takes. */
+export async function withDatabase<Result>(
+  settings: StoreSettings,
+  work: (db: Database) => Promise<Result>,
+): Promise<Result> {
+  prepareHome(settings.home);
+  // A connection that breaks fails the work too, which is where it is told of.
+  const pool = await openPool(settings, () => {});
+  return work(new Kysely<Tables>({ dialect: new TextSafeDialect({ pool }) })).finally(() => pool.end());
 }
 
 // Only the driver in use is loaded.

@@ -113,12 +113,12 @@ describe('upgrade', { timeout: 120_000 }, () => {
     }
   });
 
-  it('says that it cannot copy a Postgres database', async () => {
+  it('says that it does not copy a Postgres database', async () => {
     const { cli, build } = await createUser();
     const env = { DATABASE_URL: 'postgres://127.0.0.1/unused' };
     await cli.run(['config', 'set', 'DATABASE_URL', '--from-env'], { env });
     const { stderr } = await build('1.0.0', onTrial('process.exit(1);')).run('upgrade');
-    expect(stderr).toContain('cannot copy the database that DATABASE_URL names');
+    expect(stderr).toContain('does not copy the database that DATABASE_URL names');
     expect(stderr).toContain('The Postgres database was not put back');
   });
 

@@ -17,8 +17,8 @@ import { count, print, tell } from '../terminal.ts';
 
 /** These folders may be shared with other things, so only what Webhound writes there is removed. */
 const DATA_ENTRY =
-  /^(database\.(new|lock)|server\.(json(\.new)?|log(\.1)?)|settings\.(env(\.new)?|lock)|upgrade\.(json(\.new)?|lock))$/;
-const BACKUP_ENTRY = /^(\d{8}T\d{9}Z|draft|failed)$/;
+  /^(database\.(new|lock|restoring|restored)|server\.(json(\.new)?|log(\.1)?)|settings\.(env(\.new)?|lock)|upgrade\.(json(\.new)?|lock))$/;
+const BACKUP_ENTRY = /^(((replaced-)?\d{8}T\d{9}Z|before-migrating)(\.backup(\.\w{8}\.partial)?)?|draft|failed)$/;
 const MODEL_ENTRY = /^\w[\w.-]*--\w[\w.-]*$/;
 const PROGRAM_ENTRY = /^(builds|plugin|draft-\w+|(current|launcher\.mjs)(\.\d+\.new)?)$/;
 

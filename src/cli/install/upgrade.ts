@@ -18,7 +18,7 @@ import { withDataClosed } from './upgrade-locks.ts';
 import { apply, asOnlyUpgrade, conclude, drain, isIntact, startFrom } from './upgrade-recovery.ts';
 
 const POSTGRES_WARNING =
-  'Webhound cannot copy the database that DATABASE_URL names, and cannot put it back if the upgrade fails. Only a backup of your own (pg_dump) can.';
+  'An upgrade does not copy the database that DATABASE_URL names, and cannot put it back if it fails. A file from `webhound backup` can.';
 
 /** Moves the server, and the installed copy if there is one, to the Webhound in `source`. A failure is undone. */
 export async function upgradeTo(source: string): Promise<void> {

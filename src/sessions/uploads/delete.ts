@@ -1,8 +1,7 @@
 import { sql } from 'kysely';
 import { WebhoundError } from '../../errors.ts';
-import { pack } from '../../store/packed.ts';
 import type { Database } from '../../store/store.ts';
-import { sha256 } from '../hash.ts';
+import { emptySnapshots } from '../snapshots.ts';
 
 export interface DeletedFile {
   name: string;
@@ -32,7 +31,7 @@ export function deleteFile(db: Database, ownerId: string, id: string): Promise<D
         nextAction: 'Wait for it or stop it, then delete the file. Nothing was deleted.',
       });
     }
-    if (sessions.length > 0) await emptySnapshot(trx, id, name);
+    if (sessions.length > 0) await emptySnapshots(trx, [id], name, 'This upload was deleted.');
     else await trx.deleteFrom('snapshots').where('id', '=', id).execute();
     return { name, sessionIds: sessions.map((session) => session.id) };
   });
@@ -52,14 +51,3 @@ const sessionsGiven = (db: Database, ownerId: string, id: string) =>
     )
     .orderBy('created_at')
     .execute();
-
-/** Sessions can still be resumed and exported when their source is empty, but not when it is missing. */
-async function emptySnapshot(db: Database, id: string, name: string): Promise<void> {
-  const warnings = ['This upload was deleted.'];
-  const document = await pack({ format: 'text', title: name, text: '', blocks: [], links: [], warnings });
-  await db
-    .updateTable('snapshots')
-    .set({ document, hash: sha256('') })
-    .where('id', '=', id)
-    .execute();
-}

@@ -1,10 +1,11 @@
 import { existsSync, fsyncSync } from 'node:fs';
-import { mkdir, open, readdir, rm } from 'node:fs/promises';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messages, PGlite, types } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
 import { messageOf } from '../../errors.ts';
+import { flush } from '../flush.ts';
 import { OWNER_ONLY } from '../home.ts';
 import { renameWhenFree } from '../rename.ts';
 import type { Reply, Request, Rows } from './messages.ts';
@@ -29,12 +30,6 @@ async function flushTree(folder: string): Promise<void> {
   // A few at a time, as macOS allows a process only 256 open files.
   while (files.length > 0) await Promise.all(files.splice(0, 32).map(({ name }) => flush(join(folder, name), 'file')));
   await flush(folder, 'folder');
-}
-
-async function flush(path: string, kind: 'file' | 'folder'): Promise<void> {
-  if (kind === 'folder' && process.platform === 'win32') return;
-  const handle = await open(path, kind === 'file' ? 'r+' : 'r');
-  await handle.sync().finally(() => handle.close());
 }
 
 /** PGlite starts Postgres with fsync off, on a file system that has no fsync. Both are undone here. */

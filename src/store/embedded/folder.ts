@@ -11,6 +11,7 @@ import { renameWhenFree } from '../rename.ts';
 const POSTGRES_MAJOR = 19;
 
 const STAMP = 'webhound.json';
+export const RESTORED = 'database.restored';
 
 interface Stamp {
   version: string;
@@ -52,6 +53,25 @@ export function refuseNewerFolder(folder: string): void {
     { status: 409, nextAction: 'Upgrade Webhound, or set WEBHOUND_HOME to another folder. Nothing was changed.' },
   );
   if (stamp.postgres > POSTGRES_MAJOR || stamp.migrations.some((name) => !MIGRATION_NAMES.includes(name))) throw newer;
+}
+
+export function refuseOlderPostgres(folder: string): void {
+  const stamp = readStamp(folder);
+  if (!stamp || stamp.postgres >= POSTGRES_MAJOR) return;
+  throw new WebhoundError(
+    'OLDER_DATA',
+    `The data in ${folder} is in the files of Postgres ${stamp.postgres}, which this Webhound cannot open.`,
+    {
+      status: 409,
+      nextAction: `Run \`webhound backup\` with Webhound ${stamp.version}, then \`webhound restore --replace\` with this one. Nothing was changed.`,
+    },
+  );
+}
+
+/** A restore takes two renames. If it was cut short between them, this finishes it. */
+export function adoptRestored(home: string): void {
+  const [restored, folder] = [join(home, RESTORED), join(home, 'database')];
+  if (existsSync(restored) && !existsSync(folder)) renameWhenFree(restored, folder);
 }
 
 /** Call it before migrating, so that a folder is never newer than its stamp. */

@@ -3,7 +3,7 @@ import type { PostgresPoolClient } from 'kysely';
 import { WebhoundError } from '../../errors.ts';
 import { unusableHome } from '../home.ts';
 import type { OnError, Pool } from '../pool.ts';
-import { lockHome, refuseForeignFolder, refuseNewerFolder, stampFolder } from './folder.ts';
+import { adoptRestored, lockHome, refuseForeignFolder, refuseNewerFolder, refuseOlderPostgres } from './folder.ts';
 import { type DatabaseThread, startThread } from './thread.ts';
 import { scheduleUpkeep } from './upkeep.ts';
 
@@ -11,15 +11,15 @@ import { scheduleUpkeep } from './upkeep.ts';
 export async function openEmbedded(home: string, onError: OnError): Promise<Pool> {
   const folder = join(home, 'database');
   let unlock: (() => void) | undefined;
-  let thread: DatabaseThread | undefined;
+  let thread: DatabaseThread;
   try {
     unlock = lockHome(home);
+    adoptRestored(home);
     refuseForeignFolder(folder);
     refuseNewerFolder(folder);
+    refuseOlderPostgres(folder);
     thread = await startThread(folder);
-    stampFolder(folder);
   } catch (error) {
-    await thread?.close();
     unlock?.();
     throw error instanceof WebhoundError ? error : unusableHome(home, error);
   }

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { constants, createGzip } from 'node:zlib';
+import { sql } from 'kysely';
+import { version } from '../../package.ts';
+import { appliedMigrations, refuseNewerDatabase } from '../migrate.ts';
+import type { Database } from '../store.ts';
+import { listTables, prepareTransfer, type Table } from './catalogue.ts';
+import { FORMAT, type Header, type Trailer } from './format.ts';
+
+const BATCH_CHARACTERS = 2_000_000;
+/** Few enough that a run of large rows after small ones still fits in memory. */
+const MOST_ROWS = 200;
+
+/** Writes every table as it was at one moment. On the embedded database, other queries wait until it ends. */
+export async function dump(db: Database, settings: Header['settings'], output: Writable): Promise<void> {
+  await db
+    .transaction()
+    .setIsolationLevel('repeatable read')
+    .setAccessMode('read only')
+    .execute(async (trx) => {
+      await prepareTransfer(trx);
+      await pipeline(lines(trx, settings), createGzip({ level: constants.Z_BEST_SPEED }), output);
+    });
+}
+
+async function* lines(trx: Database, settings: Header['settings']): AsyncGenerator<string> {
+  const hash = createHash('sha256');
+  function hashed(texts: string[]): string {
+    const text = `${texts.join('\n')}\n`;
+    hash.update(text);
+    return text;
+  }
+
+  const migrations = await appliedMigrations(trx);
+  refuseNewerDatabase(migrations);
+  const header: Header = { webhoundBackup: FORMAT, version, createdAt: new Date().toISOString(), migrations, settings };
+  yield hashed([JSON.stringify(header)]);
+  const rows: Trailer['rows'] = {};
+  for (const table of await listTables(trx)) {
+    yield hashed([JSON.stringify({ table: table.name, columns: table.columns.map(({ name }) => name) })]);
+    let count = 0;
+    for await (const batch of batchesOf(trx, table)) {
+      count += batch.length;
+      yield hashed(batch);
+    }
+    rows[table.name] = count;
+  }
+  yield `${JSON.stringify({ rows, sha256: hash.digest('hex') } satisfies Trailer)}\n`;
+}
+
+async function* batchesOf(trx: Database, { name, columns }: Table): AsyncGenerator<string[]> {
+  const values = sql.join(columns.map((column) => sql`${sql.id(column.name)}::text`));
+  await sql`declare backup no scroll cursor for
+    select to_json(array[${values}])::text as line from ${sql.id(name)}`.execute(trx);
+  for (let size = 1; ; ) {
+    const { rows } = await sql<{ line: string }>`fetch ${sql.lit(size)} from backup`.execute(trx);
+    if (rows.length === 0) break;
+    const batch = rows.map(({ line }) => line);
+    const longest = Math.max(...batch.map(({ length }) => length));
+    size = Math.min(2 * size, MOST_ROWS, Math.ceil(BATCH_CHARACTERS / longest));
+    yield batch;
+  }
+  await sql`close backup`.execute(trx);
+}
