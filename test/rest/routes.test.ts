@@ -54,6 +54,7 @@ describe('credentials', () => {
     ['DELETE', '/keys/key_1'],
     ['POST', '/sign-in'],
     ['POST', '/server/stop'],
+    ['POST', '/backup'],
   ])('%s %s takes the local token and no other', async (method, path) => {
     expect((await send(method, `/api/v2${path}`)).status).toBe(401);
     expect(await product.route(method, path, undefined, key)).toMatchObject({ status: 403, code: 'FORBIDDEN' });
