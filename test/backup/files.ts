@@ -48,6 +48,8 @@ export const fingerprint = (folder) =>
 
 /** Each table's rows, in an order that does not depend on the database. */
 export function tablesIn(path) {
-  const parts = textOf(path).split(/^(?=\{)/m).slice(1, -1);
+  const parts = textOf(path)
+    .split(/^(?=\{)/m)
+    .slice(1, -1);
   return Object.fromEntries(parts.map((part) => [JSON.parse(part.split('\n')[0]).table, part.split('\n').sort()]));
 }

@@ -34,7 +34,11 @@ test.each([
   ['has one bit changed', () => fileOf(bytes.map((byte, at) => (at === 3000 ? byte ^ 1 : byte))), 'damaged'],
   ['lacks its last line', () => zipped(text.replace(/.*\n$/, '')), 'its end is missing'],
   ['has a changed value', () => zipped(text.replace('40 tonnes', '50 tonnes')), 'checksum does not match'],
-  ['lacks a row', () => editedSample((text) => text.replace(/("table":"users".*\n).*\n/, '$1')), 'users has 0 of its 1'],
+  [
+    'lacks a row',
+    () => editedSample((text) => text.replace(/("table":"users".*\n).*\n/, '$1')),
+    'users has 0 of its 1',
+  ],
   ['is two backups joined', () => fileOf(Buffer.concat([bytes, bytes])), 'goes on after its end'],
   ['has a newer schema', () => editedSample((text) => text.replace('"001-', '"999-')), 'newer than this one'],
   ['has a newer format', () => zipped('{"webhoundBackup":99,"version":"9.0.0"}\n'), '9.0.0, which is newer'],

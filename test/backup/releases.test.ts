@@ -7,14 +7,21 @@ import { RELEASES } from './files.ts';
 import { readSample } from './sample.ts';
 
 test('this release has a sample backup', () => {
-  expect(RELEASES.map(({ name }) => name), 'Run `npm run sample-backup`').toContain(`${version}.backup`);
+  expect(
+    RELEASES.map(({ name }) => name),
+    'Run `npm run sample-backup`',
+  ).toContain(`${version}.backup`);
 });
 
 // If this fails, add a migration. The sample of a version that has been released never changes.
 test.each(RELEASES)('what was stored in $name opens, and its research goes on', async ({ path, ids, read }) => {
   const settings = await scratchDatabase();
   await restoreBackup(settings, path, { replace: true });
-  const product = await startProduct({ WEBHOUND_HOME: settings.home, DATABASE_URL: settings.databaseUrl, WEBHOUND_PATIENCE_MINUTES: '0' });
+  const product = await startProduct({
+    WEBHOUND_HOME: settings.home,
+    DATABASE_URL: settings.databaseUrl,
+    WEBHOUND_PATIENCE_MINUTES: '0',
+  });
   onTestFinished(product.close);
   expect(await readSample(product, ids)).toEqual(read);
 

@@ -25,9 +25,12 @@ test('retention empties only the unused pages of old, completed sessions, which 
 
   const store = await openStore(product.settings);
   const { db } = store;
-  const pages = () => db.selectFrom('snapshots').select(['id', 'owner_id', 'fetched_by', 'url', 'hash']).orderBy('id').execute();
+  const pages = () =>
+    db.selectFrom('snapshots').select(['id', 'owner_id', 'fetched_by', 'url', 'hash']).orderBy('id').execute();
   await sql`update sessions set ended_at = ended_at - interval '31 days' where id <> ${recent}`.execute(db);
-  await sql`update sessions set status = 'stopped', completion_reason = 'user_stopped' where id = ${stopped}`.execute(db);
+  await sql`update sessions set status = 'stopped', completion_reason = 'user_stopped' where id = ${stopped}`.execute(
+    db,
+  );
   await sql`insert into attempt_windows values
     ('over', 1, now() - interval '1 hour'), ('open', 1, now() + interval '1 hour')`.execute(db);
   const before = await pages();
@@ -42,7 +45,9 @@ test('retention empties only the unused pages of old, completed sessions, which 
   await sql`update pgboss.job set start_after = now() where name = 'retention'`.execute(db);
   await scheduleRetention(store, { keepUncitedDays: 30 });
   const jobs = sql`select state::text from pgboss.job where name = 'retention' order by 1`;
-  await eventually(async () => expect((await jobs.execute(db)).rows).toEqual([{ state: 'completed' }, { state: 'created' }]));
+  await eventually(async () =>
+    expect((await jobs.execute(db)).rows).toEqual([{ state: 'completed' }, { state: 'created' }]),
+  );
   const emptied = (await pages()).filter(({ hash }, at) => hash !== before[at].hash);
   expect(emptied).toMatchObject([{ fetched_by: ids.report, url: web.urlOf(UNUSED) }]);
   expect((await loadSnapshot(db, emptied[0].owner_id, emptied[0].id)).document.text).toBe('');

@@ -11,7 +11,8 @@ export const PAGES: FakePage[] = [
   UNUSED,
 ];
 
-const NOTES = 'The Skerrow ferry was launched in 1931 at the yard in Holm.\n\nThe Skerrow ferry carries 80 passengers.\n';
+const NOTES =
+  'The Skerrow ferry was launched in 1931 at the yard in Holm.\n\nThe Skerrow ferry carries 80 passengers.\n';
 const AWKWARD = 'A note with "quotes", a \\ backslash,\ta tab,\u2028 中文, 😀 and {NULL}.\nAnd a second line.';
 
 /** Stores one of each thing that a user can have. Gives what is needed to find them again. */
@@ -66,7 +67,10 @@ export async function readSample(product, ids) {
 
 /** Asks a running server for a backup, as the command does. */
 export async function fetchBackup({ url, token }): Promise<Buffer> {
-  const response = await fetch(`${url}/api/v2/backup`, { method: 'POST', headers: { authorization: `Bearer ${token}` } });
+  const response = await fetch(`${url}/api/v2/backup`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}` },
+  });
   if (!response.ok) throw new Error(await response.text());
   return Buffer.from(await response.arrayBuffer());
 }

@@ -89,7 +89,9 @@ test('a start backs up older data before it migrates, and that backup is migrate
   const settings = { home: emptyHome() };
   const older = MIGRATION_NAMES.slice(0, MIGRATION_NAMES.indexOf('012-no-credits-at-first'));
   await withDatabase(settings, async (db) => {
-    await sql`create table kysely_migration (name varchar(255) primary key, timestamp varchar(255) not null)`.execute(db);
+    await sql`create table kysely_migration (name varchar(255) primary key, timestamp varchar(255) not null)`.execute(
+      db,
+    );
     for (const name of older) {
       await MIGRATIONS[name].up(db);
       await sql`insert into kysely_migration values (${name}, '2020-01-01T00:00:00Z')`.execute(db);

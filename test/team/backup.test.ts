@@ -22,8 +22,11 @@ async function backUp(settings) {
 test("every value survives the way to a plain role's Postgres database, and back", async () => {
   const address = new URL(await createDatabase(process.env.TEST_DATABASE_URL, { empty: true }));
   const [role, name] = [`team_${randomUUID().slice(0, 8)}`, address.pathname.slice(1)];
-  await query(address.href, `create extension vector; create role ${role} login; alter database ${name} owner to ${role};
-    alter database ${name} set timezone = 'Asia/Tokyo'; alter database ${name} set bytea_output = 'escape'`);
+  await query(
+    address.href,
+    `create extension vector; create role ${role} login; alter database ${name} owner to ${role};
+    alter database ${name} set timezone = 'Asia/Tokyo'; alter database ${name} set bytea_output = 'escape'`,
+  );
   const team = { home: emptyHome(), databaseUrl: Object.assign(address, { username: role }).href };
   const [laptop, again] = [{ home: emptyHome() }, { home: emptyHome() }];
   await restoreBackup(laptop, SAMPLE.path);
@@ -45,7 +48,10 @@ test("every value survives the way to a plain role's Postgres database, and back
 
 test("a restore replaces only when told to, all or nothing, and leaves another program's table alone", async () => {
   const team = await scratchDatabase();
-  await query(team.databaseUrl, "insert into users (id, name) values ('old', 'Old'); create table theirs as select 1 as n");
+  await query(
+    team.databaseUrl,
+    "insert into users (id, name) values ('old', 'Old'); create table theirs as select 1 as n",
+  );
   const before = tablesIn(await backUp(team));
   await expect(restoreBackup(team, SAMPLE.path)).rejects.toMatchObject({ code: 'DATA_EXISTS' });
   await expect(restoreBackup(team, ownerlessSample(), { replace: true })).rejects.toThrow('foreign key');
@@ -59,7 +65,10 @@ test("a restore replaces only when told to, all or nothing, and leaves another p
 
 test('a database from a newer release is refused by a start and by a restore, and stays as it is', async () => {
   const team = await scratchDatabase();
-  await query(team.databaseUrl, "insert into kysely_migration values ('999-future', '2099'); drop schema pgboss cascade");
+  await query(
+    team.databaseUrl,
+    "insert into kysely_migration values ('999-future', '2099'); drop schema pgboss cascade",
+  );
   const state = async () => [
     await query(team.databaseUrl, 'select relname, xmin::text from pg_class order by oid'),
     await query(team.databaseUrl, 'select * from kysely_migration'),
@@ -78,7 +87,8 @@ test('a backup shows one moment, whatever is committed while it is made', async 
   onTestFinished(() => writer.end());
   await writer.query("begin; lock table users; insert into users (id, name) values ('late', 'Late')");
   const made = backUp(team);
-  const waiting = () => query(team.databaseUrl, "select from pg_locks where not granted and relation = 'users'::regclass");
+  const waiting = () =>
+    query(team.databaseUrl, "select from pg_locks where not granted and relation = 'users'::regclass");
   await expect.poll(waiting, { timeout: 30_000 }).toHaveLength(1);
   await writer.query('commit');
   expect(tablesIn(await made).users.join()).not.toContain('Late');
