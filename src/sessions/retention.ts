@@ -29,6 +29,12 @@ export async function applyRetention(db: Database, { keepUncitedDays }: Policy):
 
 const daysAgo = (days: number): Date => new Date(Date.now() - days * DAY_MS);
 
+/** The sessions that a memory was written in, or takes its source from. */
+const REMEMBERED = sql<string>`(
+  select named from memories, unnest(array[session_id, substring(source from '"sessionId":"([^"]+)"')]) as named
+  where named is not null
+)`;
+
 /** Any other session has work left, for which it needs all that it read. A memory may rest on any page of its session. */
 const completedBefore = (db: Database, time: Date) =>
   db
@@ -37,7 +43,7 @@ const completedBefore = (db: Database, time: Date) =>
     .where('completion_reason', 'in', ['budget_complete', 'natural_complete'])
     .where('ended_at', '<', time)
     .where('recheck_of', 'is', null)
-    .where('id', 'not in', db.selectFrom('memories').select('session_id').where('session_id', 'is not', null));
+    .where('id', 'not in', REMEMBERED);
 
 /** `cited` stays true once any version of a result has cited the page. Only a cited page is lent to other sessions. */
 const uncitedPages = (db: Database) =>

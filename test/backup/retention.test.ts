@@ -6,8 +6,10 @@ import { openStore } from '../../src/store/store.ts';
 import { eventually } from '../support/eventually.ts';
 import { startProduct } from '../support/product.ts';
 import { startFakeWeb } from '../support/sites.ts';
-import { PAGES, readSample, storeSample, UNUSED } from './sample.ts';
+import { PAGES, readSample, storeSample } from './sample.ts';
 
+// A session about the mill reads this page and takes nothing from it. The dataset has a cell from it.
+const UNUSED = PAGES[1];
 const web = await startFakeWeb(PAGES);
 afterAll(web.close);
 
@@ -35,7 +37,7 @@ test('retention empties only the unused pages of old, completed sessions, which 
     ('over', 1, now() - interval '1 hour'), ('open', 1, now() + interval '1 hour')`.execute(db);
   const before = await pages();
   const readers = before.filter(({ url }) => url === web.urlOf(UNUSED)).map(({ fetched_by }) => fetched_by);
-  expect(readers).toEqual(expect.arrayContaining([ids.report, recent, stopped, remembered]));
+  expect(readers).toEqual(expect.arrayContaining([ids.report, ids.dataset, recent, stopped, remembered]));
 
   await applyRetention(db, {});
   expect(await pages()).toEqual(before);

@@ -1,6 +1,6 @@
 import type { FakePage } from '../support/sites.ts';
 
-export const UNUSED: FakePage = {
+const POSTCARDS: FakePage = {
   title: 'Tarn mill postcards',
   text: 'Postcards and tea towels are sold in the village shop on weekdays.\nParking is free after six.',
 };
@@ -8,7 +8,7 @@ export const UNUSED: FakePage = {
 export const PAGES: FakePage[] = [
   { title: 'The Tarn mill', text: 'The Tarn mill grinds 40 tonnes of barley a year for the brewery at Holm.' },
   { title: 'Alder Works', text: 'Alder Works makes school chairs in the county.\nEmployees: 120' },
-  UNUSED,
+  POSTCARDS,
 ];
 
 const NOTES =
@@ -19,7 +19,10 @@ const AWKWARD = 'A note with "quotes", a \\ backslash,\ta tab,\u2028 中文, �
 export async function storeSample(product) {
   const report = await product.research({ prompt: 'How much barley does the Tarn mill grind?', budget: 0.2 });
   await product.call('recheck', { session_id: report.session_id });
-  await product.call('add_sidecar_notes', { session_id: report.session_id, notes: [{ summary: 'Ask the miller.' }] });
+  await product.call('add_sidecar_notes', {
+    session_id: report.session_id,
+    notes: [{ summary: 'Ask the miller.', hypothesis: true }],
+  });
   const share = await product.call('get_shareable_link', { session_id: report.session_id });
   const dataset = await product.call('start_dataset', {
     prompt: 'Find the employees of these companies: Alder Works.',

@@ -10,7 +10,7 @@ import { restoreBackup } from '../../src/store/backup/restore.ts';
 import { MIGRATION_NAMES } from '../../src/store/migrate.ts';
 import { MIGRATIONS } from '../../src/store/migrations/list.ts';
 import { openStore, withDatabase } from '../../src/store/store.ts';
-import { fingerprint, ownerlessSample, SAMPLE } from '../backup/files.ts';
+import { fingerprint, ownerlessSample } from '../backup/files.ts';
 import { PAGES } from '../backup/sample.ts';
 import { gate } from '../sessions/fixtures.ts';
 import { createCli } from '../support/cli.ts';

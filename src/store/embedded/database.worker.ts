@@ -32,10 +32,20 @@ async function flushTree(folder: string): Promise<void> {
   await flush(folder, 'folder');
 }
 
+/** After a panic, as when the log cannot be written, PGlite would swallow the abort and spin for ever. */
+function endAtPanic(line: string): boolean {
+  const [, message] = /^(?:[^:]*\d:\d\d:\d\d[^:]*)?PANIC: +(.*)/.exec(line) ?? [];
+  if (!message) return false;
+  reply({ panic: message });
+  // This ends the thread alone. The next one recovers from the log.
+  process.exit(1);
+}
+
 /** PGlite starts Postgres with fsync off, on a file system that has no fsync. Both are undone here. */
 async function openDurably(folder: string): Promise<PGlite> {
   const db = await PGlite.create(folder, {
     extensions: { vector },
+    onStderr: endAtPanic,
     startParams: [...PGlite.defaultStartParams.filter((flag) => flag !== '-F'), '-c', 'wal_sync_method=fsync'],
     // Its own conversions of bytes go one at a time.
     parsers: { [types.INT8]: Number, [types.BYTEA]: (hex) => new Uint8Array(Buffer.from(hex.slice(2), 'hex')) },

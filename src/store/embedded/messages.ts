@@ -8,4 +8,5 @@ export interface Rows {
 }
 
 /** An error loses its fields between threads, so those that `pg` would give are sent as data. */
-export type Reply = Rows | { failure: { message: string; code?: string; constraint?: string; detail?: string } };
+export type Reply =
+  Rows | { panic: string } | { failure: { message: string; code?: string; constraint?: string; detail?: string } };

@@ -21,6 +21,7 @@ export async function startThread(folder: string): Promise<DatabaseThread> {
   worker.on('error', die);
   worker.on('exit', () => die(new Error('The database thread has ended')));
   worker.on('message', (reply: Reply) => {
+    if ('panic' in reply) return die(new Error(reply.panic));
     const asker = waiting.shift();
     if ('failure' in reply) asker?.reject(Object.assign(new Error(reply.failure.message), reply.failure));
     else asker?.resolve(reply);
