@@ -63,7 +63,7 @@ test("a restore replaces only when told to, all or nothing, and leaves another p
   expect(tablesIn(await backUp(team))).toEqual(before);
 });
 
-test('a database from a newer release is refused by a start and by a restore, and stays as it is', async () => {
+test('a database from a newer release is refused by a start, a backup and a restore, and stays as it is', async () => {
   const team = await scratchDatabase();
   await query(
     team.databaseUrl,
@@ -72,11 +72,12 @@ test('a database from a newer release is refused by a start and by a restore, an
   const state = async () => [
     await query(team.databaseUrl, 'select relname, xmin::text from pg_class order by oid'),
     await query(team.databaseUrl, 'select * from kysely_migration'),
-    tablesIn(await backUp(team)),
+    await query(team.databaseUrl, 'select * from users'),
   ];
   const before = await state();
   await expect(openStore(team)).rejects.toMatchObject({ code: 'NEWER_DATA' });
   await expect(restoreBackup(team, SAMPLE.path, { replace: true })).rejects.toMatchObject({ code: 'NEWER_DATA' });
+  await expect(backUp(team)).rejects.toMatchObject({ code: 'NEWER_DATA' });
   expect(await state()).toEqual(before);
 });
 
