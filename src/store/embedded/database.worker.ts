@@ -11,6 +11,7 @@ import { renameWhenFree } from '../rename.ts';
 import type { Reply, Request, Rows } from './messages.ts';
 
 const NO_ROWS: Rows = { command: '', rowCount: 0, rows: [] };
+const NO_ROOM: Record<number, string> = { 19: 'EDQUOT', 22: 'EFBIG', 51: 'ENOSPC' };
 
 /** A folder whose creation was cut short never opens, so it gets its name only once it is whole. */
 async function create(folder: string): Promise<void> {
@@ -69,11 +70,18 @@ async function run(db: PGlite, request: Request): Promise<Rows> {
   return { command: last?.command ?? '', rowCount: last?.rowCount ?? 0, rows: results.flatMap(({ rows }) => rows) };
 }
 
+/** PGlite's file system throws plain objects, with error numbers of its own. */
+function throwAsError(thrown: unknown): never {
+  if (typeof thrown !== 'object' || !thrown || thrown instanceof Error || !('errno' in thrown)) throw thrown;
+  const code = NO_ROOM[Number(thrown.errno)];
+  throw Object.assign(new Error(code ?? `file system error ${thrown.errno}`), { code });
+}
+
 const reply = (message: Reply) => parentPort?.postMessage(message);
 
 const folder: string = workerData;
-if (!existsSync(folder)) await create(folder);
-const db = await openDurably(folder);
+if (!existsSync(folder)) await create(folder).catch(throwAsError);
+const db = await openDurably(folder).catch(throwAsError);
 parentPort?.on('message', (request: Request) =>
   run(db, request).then(reply, (error) => {
     if (!(error instanceof messages.DatabaseError)) return reply({ failure: { message: messageOf(error) } });
