@@ -129,7 +129,7 @@ test.runIf(process.platform === 'linux')('a full disk is named, loses nothing, a
 
   limitFiles(server.child.pid, 100_000);
   for (const content of ['Refused once.', 'Refused again.'])
-    expect(await route('POST', { content })).toMatchObject({ code: 'DISK_FULL' });
+    expect(await route('POST', { content }), server.stderr).toMatchObject({ code: 'DISK_FULL' });
   limitFiles(server.child.pid, 'unlimited');
   expect(await route('POST', { content: 'Stored afterwards.' })).toMatchObject({ success: true });
   const { memories } = (await route('GET')).data;

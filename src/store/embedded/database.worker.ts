@@ -33,10 +33,13 @@ async function flushTree(folder: string): Promise<void> {
   await flush(folder, 'folder');
 }
 
+let lastFatal: string | undefined;
+
 /** After a panic, as when the log cannot be written, PGlite would swallow the abort and spin for ever. */
 function endAtPanic(line: string): boolean {
-  const [, message] = /^(?:[^:]*\d:\d\d:\d\d[^:]*)?PANIC: +(.*)/.exec(line) ?? [];
-  if (!message) return false;
+  const [, severity, message] = /^(?:[^:]*\d:\d\d:\d\d[^:]*)?(PANIC|FATAL): +(.*)/.exec(line) ?? [];
+  if (severity === 'FATAL') lastFatal = message;
+  if (severity !== 'PANIC' || !message) return false;
   reply({ panic: message });
   // This ends the thread alone. The next one recovers from the log.
   process.exit(1);
@@ -70,8 +73,9 @@ async function run(db: PGlite, request: Request): Promise<Rows> {
   return { command: last?.command ?? '', rowCount: last?.rowCount ?? 0, rows: results.flatMap(({ rows }) => rows) };
 }
 
-/** PGlite's file system throws plain objects, with error numbers of its own. */
+/** A start that fails throws no word of why, and PGlite's file system throws plain objects with its own numbers. */
 function throwAsError(thrown: unknown): never {
+  if (lastFatal) throw new Error(lastFatal);
   if (typeof thrown !== 'object' || !thrown || thrown instanceof Error || !('errno' in thrown)) throw thrown;
   const code = NO_ROOM[Number(thrown.errno)];
   throw Object.assign(new Error(code ?? `file system error ${thrown.errno}`), { code });
