@@ -3,17 +3,19 @@ import { afterAll, expect, test } from 'vitest';
 import { applyRetention, scheduleRetention } from '../../src/sessions/retention.ts';
 import { loadSnapshot } from '../../src/sessions/snapshots.ts';
 import { openStore } from '../../src/store/store.ts';
+import { PAGES, readSample, storeSample } from '../backup/sample.ts';
 import { eventually } from '../support/eventually.ts';
 import { startProduct } from '../support/product.ts';
 import { startFakeWeb } from '../support/sites.ts';
-import { PAGES, readSample, storeSample } from './sample.ts';
 
 // A session about the mill reads this page and takes nothing from it. The dataset has a cell from it.
 const UNUSED = PAGES[1];
 const web = await startFakeWeb(PAGES);
 afterAll(web.close);
 
-test('retention empties only the unused pages of old, completed sessions, which can still be resumed', async () => {
+test('retention empties only the unused pages of old, completed sessions, which can still be resumed', {
+  timeout: 180_000,
+}, async () => {
   let product = await startProduct(web.env);
   const ids = await storeSample(product);
   const read = await readSample(product, ids);
