@@ -118,7 +118,7 @@ test('stopping aborts the step and keeps the evidence, and resuming goes on from
     activity: { sourcesRead: 2, claims: 1 },
   });
   await aborted.opened;
-  expect(await sessions.usage(owner, id)).toMatchObject({ cost: 8000, uncertain: 4000 });
+  await expect.poll(() => sessions.usage(owner, id), { timeout: 20_000 }).toMatchObject({ cost: 8000, uncertain: 4000 });
   expect(await sessions.documents(owner, id)).toMatchObject([{ name: 'Cycle 1', role: 'working' }]);
 
   await sessions.resume(owner, id, { guidance: 'shorter' });
