@@ -13,7 +13,7 @@ async function findTwoSources({ snapshots }) {
   return {
     questions: [],
     skipped: [],
-    claims: [{ id: 'c1', evidence: [{ sourceId: 's1', quote: 'Bees dance.' }] }],
+    claims: [{ id: 'c1', text: 'Bees dance.', evidence: [{ sourceId: 's1', quote: 'Bees dance.' }] }],
     sources: [
       { id: 's1', snapshotId: cited.id, number: 1 },
       { id: 's2', snapshotId: unused.id },
@@ -118,7 +118,9 @@ test('stopping aborts the step and keeps the evidence, and resuming goes on from
     activity: { sourcesRead: 2, claims: 1 },
   });
   await aborted.opened;
-  await expect.poll(() => sessions.usage(owner, id), { timeout: 20_000 }).toMatchObject({ cost: 8000, uncertain: 4000 });
+  await expect
+    .poll(() => sessions.usage(owner, id), { timeout: 20_000 })
+    .toMatchObject({ cost: 8000, uncertain: 4000 });
   expect(await sessions.documents(owner, id)).toMatchObject([{ name: 'Cycle 1', role: 'working' }]);
 
   await sessions.resume(owner, id, { guidance: 'shorter' });
