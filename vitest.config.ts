@@ -18,7 +18,13 @@ export default defineConfig({
     env: { WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_BROWSER: 'off', WEBHOUND_EMBEDDINGS: 'off' },
     // Many tests wait on a timer or a child process, so one core is not kept for the runner.
     maxWorkers: '100%',
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    // Loading the product costs more than most files' tests, so a worker keeps its modules from file to file.
+    isolate: false,
+    // A test's database is gone before V8's optimising of PGlite would pay off.
+    execArgv: ['--liftoff-only'],
+    // Limits are there to end a hang. No test may need a fast machine.
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+    expect: { poll: { timeout: 180_000 } },
   },
 });

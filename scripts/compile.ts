@@ -6,7 +6,7 @@ import { replaceDist } from './dist.ts';
 import { licenceNotices } from './notices.ts';
 
 /** Bundles the CLI, the server and each worker thread into dist/. */
-export async function compile(): Promise<void> {
+export async function compile({ sourceMaps = false } = {}): Promise<void> {
   const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8'));
   await replaceDist(join(packageRoot, 'dist'), async () => {
     const { outputFiles, metafile } = await build({
@@ -23,6 +23,7 @@ export async function compile(): Promise<void> {
       banner: {
         js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
       },
+      sourcemap: sourceMaps && 'external',
       write: false,
       metafile: true,
       logLevel: 'silent',

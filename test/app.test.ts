@@ -12,7 +12,7 @@ import { emptyHome } from './support/database.ts';
 import { connect, scratchEnvironment, startProduct } from './support/product.ts';
 import { freePort, serve, startFakeWeb } from './support/sites.ts';
 
-const PATIENTLY = { timeout: 30_000, interval: 10 };
+const PATIENTLY = { timeout: 180_000, interval: 10 };
 
 const healthAt = (port) =>
   fetch(`http://127.0.0.1:${port}/api/v2/health`).then(

@@ -7,7 +7,7 @@ export default defineConfig({
     env: { WEBHOUND_PUBLIC_WEB: 'off' },
     // The manifests name one port, so only one server can run.
     fileParallelism: false,
-    testTimeout: 180_000,
-    hookTimeout: 120_000,
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
   },
 });

@@ -6,6 +6,6 @@ export default defineConfig({
     // The manifests name one port, so only one server can run.
     fileParallelism: false,
     testTimeout: 600_000,
-    hookTimeout: 120_000,
+    hookTimeout: 600_000,
   },
 });

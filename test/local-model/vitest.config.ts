@@ -5,7 +5,7 @@ export default defineConfig({
     include: ['test/local-model/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
     env: { WEBHOUND_PUBLIC_WEB: 'off' },
-    testTimeout: 60_000,
+    testTimeout: 600_000,
     hookTimeout: 600_000,
   },
 });

@@ -147,7 +147,7 @@ describe('credits', () => {
     expect((await route('DELETE', '/credits/cap', undefined, key)).status).toBe(403);
     expect(await printed('grant', '1.5')).toContain('$3.50 of credits');
     expect(await printed('uncap')).toContain('no cap');
-  }, 60_000);
+  });
 });
 
 describe('the free run', () => {
@@ -167,7 +167,7 @@ describe('the free run', () => {
     const results = await Promise.all([start({ budget: 5 }), start({ budget: 5 })]);
     expect(results.filter(({ ok }) => ok)).toMatchObject([{ free_run: { reserved: true } }]);
     expect(await call('account')).toMatchObject({ free_run: { available: false }, credits: { available_credits: 0 } });
-  }, 60_000);
+  });
 });
 
 describe('guidance', () => {

@@ -132,9 +132,7 @@ describe('stopping and resuming', () => {
     let searches = 0;
     web.setFault((_request, _response, url) => url.pathname === '/search' && ++searches > 1);
     const session = { session_id: (await editor.call('start_report', { prompt: PROMPT, budget: 0.6 })).session_id };
-    await expect
-      .poll(async () => (await editor.call('get_claims', session)).total, { timeout: 30_000 })
-      .toBeGreaterThan(0);
+    await expect.poll(async () => (await editor.call('get_claims', session)).total).toBeGreaterThan(0);
 
     const refused = await editor.call('stop', { ...session, user_requested_stop: false });
     expect(refused.message).toMatch(/^user_requested_stop must be true/);

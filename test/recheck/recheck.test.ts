@@ -137,7 +137,7 @@ describe('a recheck', () => {
     expect(await recheck(empty.session_id)).toMatchObject({ code: 'CONFLICT' });
   });
 
-  it('prints both quotes at the command line, and fails', { timeout: 60_000 }, async () => {
+  it('prints both quotes at the command line, and fails', async () => {
     pages.at(-1).text = MILL.text.replace('barley', 'rye');
     const cli = await createCli({ WEBHOUND_HOME: product.env.WEBHOUND_HOME, WEBHOUND_PORT: product.env.WEBHOUND_PORT });
     const { stdout, code } = await cli.run(['recheck', report]);

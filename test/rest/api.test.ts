@@ -235,7 +235,7 @@ describe('the command line', async () => {
   const cli = await createCli({ WEBHOUND_HOME: env.WEBHOUND_HOME, WEBHOUND_PORT: env.WEBHOUND_PORT });
   const json = async (...args) => JSON.parse((await cli.run([...args, '--json'])).stdout);
 
-  it('lists, shows, exports, resumes and deletes', { timeout: 120_000 }, async () => {
+  it('lists, shows, exports, resumes and deletes', async () => {
     expect((await cli.run(['sessions', 'list'])).stdout).toMatch(new RegExp(`${dataset} .* dataset +completed`));
     expect((await cli.run(['sessions', 'show', report])).stdout).toMatch(/Prompt +What does the Tarn mill grind/);
     const out = `${folderWith({})}/firms.xlsx`;

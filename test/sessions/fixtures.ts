@@ -101,7 +101,7 @@ export function useSessions() {
     const start = async (request = {}) =>
       (await sessions.start(owner, { prompt: randomUUID(), ...request })).session.id;
     const ended = async (id) => {
-      const session = await sessions.wait(owner, id, { timeoutMs: 30_000 });
+      const session = await sessions.wait(owner, id, { timeoutMs: 180_000 });
       expect(session.done).toBe(true);
       return session;
     };

@@ -108,7 +108,7 @@ test('a failed script leaves no transaction open, and upkeep frees dead rows', a
   const size = async () => (await pool.executeSql("select pg_relation_size('churn') as bytes")).rows[0].bytes;
   expect(await size()).toBeGreaterThan(0);
   vi.advanceTimersByTime(60_000);
-  await vi.waitFor(async () => expect(await size()).toBe(0), 20_000);
+  await vi.waitFor(async () => expect(await size()).toBe(0), 180_000);
 });
 
 test('after Postgres gives up on a disk fault, the next query recovers what was committed', async () => {

@@ -65,7 +65,7 @@ test('a job exists only if its transaction commits, and runs again if it throws'
   await vi.waitFor(() => {
     queue.wake();
     expect(seen).toEqual(['kept', 'kept']);
-  }, 20_000);
+  });
   await queue.stop();
 });
 
@@ -80,7 +80,7 @@ test('owners take turns, however many jobs each has sent and however long each g
     // A latecomer, each of whose jobs sends the next, as the steps of a session do.
     if (order.length === 4 || (owner === 'c' && order.length < 9)) await send('c');
   });
-  await vi.waitFor(() => expect(order).toBe('ababcacacaa'), 20_000);
+  await vi.waitFor(() => expect(order).toBe('ababcacacaa'), 180_000);
   await queue.stop();
 });
 

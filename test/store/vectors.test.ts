@@ -8,7 +8,7 @@ import { openScratchStore } from '../support/database.ts';
 import { startFakeEmbeddings } from '../support/embeddings.ts';
 
 const JOTTINGS = { table: 'jottings', key: ['book', 'page'], text: 'body', where: sql`body <> 'torn out'` };
-const SOON = { timeout: 20_000 };
+const SOON = { timeout: 180_000 };
 const [store, fake] = await Promise.all([openScratchStore(), startFakeEmbeddings()]);
 const fillers = [];
 const errors = [];

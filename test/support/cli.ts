@@ -37,6 +37,7 @@ export async function createCli(settings = {}) {
     USERPROFILE: user,
     LOCALAPPDATA: user,
     PATH: process.env.PATH,
+    NODE_V8_COVERAGE: process.env.TEST_COVERAGE_FOLDER,
     WEBHOUND_PUBLIC_WEB: 'off',
     WEBHOUND_BROWSER: 'off',
     WEBHOUND_REUSE: 'off',
@@ -49,7 +50,7 @@ export async function createCli(settings = {}) {
 
   /** `stdout` and `stderr` grow while it runs. `ended` gives them whole, with the exit code. */
   function start(args, options = {}) {
-    const child = spawn(process.execPath, [options.executable ?? executable, ...args], {
+    const child = spawn(process.execPath, ['--liftoff-only', options.executable ?? executable, ...args], {
       cwd: options.cwd,
       env: { ...env, ...options.env },
     });

@@ -21,7 +21,7 @@ const DAY_MS = 24 * 60 * 60_000;
 
 export default async function setup(project) {
   // Worker threads and the executable run from dist/, so it must match the source under test.
-  await compile();
+  await compile({ sourceMaps: project.config.coverage.enabled });
   // The space is on purpose. The temporary folder is a link on macOS, and may have a short name on Windows.
   const scratchRoot = mkdtempSync(join(realpathSync.native(tmpdir()), 'webhound test-'));
   project.provide('scratchRoot', scratchRoot);

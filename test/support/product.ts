@@ -8,6 +8,8 @@ import { scratchDatabase } from './database.ts';
 import { freePort } from './sites.ts';
 
 const CLIENT_INFO = { name: 'webhound-test', version: '1.0.0' };
+/** A client gives up after a minute, which a busy machine can need. */
+const PATIENCE = { timeout: 600_000 };
 
 /** Settings for a server of its own, which reaches nothing but what `env` allows. */
 export async function scratchEnvironment(env = {}) {
@@ -36,10 +38,11 @@ export async function connect(address, bearer, era = 2026) {
           new StreamableHTTPClientTransport(new URL(address), options),
         ];
   await client.connect(transport);
+  const patiently = era === 2025 ? [undefined, PATIENCE] : [PATIENCE];
 
   /** A tool's result, also when it is an error. The name goes without `webhound_`. */
   const call = async (tool, args = {}) =>
-    (await client.callTool({ name: `webhound_${tool}`, arguments: args })).structuredContent;
+    (await client.callTool({ name: `webhound_${tool}`, arguments: args }, ...patiently)).structuredContent;
 
   async function pages(tool, args) {
     const all = [await call(tool, args)];

@@ -117,4 +117,4 @@ test('the background server takes no key from the shell, moves port, and survive
   expect(readSaved(cli.home)).toEqual({ WEBHOUND_PORT: String(port) });
   expect((await (await clientOf(cli)).call('health')).in_use.database).toBe('pglite');
   expect(refused.stderr + readFileSync(logPath(cli.home), 'utf8')).not.toMatch(/hush\d/);
-}, 180_000);
+});

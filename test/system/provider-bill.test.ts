@@ -157,4 +157,4 @@ test("in 1,000 cases, a provider's own bill never passes the budget or what the 
   }
   // Cases that never came near the cap would prove nothing about it.
   for (const count of Object.values(seen)) expect(count).toBeGreaterThan(CASES / 20);
-}, 600_000);
+});

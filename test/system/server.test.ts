@@ -55,7 +55,7 @@ describe('the background server', () => {
 });
 
 describe('a session that is being followed', () => {
-  it('outlasts SIGINT and a crash of the server', { timeout: 120_000 }, async () => {
+  it('outlasts SIGINT and a crash of the server', async () => {
     const web = await startLighthouseWeb();
     onTestFinished(() => web.close());
     const cli = await closingCli(web.env);

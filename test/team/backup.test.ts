@@ -90,7 +90,7 @@ test('a backup shows one moment, whatever is committed while it is made', async 
   const made = backUp(team);
   const waiting = () =>
     query(team.databaseUrl, "select from pg_locks where not granted and relation = 'users'::regclass");
-  await expect.poll(waiting, { timeout: 30_000 }).toHaveLength(1);
+  await expect.poll(waiting).toHaveLength(1);
   await writer.query('commit');
   expect(tablesIn(await made).users.join()).not.toContain('Late');
 });

@@ -11,7 +11,7 @@ import { startFakeHub } from '../support/hub.ts';
 import { serve } from '../support/sites.ts';
 
 const FILES = { 'tokenizer.json': '{}', 'tokenizer_config.json': '{}', 'onnx/model.onnx': 'w'.repeat(1000) };
-const SOON = { timeout: 20_000 };
+const SOON = { timeout: 180_000 };
 
 async function closedAfterTest(starting) {
   const started = await starting;

@@ -95,7 +95,7 @@ describe('the home page', () => {
     expect(await titles('kind=dataset')).toEqual(['Lighthouses']);
     for (const query of ['q=gannets&kind=dataset', 'q=gannets&status=active', 'page=999', 'q=%00'])
       expect((await owner.open(`/?${query}`)).text).toContain('No session matches');
-  }, 180_000);
+  });
 });
 
 describe("a session's page", () => {

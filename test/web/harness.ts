@@ -1,4 +1,4 @@
-import { afterAll, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { createDocumentParser } from '../../src/documents/parser.ts';
 import { type Environment, parseSettings } from '../../src/settings.ts';
 import type { WebTuning } from '../../src/web/tuning.ts';
@@ -7,8 +7,8 @@ import { type Handler, htmlPage, sendHtml, serve } from '../support/sites.ts';
 
 const QUICK = { backoffMs: 10, publicHost: { concurrency: 2, intervalMs: 0 } };
 
+/** Shared by the files that a worker runs, and ended with it. */
 const parser = createDocumentParser();
-afterAll(() => parser.close());
 
 /** The web layer for one test. By default it can reach 127.0.0.1 and nothing else, and it never asks the real DNS. */
 export function openWeb(env: Environment = {}, tuning: Partial<WebTuning> = {}) {

@@ -40,4 +40,4 @@ test('a paged directory gives each company once, filled from its own site, over 
     Object.values(cells).flatMap(({ evidence }) => evidence.map(({ url }) => new URL(url).origin));
   expect(rows.map((row) => new Set(sitesOf(row)).size)).toEqual(rows.map(() => 1));
   expect(web.requests.filter((path) => path.startsWith('/search')).length).toBeLessThan(5);
-}, 120_000);
+});

@@ -6,7 +6,7 @@ import { startFakeWeb } from '../../support/sites.ts';
 
 const staff = { Crumb: 12, Rye: 7, Spelt: 3 };
 
-test('a dataset outlasts an outage, and a restart in the middle of it', { timeout: 90_000 }, async () => {
+test('a dataset outlasts an outage, and a restart in the middle of it', async () => {
   const web = await startFakeWeb(
     Object.entries(staff).map(([title, count]) => ({ title, text: `Employees: ${count}` })),
   );

@@ -125,7 +125,7 @@ describe('money', () => {
     serveEndlessLongPages();
     lab.intercept = ({ role }) => (role === 'plan' ? new Promise(() => {}) : undefined);
     const { session_id } = await lab.product.call('start_report', { prompt: SEALS, budget: 4 });
-    await expect.poll(() => lab.asked('plan').length, { timeout: 30_000 }).toBe(1);
+    await expect.poll(() => lab.asked('plan').length).toBe(1);
     expect(await lab.product.call('stop', { session_id, user_requested_stop: true })).toMatchObject({
       status: 'stopped',
     });

@@ -2,9 +2,9 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { createCli, folderWith } from '../support/cli.ts';
-import { emptyHome } from '../support/database.ts';
-import { eventually } from '../support/eventually.ts';
+import { createCli, folderWith } from '../../support/cli.ts';
+import { emptyHome } from '../../support/database.ts';
+import { eventually } from '../../support/eventually.ts';
 
 const cli = await createCli();
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { LONG_NOTE } from '../memory/notes.ts';
-import { createCli, folderWith } from '../support/cli.ts';
+import { LONG_NOTE } from '../../memory/notes.ts';
+import { createCli, folderWith } from '../../support/cli.ts';
 
 const cli = await createCli();
 afterAll(() => cli.close());
@@ -37,7 +37,7 @@ it('writes, corrects and finds memories, and brings them back whole from an expo
   const { memories } = JSON.parse((await memory('list', '--json')).stdout);
   expect(memories).toMatchObject([{ id: long, optimized: true }, { id: second }]);
   expect((await memory('show', second)).stdout).toContain('superseded');
-}, 120_000);
+});
 
 it('refuses a date that does not exist', async () => {
   expect(await memory('list', '--since', '2026-02-30')).toMatchObject({

@@ -4,9 +4,9 @@ import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { writeServerFile } from '../../src/server-file.ts';
-import { createCli, folderWith } from '../support/cli.ts';
-import { emptyHome } from '../support/database.ts';
+import { writeServerFile } from '../../../src/server-file.ts';
+import { createCli, folderWith } from '../../support/cli.ts';
+import { emptyHome } from '../../support/database.ts';
 
 const PROMPT = 'When was the lighthouse built?';
 

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { createCli } from '../support/cli.ts';
-import { startProduct } from '../support/product.ts';
-import { serve } from '../support/sites.ts';
-import { noSuchName, openServer } from '../web/harness.ts';
+import { createCli } from '../../support/cli.ts';
+import { startProduct } from '../../support/product.ts';
+import { serve } from '../../support/sites.ts';
+import { noSuchName, openServer } from '../../web/harness.ts';
 
 const ANSWER = { results: [{ url: 'https://example.org/', title: 'A page' }] };
 

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createCli } from '../support/cli.ts';
-import { emptyHome } from '../support/database.ts';
-import { startFakeHub } from '../support/hub.ts';
-import { serve } from '../support/sites.ts';
+import { createCli } from '../../support/cli.ts';
+import { emptyHome } from '../../support/database.ts';
+import { startFakeHub } from '../../support/hub.ts';
+import { serve } from '../../support/sites.ts';
 
 const WEIGHTS = 'onnx/model_quantized.onnx';
 const TOKENIZER = { 'tokenizer.json': '{}', 'tokenizer_config.json': '{}' };

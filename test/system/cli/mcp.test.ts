@@ -4,9 +4,9 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as StdioTransport2025 } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createCli, executable, folderWith } from '../support/cli.ts';
-import { eventually } from '../support/eventually.ts';
-import { ANSWER, PAGE, PROMPT, startLighthouseWeb } from './lighthouse.ts';
+import { ANSWER, PAGE, PROMPT, startLighthouseWeb } from '../../cli/lighthouse.ts';
+import { createCli, executable, folderWith } from '../../support/cli.ts';
+import { eventually } from '../../support/eventually.ts';
 
 const BROKEN_PDF = { ...PAGE, path: '/plans.pdf', body: '%PDF-1.4 cut off', contentType: 'application/pdf' };
 const INFO = { name: 'test', version: '1.0.0' };

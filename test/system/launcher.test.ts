@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished } from 'vitest';
 import { writeFiles } from '../../src/bundle/files.ts';
-import { copyOfPackage, runNode, scratchFolder } from './scratch.ts';
+import { copyOfPackage, runNode, scratchFolder } from '../bundle/scratch.ts';
 
 /** The real launcher and compiler, around a CLI that loads a chunk once its input ends. */
 async function checkout() {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createCli, folderWith } from '../support/cli.ts';
-import { ANSWER, PAGE, PROMPT, sessionOf, startLighthouseWeb } from './lighthouse.ts';
+import { ANSWER, PAGE, PROMPT, sessionOf, startLighthouseWeb } from '../../cli/lighthouse.ts';
+import { createCli, folderWith } from '../../support/cli.ts';
 
 const UNLISTED = {
   title: 'Gull Rock ferry',
