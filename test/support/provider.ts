@@ -3,8 +3,49 @@ import { serve } from './sites.ts';
 
 export const PROVIDER_KEY = 'test-key-0123456789';
 
+type Rates = [input: number, cached: number, output: number];
+type Usage = Record<'input' | 'cached' | 'output' | 'reasoning', number>;
+type Content = string | { text: string }[] | undefined;
+
+/** The fields of every format's request. Each format reads only its own. */
+interface Body {
+  model: string;
+  system: Content;
+  messages: { role: string; content: Content }[];
+  max_tokens: number;
+  max_completion_tokens?: number;
+  systemInstruction?: { parts: Content };
+  contents: { parts: Content }[];
+  generationConfig: { maxOutputTokens: number };
+}
+
+interface Format {
+  read(body: Body, path: string): { model: string; system: string; prompt: string; maxTokens: number };
+  write(model: string, text: string, usage?: Usage): object;
+  error(status: number, message: string): object;
+}
+
+type Provider = keyof typeof FORMATS;
+export type Call = ReturnType<Format['read']> & { provider: Provider; body: Body; dollars: number; usage?: Usage };
+
+interface Answer {
+  text?: string;
+  usage?: Partial<Usage> | null;
+  status?: number;
+  message?: string;
+  headers?: Record<string, string>;
+  drop?: boolean;
+  raw?: string;
+}
+
+interface Options {
+  reply(call: Call): string | Answer | Promise<string | Answer>;
+  providers?: Provider[];
+  rates?: Record<string, Rates>;
+}
+
 /** Dollars a million tokens: input, cached, output. They are written out so that the bill is not the product's own sum. */
-const RATES = {
+const RATES: Record<string, Rates> = {
   'deepseek-v4-pro': [0.66, 0.022, 1.98],
   'gpt-5.4': [2.5, 0.25, 15],
   'gpt-5.4-mini': [0.75, 0.075, 4.5],
@@ -14,7 +55,7 @@ const RATES = {
 };
 const DEEPSEEK_PEAK_HOURS = [1, 2, 3, 6, 7, 8, 9];
 
-const SETTINGS = {
+const SETTINGS: Record<Provider, (url: string, key: string) => Record<string, string>> = {
   deepseek: (url, key) => ({ WEBHOUND_DEEPSEEK_URL: url, DEEPSEEK_API_KEY: key }),
   openai: (url, key) => ({ WEBHOUND_OPENAI_URL: url, OPENAI_API_KEY: key }),
   anthropic: (url, key) => ({ WEBHOUND_ANTHROPIC_URL: url, ANTHROPIC_API_KEY: key }),
@@ -22,13 +63,14 @@ const SETTINGS = {
   compatible: (url, key) => ({ WEBHOUND_MODEL_URL: url, WEBHOUND_MODEL_KEY: key, WEBHOUND_MODEL: 'small:1b' }),
 };
 
-const textOf = (content) => (typeof content === 'string' ? content : (content ?? []).map((it) => it.text).join(''));
+const textOf = (content: Content) =>
+  typeof content === 'string' ? content : (content ?? []).map((it) => it.text).join('');
 
-const chat = {
+const chat: Format = {
   read: ({ model, messages, max_tokens, max_completion_tokens }) => ({
     model,
     system: textOf(messages.find(({ role }) => role !== 'user')?.content),
-    prompt: textOf(messages.at(-1).content),
+    prompt: textOf(messages.at(-1)?.content),
     maxTokens: max_completion_tokens ?? max_tokens,
   }),
   write: (model, content, usage) => ({
@@ -57,7 +99,7 @@ const FORMATS = {
     read: ({ model, system, messages, max_tokens }) => ({
       model,
       system: textOf(system),
-      prompt: textOf(messages.at(-1).content),
+      prompt: textOf(messages.at(-1)?.content),
       maxTokens: max_tokens,
     }),
     write: (model, text, usage) => ({
@@ -76,9 +118,9 @@ const FORMATS = {
   },
   google: {
     read: ({ systemInstruction, contents, generationConfig }, path) => ({
-      model: path.match(/models\/(.+):/)[1],
+      model: path.match(/models\/(.+):/)?.[1] ?? '',
       system: textOf(systemInstruction?.parts),
-      prompt: textOf(contents.at(-1).parts),
+      prompt: textOf(contents.at(-1)?.parts),
       maxTokens: generationConfig.maxOutputTokens,
     }),
     write: (_model, text, usage) => ({
@@ -92,11 +134,11 @@ const FORMATS = {
     }),
     error: (code, message) => ({ error: { code, message, status: 'ERROR' } }),
   },
-};
+} satisfies Record<string, Format>;
 
-const tokensIn = (text) => Math.ceil(Buffer.byteLength(text) / 4);
+const tokensIn = (text: string) => Math.ceil(Buffer.byteLength(text) / 4);
 
-function charge(provider, [input, cached, output], usage) {
+function charge(provider: Provider, [input, cached, output]: Rates, usage: Usage) {
   const isPeak = provider === 'deepseek' && DEEPSEEK_PEAK_HOURS.includes(new Date().getUTCHours());
   const micros = (usage.input - usage.cached) * input + usage.cached * cached + usage.output * output;
   return (micros * (isPeak ? 2 : 1)) / 1e6;
@@ -113,21 +155,23 @@ function charge(provider, [input, cached, output], usage) {
  *
  * `env` has the settings for `providers`, `requests` logs each call with its `usage` and `dollars`, and `bill()` sums them.
  */
-export async function startProvider({ reply, providers = ['openai'], rates = {} }) {
-  const requests = [];
-  const keyChecks = [];
+export async function startProvider({ reply, providers = ['openai'], rates = {} }: Options) {
+  const requests: Call[] = [];
+  const keyChecks: Provider[] = [];
 
   const server = await serve(async (request, response, { pathname }) => {
-    const provider = pathname.split('/')[1];
-    const format = FORMATS[provider];
-    const send = (status, body, headers = {}) =>
+    const provider = pathname.split('/')[1] as Provider;
+    const format: Format = FORMATS[provider];
+    const send = (status: number, body: string | object, headers = {}) =>
       response
         .writeHead(status, { 'content-type': 'application/json', ...headers })
         .end(typeof body === 'string' ? body : JSON.stringify(body));
-    const refuse = (status, message, headers) => send(status, format.error(status, message), headers);
+    const refuse = (status: number, message: string, headers = {}) =>
+      send(status, format.error(status, message), headers);
 
     const { authorization, 'x-api-key': anthropicKey, 'x-goog-api-key': googleKey } = request.headers;
-    const key = { anthropic: anthropicKey, google: googleKey }[provider] ?? authorization?.replace('Bearer ', '');
+    const ownHeaders: Record<string, unknown> = { anthropic: anthropicKey, google: googleKey };
+    const key = ownHeaders[provider] ?? authorization?.replace('Bearer ', '');
     if (request.method === 'GET') keyChecks.push(provider);
     if (key !== PROVIDER_KEY && provider === 'google') return refuse(400, 'API key not valid.');
     if (key !== PROVIDER_KEY) return refuse(401, `Incorrect API key provided: ${key}`);
@@ -136,10 +180,10 @@ export async function startProvider({ reply, providers = ['openai'], rates = {} 
     const sent = await bodyOf(request).catch(() => undefined);
     if (sent === undefined) return;
     const body = JSON.parse(sent);
-    const call = { provider, ...format.read(body, pathname), body, dollars: 0 };
+    const call: Call = { provider, ...format.read(body, pathname), body, dollars: 0 };
     requests.push(call);
     const given = await reply(call);
-    const answer = typeof given === 'string' ? { text: given } : given;
+    const answer: Answer = typeof given === 'string' ? { text: given } : given;
     if (answer.status) return refuse(answer.status, answer.message ?? 'It failed.', answer.headers);
 
     const { text = '' } = answer;
@@ -150,7 +194,7 @@ export async function startProvider({ reply, providers = ['openai'], rates = {} 
     send(200, answer.raw ?? format.write(call.model, text, answer.usage === null ? undefined : call.usage));
   });
 
-  const envFor = (...names) =>
+  const envFor = (...names: Provider[]): Record<string, string> =>
     Object.assign({}, ...names.map((name) => SETTINGS[name](`${server.url}/${name}`, PROVIDER_KEY)));
   return {
     url: server.url,

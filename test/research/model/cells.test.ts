@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { sentencesIn, useModelLab } from './analyst.ts';
+import { sentencesIn } from '../../support/eager-model.ts';
+import { useModelLab } from './analyst.ts';
 
 const lab = useModelLab();
 

@@ -1,7 +1,8 @@
 import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
+import { claimsIn, EAGER, sentencesIn } from '../../support/eager-model.ts';
 import { sectionOf } from '../lab.ts';
-import { claimsIn, EAGER, sentencesIn, useModelLab } from './analyst.ts';
+import { useModelLab } from './analyst.ts';
 
 const lab = useModelLab();
 

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { claimsIn, EAGER } from '../../support/eager-model.ts';
 import { sendJson } from '../../support/sites.ts';
 import { sectionOf } from '../lab.ts';
-import { claimsIn, EAGER, useModelLab } from './analyst.ts';
+import { useModelLab } from './analyst.ts';
 
 const lab = useModelLab();
 

@@ -1,0 +1,108 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { sql } from 'kysely';
+import { z } from 'zod';
+import { callTool, connectionLost, parseReply } from '../../src/cli/server/api.ts';
+import { readServerFile } from '../../src/server-file.ts';
+import { openStore } from '../../src/store/store.ts';
+import { startPostgres } from '../../test/support/postgres.ts';
+import { freePort } from '../../test/support/sites.ts';
+import { promptFor } from './endless-web.ts';
+import { createMember, executable } from './member.ts';
+
+const Started = z.object({ session_id: z.string() });
+const State = z.object({
+  status: z.string(),
+  done: z.boolean(),
+  output_ready: z.boolean(),
+  alerts: z.array(z.object({ message: z.string() })).default([]),
+  activity: z.object({ sources_read: z.number() }),
+});
+
+export type State = z.infer<typeof State>;
+export type Deployment = Awaited<ReturnType<typeof createDeployment>>;
+
+interface Shape {
+  /** With none, the server runs the sessions on its embedded database. With some, they do, on a Postgres server. */
+  workers: number;
+  settings: NodeJS.ProcessEnv;
+}
+
+/** The built product in real processes, on a new database, for as long as the work lasts. The work starts them. */
+export async function withDeployment<Result>(shape: Shape, work: (deployment: Deployment) => Promise<Result>) {
+  const deployment = await createDeployment(shape);
+  return work(deployment).finally(deployment.close);
+}
+
+async function createDeployment({ workers: workerCount, settings }: Shape) {
+  // This builds the product if it is stale, which several processes must not do at once.
+  await promisify(execFile)(process.execPath, [executable, '--version']);
+  const postgres = workerCount > 0 ? await startPostgres() : undefined;
+  const databaseUrl = await postgres?.createDatabase();
+  const home = mkdtempSync(join(tmpdir(), 'webhound-stress-'));
+  const env = {
+    PATH: process.env.PATH,
+    DATABASE_URL: databaseUrl,
+    WEBHOUND_HOME: home,
+    WEBHOUND_PORT: String(await freePort()),
+    WEBHOUND_PUBLIC_WEB: 'off',
+    WEBHOUND_BROWSER: 'off',
+    WEBHOUND_EMBEDDINGS: 'off',
+    WEBHOUND_REUSE: 'off',
+    ...settings,
+  };
+  const server = createMember('server', 'serve', { ...env, ...(postgres && { WEBHOUND_SLOTS: '0' }) });
+  const workers = Array.from({ length: workerCount }, (_, at) => createMember(`worker ${at + 1}`, 'worker', env));
+  const members = [server, ...workers];
+
+  /** The embedded database has one user at a time, so there its server must not be running. */
+  async function query<Row>(text: string): Promise<Row[]> {
+    const { db, close } = await openStore({ home, databaseUrl });
+    return (await sql.raw<Row>(text).execute(db).finally(close)).rows;
+  }
+
+  async function call(tool: string, input: object): Promise<unknown> {
+    const address = readServerFile(home);
+    if (!address) throw connectionLost();
+    return callTool(address, tool, input);
+  }
+
+  async function finish(session_id: string): Promise<State> {
+    const state = parseReply(State, await call('webhound_wait', { session_id }));
+    return state.done ? state : finish(session_id);
+  }
+
+  // Making the database takes time and memory that are no part of any measure.
+  await query('select 1');
+  return {
+    postgres,
+    server,
+    workers,
+    members,
+    query,
+    call,
+    finish,
+    start: () => Promise.all(members.map((member) => member.start())),
+    watch: async (session_id: string) => parseReply(State, await call('webhound_watch', { session_id })),
+    /** Asked again for the same subject, it gives the same session. */
+    async startReport(subject: string, budget: number): Promise<string> {
+      const request = { prompt: promptFor(subject), budget, idempotency_key: subject };
+      return parseReply(Started, await call('webhound_start_report', request)).session_id;
+    },
+    /** The server's resident memory, now or at its peak. Linux only. */
+    megabytes(field: 'VmRSS' | 'VmHWM'): number {
+      const status = readFileSync(`/proc/${readServerFile(home)?.pid}/status`, 'utf8');
+      return (Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) * 1024) / 1e6;
+    },
+    async close() {
+      await Promise.all(members.map((member) => member.kill()));
+      await postgres?.close();
+      rmSync(home, { recursive: true, force: true });
+    },
+  };
+}
+
+export const hasReport = ({ status, output_ready }: State): boolean => status === 'completed' && output_ready;
