@@ -12,7 +12,7 @@ export function addSessionsCommand(program: Command): void {
   sessions
     .command('list', { isDefault: true })
     .description('list sessions, newest first')
-    .option('--status <status>', 'only those that are active, paused, awaiting_input, completed, stopped or failed')
+    .option('--status <status>', 'only those that are active, awaiting_input, completed, stopped or failed')
     .option('--page <number>', 'which page of 50 to show')
     .option(...AS_JSON)
     .action(async (options) => (await load()).list(options));

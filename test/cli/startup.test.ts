@@ -6,7 +6,7 @@ import { version } from '../../src/package.ts';
 import { createCli, folderWith } from '../support/cli.ts';
 import { emptyHome } from '../support/database.ts';
 
-const LIGHT = /^src\/(cli\/[\w-]+|errors|package|sessions\/limits)\.ts$/;
+const LIGHT = /^src\/(cli\/[\w-]+|errors|package|memory\/contract|sessions\/limits|store\/disk-full)\.ts$/;
 
 /** Runs a command with a hook that writes down each module that Node loads. */
 async function modulesLoadedBy(args) {

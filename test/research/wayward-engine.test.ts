@@ -31,6 +31,7 @@ async function lastStep(findings, entries) {
   });
   const document = { title: 'Karn', text: TEXT, blocks: [], links: [] };
   const ports = {
+    search: { backends: [] },
     ledger: { balance: async () => ({ budget: 1_000_000, spent: 0 }) },
     snapshots: { load: async (id) => ({ id, url: 'file:karn.txt', origin: 'file', hash: 'h', document }) },
     signal: new AbortController().signal,
