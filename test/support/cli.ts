@@ -37,7 +37,7 @@ export async function createCli(settings = {}) {
     USERPROFILE: user,
     LOCALAPPDATA: user,
     PATH: process.env.PATH,
-    NODE_V8_COVERAGE: process.env.TEST_COVERAGE_FOLDER,
+    NODE_V8_COVERAGE: process.env.NODE_V8_COVERAGE,
     WEBHOUND_PUBLIC_WEB: 'off',
     WEBHOUND_BROWSER: 'off',
     WEBHOUND_REUSE: 'off',
