@@ -68,6 +68,8 @@ export interface Passage extends PassageSpan {
   text: string;
   /** Whether it opens its document, where the subject is usually introduced. */
   opening: boolean;
+  /** It is the first prose of its page or of a section, or it goes on with the page's introduction. */
+  introduces?: 'page' | 'lead' | 'section';
   rank?: number;
   links: { text: string; url: string }[];
   /** Its blocks of code, by their offsets within the passage. */

@@ -8,7 +8,15 @@ test.each([
   ['Who built the lighthouse, and when was it lit?', ['Who built the lighthouse', 'when was it lit?']],
   ['Research Karn:\n- its harbour\n- its ferries', ['its harbour', 'its ferries']],
   ['Compare Alder and Birch on price and uptime.', ['Alder: price', 'Birch: price', 'Alder: uptime', 'Birch: uptime']],
-  ['Alder vs Birch vs Cedar', ['Alder vs Birch vs Cedar', 'Alder', 'Birch', 'Cedar']],
+  ['Alder vs Birch vs Cedar', ['Alder', 'Birch', 'Cedar', 'Alder vs Birch vs Cedar']],
+  ['Should we use Alder or Birch for our shop?', ['Alder', 'Birch', 'Should we use Alder or Birch for our shop?']],
+  [
+    'Compare Alder and Birch for our shop, on price and uptime.',
+    ['Alder: price', 'Birch: price', 'Alder: uptime', 'Birch: uptime'],
+  ],
+  ['Due diligence on Alder. Cover funding, lawsuits and staff.', ['funding', 'lawsuits', 'staff']],
+  ['Is it safe to open zip, tar and rar files?', ['zip', 'tar', 'rar', 'Is it safe to open zip, tar and rar files?']],
+  ['We run a ferry. Which harbours stay open in winter?', ['Which harbours stay open in winter?']],
   ['灯台はどこですか？誰が建てましたか？', ['灯台はどこですか？', '誰が建てましたか？']],
 ])('"%s" is split into its questions', (prompt, questions) => {
   expect(splitQuestions(prompt).map((question) => question.text)).toEqual(questions);

@@ -70,11 +70,11 @@ describe('following leads', () => {
       contentType: 'text/xml',
       unlisted: true,
     });
-    const { report } = await lab.research('How much does Quillbase cost?');
+    const { report, sources } = await lab.research('How much does Quillbase cost?');
 
     expect(sectionOf(report, 'Key findings')).toMatch(/\$18 a month.*own site/);
     expect(sectionOf(report, 'Sources')).toMatch(/first party.*\/pricing/);
-    expect(sectionOf(report, 'Sources')).toMatch(/A review \(third party/);
+    expect(sources.find(({ title }) => title === 'A review').party).toBe('third');
     expect(lab.web.requests).not.toContain('/jobs');
   });
 

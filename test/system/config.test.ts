@@ -105,7 +105,7 @@ test('the background server takes no key from the shell, moves port, and survive
   const started = await cli.run(['doctor'], { env: { WEBHOUND_CONTACT: 'me@example.org' } });
   expect(started.stdout).toContain('pglite');
   expect(started.stderr).toMatch(/does not use DATABASE_URL or OPENAI_API_KEY .* --from-env\n/);
-  expect((await config('list')).stderr).toMatch(/The running server takes .*WEBHOUND_CONTACT from/);
+  expect((await config('list')).stderr).toMatch(/The running server takes .*WEBHOUND_CONTACT.* from/);
 
   const port = await freePort();
   const moved = await config('set', 'WEBHOUND_PORT', String(port));

@@ -2,7 +2,14 @@ import { findNames, type Name } from '../../../text/names.ts';
 import { splitSentences } from '../../../text/sentences.ts';
 import { type Analyzer, analyzerFor, type Term } from '../../../text/terms.ts';
 import type { Question } from '../../state.ts';
-import { type AnswerKind, answerKindOf, REFERS_BACK, RELATED_WORDS, REQUEST_WORDS } from './english.ts';
+import {
+  type AnswerKind,
+  answerKindOf,
+  OPENS_A_REQUEST,
+  REFERS_BACK,
+  RELATED_WORDS,
+  REQUEST_WORDS,
+} from './english.ts';
 import { TERM } from './weights.ts';
 
 /** A question, taken apart. */
@@ -34,6 +41,8 @@ const RELATED_STEMS = new Map(
 
 export const relatedStems = (stem: string): string[] => RELATED_STEMS.get(stem) ?? [];
 export const isRequestWord = (stem: string): boolean => REQUEST_STEMS.has(stem);
+/** "Map" opens a request, and "map" is a subject. */
+const isCommand = ({ text }: Term): boolean => /^\p{Lu}/u.test(text) && OPENS_A_REQUEST.test(text);
 export const isPair = (key: string): boolean => key.includes(' ');
 
 export function namesOf(text: string, language: string, mayOpen?: (word: string) => boolean): Name[] {
@@ -64,7 +73,8 @@ export function analyse(question: Question, language: string): Ask {
     ? [{ text: subject, start: 0, end: subject.length }]
     : [...namesOf(text, language), ...identifiersIn(text)];
   const named = new Set(names.flatMap((name) => analyzer.stems(name.text)));
-  const terms = analyzer.terms(text);
+  const termsOf = (words: string) => analyzer.terms(words).filter((term) => named.has(term.stem) || !isCommand(term));
+  const terms = termsOf(text);
   const weights = new Map<string, number>();
 
   function weigh(sequence: Term[], share: number): void {
@@ -78,13 +88,15 @@ export function analyse(question: Question, language: string): Ask {
     }
   }
   // A long context must not drown the question.
-  const background = analyzer.terms(context).slice(0, 40);
+  const background = termsOf(context).slice(0, 40);
   const leansOnContext = !subject && (terms.length < 3 || REFERS_BACK.test(text));
   weigh(
     background,
     Math.min(
       0.6,
-      ((leansOnContext ? TERM.contextReferredTo : TERM.context) * Math.max(4, terms.length)) / background.length,
+      ((subject ? TERM.contextOfSubject : leansOnContext ? TERM.contextReferredTo : TERM.context) *
+        Math.max(4, terms.length)) /
+        background.length,
     ),
   );
   weigh(terms, 1);

@@ -61,8 +61,17 @@ function cueNear(
   });
 }
 
+const known = new WeakMap<Pool, Map<Candidate, Bridge[]>>();
+
 /** The bridges out of a passage, most promising first. */
 export function bridgesFrom(from: Candidate, pool: Pool): Bridge[] {
+  const ofPool = known.get(pool) ?? new Map<Candidate, Bridge[]>();
+  const bridges = ofPool.get(from) ?? findBridges(from, pool);
+  known.set(pool, ofPool.set(from, bridges));
+  return bridges;
+}
+
+function findBridges(from: Candidate, pool: Pool): Bridge[] {
   const { ask, weights, candidates } = pool;
   const bridges = new Map<string, Bridge>();
   const cues = cuesFor(from, pool);

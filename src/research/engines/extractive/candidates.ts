@@ -3,6 +3,7 @@ import type { Term } from '../../../text/terms.ts';
 import { holdsPhrase, phraseKey, type Span } from '../../../text/words.ts';
 import { type Passage, type Question, type ResearchState, type SourceRecord, sourcesById } from '../../state.ts';
 import { type Ask, coverage, isRequestWord, type Matches, match, merge, weighAmong } from './ask.ts';
+import { isPoint } from './fit.ts';
 import { PASSAGE } from './weights.ts';
 
 /** Its offsets are within its passage. */
@@ -51,6 +52,13 @@ const MANY_PASSAGES = 60;
 
 /** "Mercury (planet)" and "gzip — Compress files" are about Mercury and gzip. */
 export const topicOf = (title: string): string => title.replace(/\s*\([^()]*\)\s*$| — .*/, '');
+
+export const makesStatement = ({ sentences }: Candidate): boolean => sentences.some(({ form }) => form === 'statement');
+
+export const makesPoint = ({ form, text }: Sentence): boolean => form === 'statement' && isPoint(text);
+
+/** From 1 for a search's first hit towards 0. */
+export const searchRank = ({ passage }: Candidate): number => (passage.rank === undefined ? 0 : 3 / (3 + passage.rank));
 
 function aboutnessOf(ask: Ask, title: string): number {
   const topic = phraseKey(topicOf(title));

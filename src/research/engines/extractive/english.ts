@@ -3,7 +3,8 @@
 /** Words that ask for research and say nothing about its subject. */
 export const REQUEST_WORDS = `tell explain describe find give show list compare comparison summarize summarise research
 investigate overview know want need like help look suggest recommend provide discuss appreciate thanks pointer paper
-example kind type way various different key main regarding related called named name people difference trade offs tradeoff pros cons someone anyone aspect work reference hi hello everyone wondering`;
+example kind type way various different key main regarding related called named name people difference trade offs tradeoff pros cons someone anyone aspect work reference hi hello everyone wondering
+method use offer cover option diligence due advantage drawback benefit consider question best good thing kindly`;
 
 /** Words of one line are used for each other: a question asks for a spouse, and the source says "married". */
 export const RELATED_WORDS = [
@@ -31,6 +32,10 @@ export const RELATED_WORDS = [
   'released launched published',
   'start begin opened',
   'added introduced',
+  'nickname known called dubbed',
+  'height tall',
+  'length long',
+  'broadcast aired premiered',
 ];
 
 /** Sentences that open with one of these need the sentence before them. */
@@ -40,7 +45,7 @@ export const LEANS_BACK =
 export const REFERS_BACK = /\b(?:it|its|they|them|their|these|those|this|such|he|she|his|her)\b/i;
 
 export const OPENS_A_REQUEST =
-  /^(?:please )?(?:who|what|when|where|which|why|how|is|are|does|do|did|can|could|should|compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|show|identify|assess|evaluate|review|map|check|cover|include|focus)\b/i;
+  /^(?:please )?(?:who|what|when|where|which|why|how|is|are|does|do|did|can|could|should|compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|show|identify|assess|evaluate|review|map|check|cover|include|focus|address|consider|look)\b/i;
 
 export const NEGATION = /\b(?:not|no|never|cannot|neither|nor|without)\b|n['’]t\b/i;
 
@@ -71,8 +76,19 @@ const ANSWER_RULES: [RegExp, AnswerKind][] = [
   ],
 ];
 
+/** Someone who speaks of their own case wants advice, and not one fact. */
+const OWN_CASE = /\b(?:we|our|[Ss]hould I)\b|(?:^|[.?] )(?:We|Our) |\b(?:overview|[Dd]ue diligence|[Ii]s it safe)\b/;
+
 export const answerKindOf = (question: string): AnswerKind | undefined =>
-  ANSWER_RULES.find(([rule]) => rule.test(question))?.[1];
+  ANSWER_RULES.find(([rule]) => rule.test(question))?.[1] ?? (OWN_CASE.test(question) ? 'survey' : undefined);
+
+/** A prompt that asks for a judgement, and a sentence that gives one. */
+export const WANTS_ADVICE =
+  /\b(?:should|safe|risks?|compare|versus|vs|trade-?offs?|pros|advantages?|drawbacks?|limitations?|when to|best|harden|choose|better)\b/i;
+export const GIVES_ADVICE =
+  /\b(?:(?:dis)?advantage|drawback|downside|benefit|limitation|caveat|restriction|pitfall|trade-?off|recommend|advis|prefer|suit(?:ed|able)|ideal|best|better|faster|slower|useful|use[- ]case|warning|caution|beware|never|(?:un|not )safe|(?:in|not )secure|vulnerab|risk|danger|bad idea|avoid)/i;
+
+export const WARNS = /^(?:Warning|Caution|Danger|Never)\b/m;
 
 /** What a sentence with an answer of each kind holds. */
 export const ANSWER_SIGNS: Partial<Record<AnswerKind, RegExp>> = {
@@ -82,3 +98,11 @@ export const ANSWER_SIGNS: Partial<Record<AnswerKind, RegExp>> = {
     /\b(?!(?:1[89]|20)\d\d\b)\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred)\b/i,
   place: /\b(?:in|at|from|near) (?:the )?\p{Lu}/u,
 };
+
+/** A heading over what a page says of its subject as a whole. */
+export const SUMS_UP = /^(?:[\d.]+ )?(?:introduction|overview|description|summary|about)$/i;
+
+export const RELEASE_NOTES = /\b(?:release|what['’]s new|changelog|changes)\b/i;
+
+export const POINTS_ELSEWHERE =
+  /^(?:See|Refer to|Documentation (?:of|for)|For (?:more|further|details)|This (?:section|chapter|page|part)(?: of the \w+)? (?:describes|lists|covers|discusses|explains|provides|is))\b|\b(?:see the|listed below)\b/;

@@ -3,9 +3,11 @@ import type { Engine } from '../../engine.ts';
 import type { Finding, Passage, Pointer } from '../../state.ts';
 import { analyse } from './ask.ts';
 import { gatherPool, type Pool } from './candidates.ts';
-import { quotesFrom } from './quotes.ts';
+import type { Choice } from './choice.ts';
+import { furtherQuote, quotesFrom } from './quotes.ts';
 import { pointerTo, rivalsOf } from './rivals.ts';
-import { type Choice, select, support } from './select.ts';
+import { select } from './select.ts';
+import { support } from './support.ts';
 import { POINTED, SURVEY } from './weights.ts';
 
 const WELL_SUPPORTED = 1.3;
@@ -33,23 +35,31 @@ function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
           choice.via.bridge === choice.via.from.bridges[0] &&
           choice.via.from.candidate.aboutness > 0.5);
   const key = chosen.filter(isKey);
+  const quotesOf = (choices: Choice[], importance: Finding['importance']) =>
+    choices.flatMap((choice) => quotesFrom(choice, key, pool).map((span) => ({ choice, span, importance })));
+  const further = furtherQuote(key, pool);
   const findings: Finding[] = [];
 
-  for (const choice of [...key, ...chosen.filter((it) => !key.includes(it))]) {
+  for (const { choice, span, importance } of [
+    ...quotesOf(key, 'key'),
+    ...(further ? [{ ...further, importance: 'supporting' as const }] : []),
+    ...quotesOf(
+      chosen.filter((it) => !key.includes(it)),
+      'supporting',
+    ),
+  ]) {
     const { candidate, via } = choice;
     const bridge = via && pointerTo(via.from.candidate, via.bridge.sentence);
-    for (const span of quotesFrom(choice, key, pool)) {
-      const rivals = rivalsOf(candidate, span, pool);
-      const isSure = share >= WELL_SUPPORTED && key.includes(choice);
-      findings.push({
-        questionId: pool.ask.question.id,
-        quote: pointerTo(candidate, span),
-        via: bridge && findings.find((earlier) => overlaps(earlier.quote, bridge))?.quote,
-        importance: key.includes(choice) ? 'key' : 'supporting',
-        confidence: rivals.agreeing.length > 0 ? 'high' : isSure ? 'medium' : 'low',
-        ...rivals,
-      });
-    }
+    const rivals = rivalsOf(candidate, span, pool);
+    const isSure = share >= WELL_SUPPORTED && importance === 'key';
+    findings.push({
+      questionId: pool.ask.question.id,
+      quote: pointerTo(candidate, span),
+      via: bridge && findings.find((earlier) => overlaps(earlier.quote, bridge))?.quote,
+      importance,
+      confidence: rivals.agreeing.length > 0 ? 'high' : isSure ? 'medium' : 'low',
+      ...rivals,
+    });
   }
   return findings;
 }

@@ -3,8 +3,11 @@ import type { Desk, Engine } from '../../engine.ts';
 import { type Lead, type SearchLead, usesWeb } from '../../state.ts';
 import { type Ask, analyse, isRequestWord, type Matches, merge, namesOf } from './ask.ts';
 import { gatherPool, type Pool } from './candidates.ts';
+import { type Choice, usedUpBy } from './choice.ts';
+import { fitOf } from './fit.ts';
 import { mostChoices } from './judge.ts';
-import { type Choice, select, support, usedUpBy } from './select.ts';
+import { select } from './select.ts';
+import { support } from './support.ts';
 
 const LONGEST_QUERY_WORDS = 30;
 const LONGEST_PLAIN_QUERY = 200;
@@ -140,9 +143,13 @@ function leadsFor(ask: Ask, desk: Desk): Lead[] {
   const lastPage = mine.filter((tried) => tried.query === opening.query).at(-1);
   const nextPage = lastPage?.hits ? [{ ...opening, page: lastPage.page + 1 }] : [];
   const unread = state.backlog.filter((lead) => lead.questionId === questionId).slice(0, depth.pagesPerSearch / 2);
-  const linked = chosen
-    .flatMap(({ candidate }) => (candidate.source.party === 'user' ? [] : candidate.passage.links))
-    .filter(({ text }) => ask.analyzer.stems(text).some((stem) => ask.weights.has(stem)))
+  // A page that is titled as the question leads to its parts, whatever they are called.
+  const linked = onWeb
+    .flatMap(({ candidate: { passage, source } }) => {
+      const isOverview = passage.introduces === 'page' && fitOf(ask, source.title) > 0.5;
+      return passage.links.filter(({ text }) => isOverview || fitOf(ask, text) > 0);
+    })
+    .filter(({ url }) => !state.sources.some(({ aliases }) => aliases.includes(url)))
     .slice(0, depth.pagesPerSearch / 2)
     .map(({ url }): Lead => ({ kind: 'page', url, questionId }));
   return [opening, ...linked, ...nextPage, ...gap, ...feedbackLeads(pool, chosen, search), ...named, ...unread];

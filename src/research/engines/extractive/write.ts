@@ -38,8 +38,11 @@ function arrange({ questions, claims, brief }: ResearchState): Section[] {
   const opening = (questions.every(({ criterion }) => criterion) ? [] : groups).flatMap(({ text, own }) =>
     quoteEntries(own.slice(0, 1), shown).map((entry) => ({ ...entry, label: text })),
   );
+  const subjects = questions.flatMap(({ subject }) => subject ?? []);
   const byQuestion = groups.map(({ text, own }): Section => {
-    const none: Entry[] = own.length === 0 ? [{ kind: 'remark', text: 'No evidence was found.' }] : [];
+    const isOfAll = subjects.length > 1 && subjects.every((subject) => text.includes(subject));
+    const remark = isOfAll ? 'No source was found that takes them up together.' : 'No evidence was found.';
+    const none: Entry[] = own.length === 0 ? [{ kind: 'remark', text: remark }] : [];
     return { heading: text, entries: [...quoteEntries(own, shown), ...none] };
   });
   return [{ heading: 'Key findings', entries: [...opening, ...unmet] }, ...byQuestion];
