@@ -16,6 +16,7 @@ import { vectorText } from '../src/store/vectors.ts';
 import type { Embedder } from '../src/text/embeddings/contract.ts';
 import { createEmbedder } from '../src/text/embeddings/embedder.ts';
 import { indexEntryOf } from '../src/text/index-terms.ts';
+import { seeded } from './random.ts';
 
 const OWNER = 'bench';
 const VOCABULARY = 20_000;
@@ -30,11 +31,7 @@ const runs = Number(options.runs);
 if (![...sizes, runs].every((number) => Number.isInteger(number) && number > 0))
   throw new Error('Give whole numbers, as in --sizes 10000,100000 --runs 100');
 
-let seed = 1;
-function random(): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
+const random = seeded('memory').share;
 
 /** Zipf's law, without the first ranks, which in a real language are the stop words. */
 function word(): string {

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EAGER, ROLES } from '../../test/support/eager-model.ts';
 import { type Call, startProvider } from '../../test/support/provider.ts';
+import { seeded } from '../random.ts';
 import { AUDIT, type Blow, type Records, readRecords, takeoverTimes } from './audit.ts';
 import { type Deployment, hasReport, type State, withDeployment } from './deployment.ts';
 import { startEndlessWeb, subjectIn } from './endless-web.ts';
 import { FAULTS, type Fault } from './faults.ts';
 import { all, type Figure, none } from './figures.ts';
-import { seeded } from './random.ts';
 import { startTraffic, type Traffic } from './traffic.ts';
 
 const BUDGET = 0.5;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Handler, htmlPage, sendHtml, sendJson, serve } from '../../test/support/sites.ts';
-import { type Random, seeded } from './random.ts';
+import { type Random, seeded } from '../random.ts';
 
 const SITES = 10;
 const PARAGRAPHS = 12;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Random } from '../random.ts';
 import type { Blow } from './audit.ts';
 import type { Deployment } from './deployment.ts';
 import type { Member } from './member.ts';
-import type { Random } from './random.ts';
 
 /** Longer than a takeover needs. */
 const FREEZE_MS = 16_000;

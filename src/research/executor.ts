@@ -7,7 +7,10 @@ import type { Desk } from './engine.ts';
 import { fieldsOf } from './fields.ts';
 import { type Lead, type PageLead, type SearchLead, usesWeb } from './state.ts';
 
-const PAGES_AT_ONCE = 12;
+/** Enough for all the pages of a cycle at one dollar. */
+const PAGES_AT_ONCE = 50;
+/** A site is asked slowly, and a page that has begun to wait for it no longer heeds the deadline. */
+const PAGES_AT_ONCE_FROM_HOST = 12;
 const PAGES_PER_HOST = 4;
 
 /** What came of a cycle's leads, in the order of the plan and not of arrival, so that a replay gives the same. */
@@ -49,6 +52,7 @@ function promising(hits: Hit[], { about, seeksOwnPage }: SearchLead): Hit[] {
 /** Runs the searches side by side, and reads each one's results as soon as they are in. */
 export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Haul> {
   const queue = new PQueue({ concurrency: PAGES_AT_ONCE });
+  const hostQueues = new Map<string | undefined, PQueue>();
   const stored = new Map(state.sources.flatMap(({ aliases, snapshotId }) => aliases.map((url) => [url, snapshotId])));
   const skipped = new Set(state.skipped.map(({ url }) => url));
   const reads = new Map<string, Promise<PageResult | undefined>>();
@@ -61,14 +65,17 @@ export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Ha
     return paidRead(ports, url);
   }
 
+  function readInTurn(url: string): Promise<PageResult | undefined> {
+    const host = URL.parse(url)?.host;
+    const hostQueue = hostQueues.get(host) ?? new PQueue({ concurrency: PAGES_AT_ONCE_FROM_HOST });
+    hostQueues.set(host, hostQueue);
+    return hostQueue.add(() => queue.add(() => read(url)));
+  }
+
   async function visit(lead: PageLead): Promise<Followed['pages'][number]> {
     const snapshotId = stored.get(lead.url);
     if (snapshotId) return { lead, result: { ok: true, snapshotId } };
-    if (!reads.has(lead.url))
-      reads.set(
-        lead.url,
-        queue.add(() => read(lead.url)),
-      );
+    if (!reads.has(lead.url)) reads.set(lead.url, readInTurn(lead.url));
     return { lead, result: await reads.get(lead.url) };
   }
 

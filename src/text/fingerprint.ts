@@ -2,11 +2,18 @@ import { foldedWords } from './words.ts';
 
 const SHINGLE_WORDS = 4;
 const SKETCH_SIZE = 32;
+const SPACE = 0x20;
 
-/** FNV-1a. */
-function hash(text: string): number {
+const mix = (value: number, code: number): number => Math.imul(value ^ code, 0x01000193);
+
+/** FNV-1a of the words with spaces between them. Joining them first would take most of the time. */
+function hash(words: string[], from: number): number {
   let value = 0x811c9dc5;
-  for (let at = 0; at < text.length; at += 1) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193);
+  for (let place = from; place < Math.min(from + SHINGLE_WORDS, words.length); place += 1) {
+    const word = words[place] ?? '';
+    if (place > from) value = mix(value, SPACE);
+    for (let at = 0; at < word.length; at += 1) value = mix(value, word.charCodeAt(at));
+  }
   return value >>> 0;
 }
 
@@ -15,7 +22,7 @@ export function fingerprint(text: string): number[] {
   const words = foldedWords(text);
   const hashes = new Set<number>();
   for (let at = 0; at < Math.max(1, words.length - SHINGLE_WORDS + 1); at += 1) {
-    hashes.add(hash(words.slice(at, at + SHINGLE_WORDS).join(' ')));
+    hashes.add(hash(words, at));
   }
   return [...Uint32Array.from(hashes).sort().subarray(0, SKETCH_SIZE)];
 }

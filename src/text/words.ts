@@ -8,8 +8,9 @@ export interface Word extends Span {
 }
 
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu;
+const ASCII_WORD = /[A-Za-z0-9]+/g;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-const ASCII = /^[ -~]*$/;
+const ASCII = /^[\t\n -~]*$/;
 /** The segmenter's time grows with the square of its input. */
 const LONGEST_RUN = 200;
 
@@ -20,8 +21,10 @@ export const isUnspaced = (text: string): boolean => UNSPACED.test(text);
 /** The words of a text in any script, with their offsets. */
 export function splitWords(text: string): Word[] {
   const words: Word[] = [];
-  for (const { 0: run, index } of text.matchAll(WORD)) {
-    if (!isUnspaced(run)) {
+  // Unicode's classes are slow, and most texts need none.
+  const isAscii = ASCII.test(text);
+  for (const { 0: run, index } of text.matchAll(isAscii ? ASCII_WORD : WORD)) {
+    if (isAscii || !isUnspaced(run)) {
       words.push({ text: run, start: index, end: index + run.length });
       continue;
     }
@@ -45,7 +48,8 @@ export function fold(text: string): string {
     .toLowerCase();
 }
 
-export const foldedWords = (text: string): string[] => splitWords(text).map((word) => fold(word.text));
+export const foldedWords = (text: string): string[] =>
+  ASCII.test(text) ? (text.toLowerCase().match(ASCII_WORD) ?? []) : splitWords(text).map((word) => fold(word.text));
 
 /** The same words in the same order give the same key, whatever their case, accents and punctuation. */
 export const phraseKey = (text: string): string => foldedWords(text).join(' ');

@@ -3,7 +3,8 @@ import { CELL_RULES } from '../../src/research/engines/model/prompts/cells.ts';
 import { EXTRACT_RULES } from '../../src/research/engines/model/prompts/extract.ts';
 import { PLAN_RULES } from '../../src/research/engines/model/prompts/plan.ts';
 import { SECTION_RULES, SUMMARY_RULES } from '../../src/research/engines/model/prompts/write.ts';
-import type { Call } from './provider.ts';
+
+type Asked = { prompt: string };
 
 export const ROLES = new Map<string, keyof typeof EAGER>([
   [PLAN_RULES, 'plan'],
@@ -18,7 +19,7 @@ export const sentencesIn = (prompt: string) =>
   [...prompt.matchAll(/^\[(\d+)\] (.*)$/gm)].map(([, number, text]) => ({ number: Number(number), text }));
 export const claimsIn = (prompt: string) =>
   [...prompt.matchAll(/^(c\d+): (.*?) \(.*$/gm)].map(([, id, text]) => ({ id, text }));
-const retell = ({ prompt }: Call) => ({
+const retell = ({ prompt }: Asked) => ({
   heading: 'Answer',
   paragraphs: [
     claimsIn(prompt)
@@ -30,10 +31,10 @@ const retell = ({ prompt }: Call) => ({
 /** A model that is eager and uncritical: every sentence is a fact, and every statement is supported. */
 export const EAGER = {
   plan: () => ({ queries: [] }),
-  extract: ({ prompt }: Call) => ({
+  extract: ({ prompt }: Asked) => ({
     facts: sentencesIn(prompt).map(({ number, text }) => ({ claim: text, sentences: [number] })),
   }),
-  judge: ({ prompt }: Call) => ({
+  judge: ({ prompt }: Asked) => ({
     verdicts: [...prompt.matchAll(/^Item (\d+)$/gm)].map(([, item]) => ({ item, verdict: 'supported' })),
   }),
   cells: () => ({ cells: [] }),
