@@ -111,7 +111,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
     atClose(() => sessions.close());
     const credits = createCredits({ db, settings, sessions });
     const files = createFiles({ db, parser });
-    const citations = createCitations({ db, reader: web.reader, models: models.current, settings, onError });
+    const citations = createCitations({ db, reader: web.reader, models: models.current, credits, onError });
     atClose(() => citations.close());
     const memory = createMemories({ db, embedder, vectors: vectorFiller, models: models.current, credits });
     const exports = await createExports({ db, sessions, settings });

@@ -14,6 +14,7 @@ const LONGEST_PAUSE_MS = 30_000;
 const BYTES_PER_TOKEN = 2.8;
 const SHRINK = 0.55;
 const SMALLEST_ROOM = 600;
+const OUT_OF_ALLOWANCE = ['DAILY_CAP_REACHED', 'billing_required'];
 const REMINDER =
   '\n\nYour last reply could not be used. Reply with one short JSON object of the form given, and nothing else.';
 
@@ -110,7 +111,7 @@ export function modelCaller(ports: { ledger: Ledger; signal: AbortSignal }, room
 
   return (task) =>
     ask(task).catch((error) => {
-      if (error instanceof WebhoundError && error.code === 'DAILY_CAP_REACHED')
+      if (error instanceof WebhoundError && OUT_OF_ALLOWANCE.includes(error.code))
         return { ok: false, reason: 'model', message: error.message };
       throw error;
     });

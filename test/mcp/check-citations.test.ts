@@ -2,6 +2,7 @@ import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { startProduct } from '../support/product.ts';
 import { startProvider } from '../support/provider.ts';
 import { startFakeWeb } from '../support/sites.ts';
+import { addUser } from '../support/team.ts';
 
 const LENGTH = 'The Tarn Bridge is 412 metres long.';
 const TEXT = `${LENGTH} It opened to traffic in 1998.\nThe Tarn Bridge carries a railway and a footpath across the valley.`;
@@ -94,7 +95,7 @@ describe('a citation check with a model', () => {
       await started.product.close();
       started.product = await startProduct(started.product.env);
     }
-    return { provider, check, restart };
+    return { provider, check, restart, first: started.product };
   }
 
   it('lets it judge a paraphrase but never a wrong figure, within the budget, and pays once', async () => {
@@ -127,6 +128,31 @@ describe('a citation check with a model', () => {
     await restart();
     expect((await ask(100)).warnings[0]).toContain('daily cap');
     expect(provider.requests).toHaveLength(replies.length - 1);
+  });
+
+  it("bills no more than the user's credits, and takes what it bills from them", async () => {
+    const { provider, first } = await withModel(() => saying('supported'));
+    const { email, key } = await addUser(first, 'guest@example.com', 0);
+    const { call } = await first.connect({ bearer: key });
+    const unfunded = await call('check_citations', { claims: [PARAPHRASE] });
+    expect(unfunded.results[0]).toMatchObject({ method: 'code', note: expect.stringContaining('credits') });
+    expect(provider.requests).toEqual([]);
+
+    await first.route('POST', `/credits/grants?user=${email}`, { dollars: 1 });
+    expect((await call('check_citations', { claims: [PARAPHRASE] })).results[0].method).toBe('model');
+    const { data } = await first.route('GET', '/account/credits', undefined, key);
+    expect(data.credits).toBeLessThan(1);
+    expect(data.credits).toBeCloseTo(1 - provider.bill(), 5);
+  });
+
+  it('counts a call that may have been billed towards the daily cap', async () => {
+    const timedOut = () => ({ status: 504, headers: { 'retry-after': '600' } });
+    const { check } = await withModel(timedOut, { WEBHOUND_DAILY_CAP: '0.1' });
+    const warnings = [];
+    while (warnings.length < 100 && !warnings.at(-1)?.includes('daily cap'))
+      warnings.push((await check({ claims: [PARAPHRASE] })).warnings[0]);
+    expect(warnings[0]).toContain('HTTP 504');
+    expect(warnings.at(-1)).toContain('daily cap');
   });
 
   it('fails clearly on a wrong key', async () => {

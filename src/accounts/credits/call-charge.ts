@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
 import { type Micros, toDollars } from '../../money.ts';
-import { holdForToday } from '../../sessions/citations/ledger.ts';
 import type { Database } from '../../store/store.ts';
 import { readBalance } from './balance.ts';
+import { holdForToday } from './daily-cap.ts';
 import { BillingRequired, GET_CREDITS } from './reserve.ts';
 
 /** The charge for one paid call outside any session, such as a search. */

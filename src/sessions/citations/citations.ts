@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Credits } from '../../accounts/credits/credits.ts';
 import { WebhoundError } from '../../errors.ts';
 import type { Models } from '../../models/contract.ts';
 import type { Micros } from '../../money.ts';
@@ -41,11 +42,11 @@ interface Parts {
   db: Database;
   reader: Reader;
   models(): Models | undefined;
-  settings: { dailyCap: Micros };
+  credits: Pick<Credits, 'chargeCall'>;
   onError: OnError;
 }
 
-export function createCitations({ db, reader, models, settings, onError }: Parts): Citations {
+export function createCitations({ db, reader, models, credits, onError }: Parts): Citations {
   const running = new Map<string, Check>();
   const closing = new AbortController();
 
@@ -57,7 +58,7 @@ export function createCitations({ db, reader, models, settings, onError }: Parts
   ): Promise<Outcome> {
     // A signal of its own, as each page that is being read listens to it.
     const signal = AbortSignal.any([closing.signal]);
-    const ledger = createCheckLedger(db, ownerId, budget, settings);
+    const ledger = createCheckLedger(db, ownerId, budget, credits);
     const judge = model && { model, ask: modelCaller({ ledger, signal }) };
     const findings = await checkCitations(subject, { reader, judge, signal }).catch((error) => {
       if (!(error instanceof WebhoundError) || error.code !== 'MODEL_KEY_REFUSED') throw closing.signal.reason ?? error;

@@ -1,5 +1,5 @@
-import { WebhoundError } from '../../errors.ts';
-import { formatDollars, type Micros } from '../../money.ts';
+import { dailyCapReached } from '../../accounts/credits/daily-cap.ts';
+import type { Micros } from '../../money.ts';
 import type { Ledger, PaidCall, Settlement } from '../../research/ports.ts';
 import type { Database } from '../../store/store.ts';
 import { sha256 } from '../hash.ts';
@@ -99,12 +99,5 @@ export function createLedger(
     },
   };
 }
-
-export const dailyCapReached = (cap: Micros, resetsOn: string): WebhoundError =>
-  new WebhoundError(
-    'DAILY_CAP_REACHED',
-    `The daily cap of ${formatDollars(cap)} in real money leaves too little for this call. It resets on ${resetsOn} at 00:00 UTC.`,
-    { status: 429, nextAction: 'Resume then, or raise it with `webhound config set WEBHOUND_DAILY_CAP DOLLARS`.' },
-  );
 
 const isAmount = (micros: Micros): boolean => Number.isSafeInteger(micros) && micros >= 0;
