@@ -139,7 +139,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
       vectorFiller,
       inUse,
     };
-    const pages = pageRoutes({ services, live, accounts, oauth, onError });
+    const pages = pageRoutes({ services, live, accounts, oauth });
 
     async function drain(): Promise<void> {
       monitor.onDrain();

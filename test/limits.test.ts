@@ -7,7 +7,7 @@ import { saveSettings } from '../src/config/save.ts';
 import { packageRoot } from '../src/package.ts';
 import * as limits from '../src/sessions/limits.ts';
 import { MINUTE, skipAhead } from './support/clock.ts';
-import { CALLBACK } from './support/oauth.ts';
+import { CALLBACK, fakeBrowser } from './support/oauth.ts';
 import { startProduct } from './support/product.ts';
 import { addUser } from './support/team.ts';
 
@@ -76,6 +76,11 @@ describe('a body that is too large', () => {
   ])('is refused at %s before it is sent', async (path, limit) => {
     expect(await announce(path, limit + 1)).toBe(413);
   });
+});
+
+it('names the limit to a form that is too large', async () => {
+  const page = await fakeBrowser().submit(`${product.url}/sign-in`, { code: text(16 * 1024) });
+  expect(page).toMatchObject({ status: 413, html: expect.stringContaining('over 16 KiB') });
 });
 
 it('limits client registration by address', async () => {

@@ -24,11 +24,14 @@ export const oneHostSpelling =
     return isAlias ? context.redirect(publicUrl + asked.pathname + asked.search) : next();
   };
 
+const sizeOf = (bytes: number): string =>
+  bytes < 2 ** 20 ? `${bytes / 1024} KiB` : `${Math.floor(bytes / 2 ** 20)} MiB`;
+
 export const formsUpTo = (maxSize: number): MiddlewareHandler =>
   bodyLimit({
     maxSize,
     onError() {
-      throw new WebhoundError('TOO_LARGE', 'That form is too large.', {
+      throw new WebhoundError('TOO_LARGE', `That form is over ${sizeOf(maxSize)}.`, {
         status: 413,
         nextAction: 'Go back, and send less text or smaller files.',
       });

@@ -4,6 +4,7 @@ import type { Accounts } from '../accounts/accounts.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
 import type { LiveSettings } from '../config/live.ts';
 import { WebhoundError } from '../errors.ts';
+import { failureOf } from '../failure.ts';
 import type { Services } from '../services.ts';
 import { accountRoutes } from './account/routes.ts';
 import { assetRoutes } from './assets.ts';
@@ -22,23 +23,17 @@ export interface PageParts {
   live: LiveSettings;
   accounts: Accounts;
   oauth: OAuth;
-  /** Told of failures that are ours, not the visitor's. */
-  onError(error: unknown): void;
 }
 
 /** These take long texts or files, once they know who sends them. */
 const WITH_OWN_LIMIT = ['/start', '/session/*', '/account/*'];
 
 /** Everything that a browser sees. Mount it at the root, after the other routes. */
-export function pageRoutes({ services, live, accounts, oauth, onError }: PageParts): Hono {
+export function pageRoutes({ services, live, accounts, oauth }: PageParts): Hono {
   const { settings, sessions, exports } = services;
   const visitors = createVisitors(accounts, settings);
   return new Hono()
-    .onError((error) => {
-      if (error instanceof WebhoundError) return errorPage(error);
-      onError(error);
-      return errorPage(ourFailure());
-    })
+    .onError((error) => errorPage(failureOf(error, services.log)))
     .use(except('/api/*', oneHostSpelling(settings.publicUrl), ownFormsOnly(settings.publicUrl)))
     .use(except(['/api/*', ...WITH_OWN_LIMIT], smallFormsOnly))
     .route('/', assetRoutes())
@@ -60,9 +55,3 @@ const pageNotFound: MiddlewareHandler = (context, next) => {
     nextAction: 'Check the address, or run `webhound open` to see your sessions.',
   });
 };
-
-const ourFailure = (): WebhoundError =>
-  new WebhoundError('INTERNAL_ERROR', 'Webhound failed. The cause is in its log.', {
-    status: 500,
-    nextAction: 'Reload the page. If it fails again, run `webhound doctor`.',
-  });

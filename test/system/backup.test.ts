@@ -15,6 +15,7 @@ import { PAGES } from '../backup/sample.ts';
 import { gate } from '../sessions/fixtures.ts';
 import { createCli } from '../support/cli.ts';
 import { emptyHome, scratchHome } from '../support/database.ts';
+import { fakeBrowser } from '../support/oauth.ts';
 import { connect } from '../support/product.ts';
 import { startFakeWeb } from '../support/sites.ts';
 
@@ -130,6 +131,8 @@ test.runIf(process.platform === 'linux')('a full disk is named, loses nothing, a
   limitFiles(server.child.pid, 100_000);
   for (const content of ['Refused once.', 'Refused again.'])
     expect(await route('POST', { content }), server.stderr).toMatchObject({ code: 'DISK_FULL' });
+  const page = await fakeBrowser().submit(`${cli.origin}/sign-in`, { code: 'WRONG' });
+  expect(page).toMatchObject({ status: 507, html: expect.stringContaining('The disk has no room') });
   limitFiles(server.child.pid, 'unlimited');
   expect(await route('POST', { content: 'Stored afterwards.' })).toMatchObject({ success: true });
   const { memories } = (await route('GET')).data;

@@ -1,6 +1,7 @@
 import { parseHTML } from 'linkedom';
 import { afterAll, expect, test } from 'vitest';
 import { createAccounts } from '../../src/accounts/accounts.ts';
+import { createLog } from '../../src/log.ts';
 import { createSessions } from '../../src/sessions/sessions.ts';
 import { parseSettings } from '../../src/settings.ts';
 import { pageRoutes } from '../../src/ui/pages.ts';
@@ -32,7 +33,7 @@ const hound = {
 const store = await openScratchStore();
 const accounts = await createAccounts({ db: store.db, settings });
 const sessions = await createSessions({ store, hound, web: {}, settings, onError: console.error });
-const pages = pageRoutes({ services: { settings, sessions, exports: {} }, accounts, onError: console.error });
+const pages = pageRoutes({ services: { settings, sessions, exports: {}, log: createLog('error') }, accounts });
 const { userId } = await accounts.authenticate(accounts.localToken);
 afterAll(async () => {
   await sessions.close();
