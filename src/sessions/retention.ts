@@ -3,6 +3,7 @@ import type { Findings } from '../research/results.ts';
 import type { Settings } from '../settings.ts';
 import { unpack } from '../store/packed.ts';
 import type { Database, Store } from '../store/store.ts';
+import { forgetOldChecks } from './citations/records.ts';
 import { EMPTY_HASH, emptySnapshots } from './snapshots.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -17,6 +18,7 @@ export const scheduleRetention = (store: Store, settings: Policy): Promise<void>
 export async function applyRetention(db: Database, { keepUncitedDays }: Policy): Promise<void> {
   for (const table of EXPIRING) await db.deleteFrom(table).where('expires_at', '<', daysAgo(0)).execute();
   await db.deleteFrom('check_replies').where('created_at', '<', daysAgo(1)).execute();
+  await forgetOldChecks(db);
   if (!keepUncitedDays) return;
 
   const before = daysAgo(keepUncitedDays);

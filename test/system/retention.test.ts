@@ -37,6 +37,8 @@ test('retention empties only the unused pages of old, completed sessions, which 
   );
   await sql`insert into attempt_windows values
     ('over', 1, now() - interval '1 hour'), ('open', 1, now() + interval '1 hour')`.execute(db);
+  await sql`insert into checks (id, owner_id, touched_at)
+    select 'old', id, now() - interval '1 hour' from users union select 'new', id, now() from users`.execute(db);
   const before = await pages();
   const readers = before.filter(({ url }) => url === web.urlOf(UNUSED)).map(({ fetched_by }) => fetched_by);
   expect(readers).toEqual(expect.arrayContaining([ids.report, ids.dataset, recent, stopped, remembered]));
@@ -45,6 +47,7 @@ test('retention empties only the unused pages of old, completed sessions, which 
   expect(await pages()).toEqual(before);
   const windows = await db.selectFrom('attempt_windows').select('name').where('name', 'in', ['over', 'open']).execute();
   expect(windows).toEqual([{ name: 'open' }]);
+  expect(await db.selectFrom('checks').select('id').execute()).toEqual([{ id: 'new' }]);
 
   await sql`update pgboss.job set start_after = now() where name = 'retention'`.execute(db);
   await scheduleRetention(store, { keepUncitedDays: 30 });

@@ -19,8 +19,10 @@ export const interrupted = (): WebhoundError =>
     nextAction: 'Run the check again.',
   });
 
+export const forgetOldChecks = (db: Database) => db.deleteFrom('checks').where(isOld).execute();
+
 export async function recordStart(db: Database, ownerId: string, id: string): Promise<void> {
-  await db.deleteFrom('checks').where(isOld).execute();
+  await forgetOldChecks(db);
   await db.insertInto('checks').values({ id, owner_id: ownerId }).execute();
 }
 
