@@ -1,11 +1,11 @@
 import type { OnError } from '../store/pool.ts';
 import { repeat } from '../store/repeat.ts';
 import type { Store } from '../store/store.ts';
+import { SETTING_PREFIX } from '../store/tables/accounts.ts';
 import { readSaved } from './file.ts';
 import type { LiveSettings } from './live.ts';
 import { saveSettings } from './save.ts';
 
-const PREFIX = 'setting:';
 const LOOK_EVERY_MS = 1000;
 
 /** Saves one setting for every process of this Webhound, or removes it. A value that is refused changes nothing. */
@@ -17,26 +17,31 @@ export type SaveSetting = (name: string, value: string | undefined) => Promise<v
  */
 export async function shareSettings({ db, kind }: Store, live: LiveSettings, onError: OnError) {
   const { home } = live.current;
+  let seen = '{}';
 
   async function read(): Promise<Record<string, string>> {
-    const rows = await db.selectFrom('server_secrets').selectAll().where('name', 'like', `${PREFIX}%`).execute();
-    return Object.fromEntries(rows.map(({ name, value }) => [name.slice(PREFIX.length), value]));
+    const rows = await db
+      .selectFrom('server_secrets')
+      .selectAll()
+      .where('name', 'like', `${SETTING_PREFIX}%`)
+      .execute();
+    return Object.fromEntries(rows.map(({ name, value }) => [name.slice(SETTING_PREFIX.length), value]));
   }
 
   async function write(name: string, inFile: string | undefined, inDatabase: string | undefined): Promise<void> {
     if (inDatabase === undefined)
       await db
         .deleteFrom('server_secrets')
-        .where('name', '=', PREFIX + name)
+        .where('name', '=', SETTING_PREFIX + name)
         .execute();
     else
       await db
         .insertInto('server_secrets')
-        .values({ name: PREFIX + name, value: inDatabase })
+        .values({ name: SETTING_PREFIX + name, value: inDatabase })
         .onConflict((conflict) => conflict.column('name').doUpdateSet({ value: inDatabase }))
         .execute();
     if (inFile !== readSaved(home)[name]) await saveSettings(home, { [name]: inFile });
-    live.reload(await read());
+    apply(await read());
   }
 
   const save: SaveSetting = async (name, value) => {
@@ -50,10 +55,12 @@ export async function shareSettings({ db, kind }: Store, live: LiveSettings, onE
     }
   };
 
-  let seen = '{}';
   async function follow(): Promise<void> {
     const shared = await read();
-    if (JSON.stringify(shared) === seen) return;
+    if (JSON.stringify(shared) !== seen) apply(shared);
+  }
+
+  function apply(shared: Record<string, string>): void {
     // Set first, so that a value that this process refuses is logged once.
     seen = JSON.stringify(shared);
     live.reload(shared);

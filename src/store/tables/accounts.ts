@@ -55,3 +55,6 @@ export interface AccountTables {
   };
   server_secrets: { name: string; value: string };
 }
+
+/** Begins the name of each row of `server_secrets` that is a setting which all processes share. */
+export const SETTING_PREFIX = 'setting:';
