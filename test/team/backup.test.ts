@@ -13,9 +13,9 @@ import { emptyHome, scratchDatabase } from '../support/database.ts';
 import { createDatabase, query } from '../support/postgres.ts';
 import { startProduct } from '../support/product.ts';
 
-async function backUp(settings) {
+async function backUp(settings, saved = {}) {
   const path = join(emptyHome(), 'data.backup');
-  await withDatabase(settings, (db) => saveBackup(path, (output) => dump(db, {}, output)));
+  await withDatabase(settings, (db) => saveBackup(path, (output) => dump(db, saved, output)));
   return path;
 }
 
@@ -30,11 +30,14 @@ test("every value survives the way to a plain role's Postgres database, and back
   const team = { home: emptyHome(), databaseUrl: Object.assign(address, { username: role }).href };
   const [laptop, again] = [{ home: emptyHome() }, { home: emptyHome() }];
   await restoreBackup(laptop, SAMPLE.path);
-  const first = await backUp(laptop);
+  const first = await backUp(laptop, { WEBHOUND_DAILY_CAP: '3' });
 
   const cli = await createCli({ WEBHOUND_HOME: team.home, DATABASE_URL: team.databaseUrl });
   const second = join(emptyHome(), 'team.backup');
-  expect(await cli.run(['restore', first, '--shell-database'])).toMatchObject({ code: 0 });
+  expect(await cli.run(['restore', first, '--shell-database'])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('every other server and worker'),
+  });
   expect(await cli.run(['backup', second, '--shell-database'])).toMatchObject({ code: 0 });
   await restoreBackup(again, second);
   expect(tablesIn(second)).toEqual(tablesIn(first));

@@ -51,7 +51,10 @@ export async function restore(file: string, options: Options): Promise<void> {
     throw new WebhoundError('SERVER_RUNNING', 'A restore needs the server to be stopped.', {
       nextAction: 'Run `webhound stop`, and try again. Nothing was changed.',
     });
-  const { backup, leftOut, replaced } = await restoreBackup(settings, path, options);
+  const { backup, leftOut, replaced } = await restoreBackup(settings, path, {
+    replace: options.replace,
+    withSettings: options.settings,
+  });
   const place = settings.databaseUrl ? 'the database in DATABASE_URL' : settings.home;
   tell(`Restored ${contentsOf(backup)} into ${place}. Sessions that were at work go on when a server starts.`);
   if (replaced) tell(`The data that was there is in ${replaced}.`);
@@ -59,6 +62,8 @@ export async function restore(file: string, options: Options): Promise<void> {
   if (!options.settings) return;
   const { taken, left } = await adoptSettings(settings.home, backup.settings);
   if (taken.length > 0) tell(`Settings taken from the backup: ${taken.join(', ')}.`);
+  if (taken.length > 0 && settings.databaseUrl)
+    tell(`They are saved in ${settings.home} alone. Give them to every other server and worker too.`);
   if (left.length > 0) tell(`Settings left as they are here: ${left.join(', ')}.`);
 }
 

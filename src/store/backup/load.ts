@@ -2,6 +2,7 @@ import { type Kysely, sql } from 'kysely';
 import { appliedMigrations, MIGRATION_NAMES } from '../migrate.ts';
 import { MIGRATIONS } from '../migrations/list.ts';
 import type { Database } from '../store.ts';
+import { SETTING_PREFIX } from '../tables/accounts.ts';
 import { listTables, prepareTransfer, type Table } from './catalogue.ts';
 import type { Row, Summary } from './format.ts';
 import { readBackup } from './read.ts';
@@ -10,7 +11,7 @@ import { readBackup } from './read.ts';
  * Replaces Webhound's tables with a backup's, in one transaction: it builds the schema that the backup had, fills it,
  * and migrates from there. Gives the names of the backup's tables that are another program's, and were left out.
  */
-export function load(db: Database, path: string, backup: Summary): Promise<string[]> {
+export function load(db: Database, path: string, backup: Summary, withSettings: boolean): Promise<string[]> {
   return db.transaction().execute(async (trx) => {
     await prepareTransfer(trx);
     await dropOurs(trx);
@@ -38,6 +39,7 @@ export function load(db: Database, path: string, backup: Summary): Promise<strin
       trx,
       MIGRATION_NAMES.filter((name) => !backup.migrations.includes(name)),
     );
+    if (!withSettings) await trx.deleteFrom('server_secrets').where('name', 'like', `${SETTING_PREFIX}%`).execute();
     return Object.keys(backup.rows).filter((name) => !tables.some((table) => table.name === name));
   });
 }

@@ -36,15 +36,17 @@ interface Order {
   backup: Summary;
   home: string;
   replace: boolean;
+  /** Whether to take the settings that the backup's database holds, such as a team's provider keys. */
+  withSettings: boolean;
 }
 
 /** All or nothing. No server may be using the database. */
 export async function restoreBackup(
   settings: StoreSettings,
   path: string,
-  { replace = false } = {},
+  { replace = false, withSettings = true } = {},
 ): Promise<Restored> {
-  const order = { path, backup: await readBackup(path), home: settings.home, replace };
+  const order = { path, backup: await readBackup(path), home: settings.home, replace, withSettings };
   prepareHome(settings.home);
   try {
     return await (settings.databaseUrl ? withDatabase(settings, (db) => intoServer(db, order)) : intoFolder(order));
@@ -59,7 +61,7 @@ export async function restoreBackup(
 }
 
 /** The old folder is never opened, so it may be damaged, or be of a Postgres that this PGlite cannot read. */
-async function intoFolder({ path, backup, home, replace }: Order): Promise<Restored> {
+async function intoFolder({ path, backup, home, replace, withSettings }: Order): Promise<Restored> {
   const [folder, workplace] = [join(home, 'database'), join(home, 'database.restoring')];
   const clear = () => rm(workplace, { recursive: true, force: true, maxRetries: 5 });
   const unlock = lockHome(home);
@@ -69,7 +71,9 @@ async function intoFolder({ path, backup, home, replace }: Order): Promise<Resto
     refuseNewerFolder(folder);
     if (existsSync(folder) && !replace) throw occupied(`The data folder ${home}`);
     await clear();
-    const leftOut = await withDatabase({ home: workplace, databaseUrl: undefined }, (db) => load(db, path, backup));
+    const leftOut = await withDatabase({ home: workplace, databaseUrl: undefined }, (db) =>
+      load(db, path, backup, withSettings),
+    );
     stampFolder(join(workplace, 'database'));
     const replaced = existsSync(folder) ? await pathInBackups(home, replacedName()) : undefined;
 
@@ -84,7 +88,7 @@ async function intoFolder({ path, backup, home, replace }: Order): Promise<Resto
   }
 }
 
-async function intoServer(db: Database, { path, backup, home, replace }: Order): Promise<Restored> {
+async function intoServer(db: Database, { path, backup, home, replace, withSettings }: Order): Promise<Restored> {
   const applied = await appliedMigrations(db);
   refuseNewerDatabase(applied);
   let replaced: string | undefined;
@@ -95,7 +99,7 @@ async function intoServer(db: Database, { path, backup, home, replace }: Order):
     await saveBackup(replaced, (output) => dump(db, {}, output));
     await refuseIfInUse(db);
   }
-  return { backup, leftOut: await load(db, path, backup), replaced };
+  return { backup, leftOut: await load(db, path, backup, withSettings), replaced };
 }
 
 /** A server or worker polls the queue, so it always has a connection. */
