@@ -1,3 +1,4 @@
+import { inspectRoutes } from 'hono/dev';
 import { afterAll, describe, expect, it } from 'vitest';
 import { profiles } from '../../src/mcp/profiles.ts';
 import { tools } from '../../src/mcp/tools.ts';
@@ -32,7 +33,6 @@ afterAll(() => Promise.all([product.close(), web.close(), silent.close()]));
 const first = await furnish(product, silent.url);
 const { ids } = first;
 const second = await addUser(product, 'second@example.com');
-// A check of citations does not outlast a restart.
 const othersCheck = await (await product.connect({ bearer: second.key })).call('check_citations', {
   cursor: ids.cursor[0],
 });
@@ -143,6 +143,14 @@ describe('a second user', () => {
     const reply = await api('POST', '/memories/import', { memories }, second.key);
     expectNothingRead([reply, await api('GET', '/memories/export', undefined, second.key)], memories);
   });
+});
+
+it('misses no route, such as one that answers every method', () => {
+  const forAnyMethod = inspectRoutes(product.app).filter(
+    ({ method, isMiddleware }) => method === 'ALL' && !isMiddleware,
+  );
+  expect(forAnyMethod.map(({ path }) => path)).toEqual(profiles.map(({ path }) => path));
+  expect(once(otherApi)).toContainEqual(['POST', '/api/v2/backup']);
 });
 
 it.each(profiles)('nobody calls no tool at $path', async ({ path }) => {
