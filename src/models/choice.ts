@@ -18,7 +18,7 @@ export interface Choice {
 const FOR_READING: ProviderName[] = ['deepseek', 'openai', 'anthropic', 'google'];
 const FOR_THE_REST: ProviderName[] = ['openai', 'anthropic', 'google', 'deepseek'];
 
-export const unusable = (message: string, nextAction: string): WebhoundError =>
+const unusable = (message: string, nextAction: string): WebhoundError =>
   new WebhoundError('MODEL_NOT_SET_UP', message, { status: 422, nextAction });
 
 const toSet = (setting: string): string => `Set it with \`webhound config set ${setting}\`.`;

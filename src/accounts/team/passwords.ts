@@ -7,8 +7,8 @@ import { emailIn } from './email.ts';
 import { hashPassword, matchesPassword } from './password-hash.ts';
 
 export const SHORTEST_PASSWORD = 12;
-export const LONGEST_PASSWORD = 256;
-export const PASSWORD_LINK_DAYS = 7;
+const LONGEST_PASSWORD = 256;
+const PASSWORD_LINK_DAYS = 7;
 
 export interface Passwords {
   /** A link at which the user chooses a password, once. */

@@ -33,13 +33,10 @@ export const pluginFolder = (): string => join(installFolder(), 'plugin');
 /** The script that the `webhound` command and the login entry give to Node. Its path survives upgrades. */
 export const launcherPath = (): string => join(installFolder(), 'launcher.mjs');
 
-/** The script that runs one build, current or not. */
-export const executableOf = (build: Build): string => join(build.folder, 'bin', 'webhound.js');
-
 const pointerPath = (): string => join(installFolder(), 'current');
 
 /** Undefined when the folder holds no build. */
-export function buildIn(folder: string): Build | undefined {
+function buildIn(folder: string): Build | undefined {
   const manifest = join(folder, 'package.json');
   if (!existsSync(manifest)) return undefined;
   return { id: basename(folder), version: JSON.parse(readFileSync(manifest, 'utf8')).version, folder };

@@ -75,7 +75,7 @@ function verdictsOf({ statement }: Mark, claims: Claim[]): Ruling[] {
   return distinct(verdicts, ({ label }) => label);
 }
 
-export const markId = (at: number): string => `m${at + 1}`;
+const markId = (at: number): string => `m${at + 1}`;
 
 /** One for each mark, in the same order. */
 export function reportExhibits({ marks, claims, sources }: ReportEvidence): Exhibit[] {

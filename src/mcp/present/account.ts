@@ -34,7 +34,7 @@ export function presentCredits(balance: Balance) {
   };
 }
 
-export const presentFreeRun = ({ freeRun }: Account) => ({
+const presentFreeRun = ({ freeRun }: Account) => ({
   available: freeRun === 'available',
   used: freeRun === 'used',
   included_value_usd: toDollars(FREE_RUN),

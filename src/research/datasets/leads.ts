@@ -12,7 +12,7 @@ const CANDIDATES_AT_ONCE = 50;
 
 const pageLead = (url: string, questionId: string): PageLead => ({ kind: 'page', url, questionId });
 
-export function searchesByRow({ state }: Context): Map<string, TriedSearch[]> {
+function searchesByRow({ state }: Context): Map<string, TriedSearch[]> {
   const searches = new Map<string, TriedSearch[]>();
   for (const search of state.searches)
     searches.set(search.questionId, [...(searches.get(search.questionId) ?? []), search]);

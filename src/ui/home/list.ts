@@ -31,7 +31,7 @@ export async function findSessions(sessions: Sessions, userId: string, filters: 
   return { found: listed.sessions.map((session) => ({ session })), total: listed.total };
 }
 
-export const isFiltered = ({ q, kind, status }: Filters): boolean => Boolean(q || kind || status);
+const isFiltered = ({ q, kind, status }: Filters): boolean => Boolean(q || kind || status);
 
 export function sessionList(listing: Listing, filters: Filters): Markup {
   if (listing.total === 0 && !isFiltered(filters))

@@ -26,7 +26,7 @@ export interface Fact extends Assertion {
   quote: Pointer;
 }
 
-export const settingOf = ({ source, passage }: Candidate): string =>
+const settingOf = ({ source, passage }: Candidate): string =>
   squeeze([source.title, ...passage.headings, passage.columns, source.publishedAt].filter(Boolean).join('; ')).slice(
     0,
     400,
