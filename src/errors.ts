@@ -31,3 +31,10 @@ export const retryHeader = ({ retryAfterSeconds }: WebhoundError): Record<string
   retryAfterSeconds ? { 'retry-after': String(retryAfterSeconds) } : {};
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** As Node and Postgres give it, such as ENOENT. Empty if there is none. */
+export const codeOf = (error: unknown): string =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
+
+export const invalid = (message: string, nextAction: string): WebhoundError =>
+  new WebhoundError('VALIDATION_ERROR', message, { nextAction });

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, WebhoundError } from '../errors.ts';
+import { codeOf, messageOf, WebhoundError } from '../errors.ts';
 import { definitionOf, whyNoSetting } from './definitions.ts';
 
 export interface Line {
@@ -77,7 +77,7 @@ function readBytes(path: string): Buffer {
   try {
     return readFileSync(path);
   } catch (cause) {
-    const code = cause instanceof Error && 'code' in cause ? cause.code : undefined;
+    const code = codeOf(cause);
     if (code === 'ENOENT' || code === 'ENOTDIR') return Buffer.alloc(0);
     throw new WebhoundError('INVALID_SETTING', `The settings in ${path} cannot be read: ${messageOf(cause)}.`, {
       nextAction: 'Check its permissions, or set WEBHOUND_HOME to another folder.',

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import { Piscina } from 'piscina';
-import { messageOf } from '../errors.ts';
+import { codeOf, messageOf } from '../errors.ts';
 import { pooledWorker } from '../package.ts';
 import { isPdf } from './detect.ts';
 import type { DocumentParser, ParsedDocument, RawDocument } from './document.ts';
@@ -72,7 +72,7 @@ function createLane(limits: { warmThreads: number; deadlineMs: number; memoryMb:
     } catch (error) {
       stop.signal.throwIfAborted();
       closing.signal.throwIfAborted();
-      if (error instanceof Error && 'code' in error && error.code === 'ERR_WORKER_OUT_OF_MEMORY') {
+      if (codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY') {
         throw tooHungry();
       }
       throw unreadable(name, 'corrupt_document', `the parser failed on it (${messageOf(error)})`, error);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { WebhoundError } from '../errors.ts';
+import { jsonBytes } from '../json.ts';
 
 /** Room for what is added to every page: the envelope and the cursor. */
 const RESERVED_BYTES = 200;
@@ -29,7 +30,7 @@ export function paginate<Page extends object>(
   const cursorAt = (position: number) => `${position}.${fingerprint(paging.subject, items.slice(0, position))}`;
   const start = paging.cursor ? positionOf(paging.cursor, cursorAt) : 0;
   const pageTo = (end: number) => paging.present(between(paging.lists, start, end), end < items.length);
-  const fits = (end: number) => Buffer.byteLength(JSON.stringify(pageTo(end))) + RESERVED_BYTES <= paging.pageBytes;
+  const fits = (end: number) => jsonBytes(pageTo(end)) + RESERVED_BYTES <= paging.pageBytes;
 
   const isLast = items.length <= start + 1 || paging.pageBytes === Number.POSITIVE_INFINITY || fits(items.length);
   if (isLast) return { ...pageTo(items.length), truncated: false };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { WebhoundError } from '../errors.ts';
+import { jsonBytes } from '../json.ts';
 import { detectLanguage } from '../text/language.ts';
 import { plural } from '../text/markdown.ts';
 import { type Passage, relevantPassages } from '../text/relevant-passages.ts';
@@ -86,7 +87,7 @@ export async function presentPage(page: PageText, args: PageArguments, { profile
     total_chars: markdown.length,
     offset,
   };
-  const room = profile.pageBytes - RESERVED_BYTES - bytesOf(head);
+  const room = profile.pageBytes - RESERVED_BYTES - jsonBytes(head);
   const fit = (text: string) => cut(text, max_chars, room);
   if (query) {
     const found = await relevantPassages(markdown, query, detectLanguage(markdown.slice(0, 5000)));
@@ -116,12 +117,10 @@ function joinPassages(passages: Passage[], fit: (text: string) => string): { con
   return { content: fit(texts.join('\n\n')), count: texts.length };
 }
 
-const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
-
 /** The start of a text, within both limits. It holds at least one character, and never half of one. */
 function cut(text: string, maxChars: number, maxBytes: number): string {
   let end = Math.min(text.length, maxChars, maxBytes);
-  while (end > 1 && bytesOf(text.slice(0, end)) > maxBytes) end = Math.floor(end * 0.97);
+  while (end > 1 && jsonBytes(text.slice(0, end)) > maxBytes) end = Math.floor(end * 0.97);
   if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end += end > 1 ? -1 : 1;
   return text.slice(0, end);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { WebhoundError } from '../errors.ts';
+import { jsonBytes } from '../json.ts';
 import { FetchFailure } from '../web/http/failure.ts';
 import { SearchFailure } from '../web/search/backend.ts';
 import { parseArxivId } from '../web/services/arxiv-id.ts';
@@ -78,8 +79,6 @@ export async function askAll<Item>(askings: Record<string, Promise<Item[]>>, ear
   return { lists, engine: answered.map(({ backend }) => backend).join('+'), problems };
 }
 
-const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
-
 /** Room for the envelope, and for a summary that grows by a sentence. */
 const ENVELOPE_BYTES = 400;
 
@@ -88,7 +87,7 @@ export function largestFitting(most: number, { pageBytes }: Profile, present: (s
   let [low, high] = [Math.min(1, most), most];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if (bytesOf(present(middle)) + ENVELOPE_BYTES <= pageBytes) low = middle;
+    if (jsonBytes(present(middle)) + ENVELOPE_BYTES <= pageBytes) low = middle;
     else high = middle - 1;
   }
   return present(low);

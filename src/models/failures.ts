@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf } from '../errors.ts';
+import { codeOf, messageOf } from '../errors.ts';
 import type { Choice } from './choice.ts';
 import type { Exchange } from './connection.ts';
 import type { ModelFailure } from './contract.ts';
@@ -69,12 +69,12 @@ function detailOf(body: string, { key }: Choice): string {
 
 /** For a request that got no whole answer. */
 export function outageOf({ id, address }: Choice, error: unknown): Mishap {
-  const code = error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+  const code = codeOf(error);
   const isLate = error instanceof Error && error.name === 'TimeoutError';
   const message = isLate
     ? `${id} did not answer in time.`
-    : `${id} could not be reached at ${new URL(address).host} (${code ?? messageOf(error)}).`;
-  return { reply: { ok: false, reason: 'unavailable', message }, uncertain: !NEVER_SENT.test(code ?? '') };
+    : `${id} could not be reached at ${new URL(address).host} (${code || messageOf(error)}).`;
+  return { reply: { ok: false, reason: 'unavailable', message }, uncertain: !NEVER_SENT.test(code) };
 }
 
 export const garbledReply = ({ id }: Choice): Mishap => ({

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from '../json.ts';
 
 const MOST_OPENINGS = 20;
 
@@ -13,14 +14,6 @@ export function parseReply<Reply>(text: string, schema: z.ZodType<Reply>): Reply
     }
   }
   return undefined;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A list in which one malformed item does not spoil the others. A list with none but malformed items is malformed. */

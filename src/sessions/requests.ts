@@ -1,4 +1,4 @@
-import { WebhoundError } from '../errors.ts';
+import { invalid, WebhoundError } from '../errors.ts';
 import { type Micros, toMicros } from '../money.ts';
 import type { Brief } from '../research/results.ts';
 import type { Database } from '../store/store.ts';
@@ -118,5 +118,3 @@ function titleOf(prompt: string): string {
 }
 
 const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
-
-const invalid = (message: string, nextAction: string) => new WebhoundError('VALIDATION_ERROR', message, { nextAction });

@@ -1,4 +1,4 @@
-import { messageOf, WebhoundError } from '../errors.ts';
+import { codeOf, messageOf, WebhoundError } from '../errors.ts';
 
 const POSTGRES_DISK_FULL = '53100';
 const CODES = [POSTGRES_DISK_FULL, 'ENOSPC', 'EDQUOT', 'EFBIG'];
@@ -7,7 +7,7 @@ const WORDS = /^could not .*: (No space left on device|(Disk )?quota exceeded|Fi
 
 /** The error in words for the user if it means that a disk is full. */
 export function fullDisk(error: unknown, what = 'the data'): WebhoundError | undefined {
-  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+  const code = codeOf(error);
   if (!CODES.includes(code) && !WORDS.test(messageOf(error))) return undefined;
   return new WebhoundError('DISK_FULL', `The disk has no room for ${what} (${messageOf(error)}).`, {
     status: 507,

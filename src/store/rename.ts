@@ -1,4 +1,5 @@
 import { renameSync } from 'node:fs';
+import { codeOf } from '../errors.ts';
 
 const RETRY_MS = 50;
 const BUSY = ['EPERM', 'EACCES', 'EBUSY'];
@@ -11,8 +12,7 @@ export function renameWhenFree(from: string, to: string, patienceMs = process.pl
       renameSync(from, to);
       return;
     } catch (error) {
-      const isBusy = error instanceof Error && 'code' in error && BUSY.includes(String(error.code));
-      if (!isBusy || Date.now() >= deadline) throw error;
+      if (!BUSY.includes(codeOf(error)) || Date.now() >= deadline) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
     }
   }

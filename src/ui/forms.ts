@@ -1,7 +1,7 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { html } from 'hono/html';
 import type { Caller } from '../accounts/accounts.ts';
-import { WebhoundError } from '../errors.ts';
+import { invalid, WebhoundError } from '../errors.ts';
 import { MAX_BUDGET_USD, MAX_PROMPT_LENGTH, MIN_BUDGET_USD } from '../sessions/limits.ts';
 import type { Markup } from './layout.ts';
 import type { Visitors } from './visitors.ts';
@@ -51,9 +51,6 @@ export async function submit(
     return showAgain({ error, typed });
   }
 }
-
-export const invalid = (message: string, nextAction: string): WebhoundError =>
-  new WebhoundError('VALIDATION_ERROR', message, { nextAction });
 
 export function readText(typed: URLSearchParams, name: string): string {
   const text = (typed.get(name) ?? '').replaceAll('\r\n', '\n').trim();

@@ -1,7 +1,8 @@
 import { html } from 'hono/html';
+import { invalid } from '../errors.ts';
 import type { Services } from '../services.ts';
 import { MAX_FILE_BYTES } from '../sessions/limits.ts';
-import { checkbox, invalid } from './forms.ts';
+import { checkbox } from './forms.ts';
 import { formsUpTo, LONG_FORM_BYTES } from './guards.ts';
 import type { Markup } from './layout.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { WebhoundError } from '../../errors.ts';
+import { parseJson } from '../../json.ts';
 import { isLoopback } from '../../loopback.ts';
 import { CLIENT_AUTH_METHODS, GRANT_TYPES } from './metadata.ts';
 
@@ -45,12 +46,4 @@ function isAllowedCallback(uri: string): boolean {
 function displayName(name: string): string {
   const visible = name.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, ' ').trim();
   return [...visible].slice(0, MAX_NAME_LENGTH).join('') || 'Unnamed app';
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

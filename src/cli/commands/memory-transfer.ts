@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { jsonBytes } from '../../json.ts';
 import { MAX_IMPORT_BATCH } from '../../memory/limits.ts';
 import type { MemoryRecord } from '../../memory/records.ts';
 import { readSettings } from '../../settings.ts';
@@ -35,7 +36,7 @@ export async function exportMemories({ out }: { out?: string }): Promise<void> {
 function* batchesOf(records: MemoryRecord[]): Generator<MemoryRecord[]> {
   let [start, bytes] = [0, 0];
   for (const [at, record] of records.entries()) {
-    const size = Buffer.byteLength(JSON.stringify(record));
+    const size = jsonBytes(record);
     if (at - start === MAX_IMPORT_BATCH || bytes + size > BATCH_BYTES) {
       yield records.slice(start, at);
       [start, bytes] = [at, 0];

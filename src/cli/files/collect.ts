@@ -1,7 +1,7 @@
 import { accessSync, constants, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { READABLE_EXTENSIONS } from '../../documents/formats.ts';
-import { messageOf } from '../../errors.ts';
+import { codeOf, messageOf } from '../../errors.ts';
 import { MAX_FILE_BYTES } from '../../sessions/limits.ts';
 import { badInput } from '../arguments.ts';
 
@@ -74,7 +74,7 @@ function checkReadable(path: string, stats: Stats): void {
 }
 
 export function reasonOf(error: unknown): string {
-  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+  const code = codeOf(error);
   return SYSTEM_REASONS[code] ?? messageOf(error);
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { decode } from '../../documents/charset.ts';
 import { isPdf, refuseBinary } from '../../documents/detect.ts';
-import { messageOf } from '../../errors.ts';
+import { codeOf, messageOf } from '../../errors.ts';
 import { MAX_DRAFT_LENGTH } from '../../sessions/limits.ts';
 import { badInput } from '../arguments.ts';
 
@@ -25,7 +25,7 @@ export function readDraftFile(path: string): string {
     if (text.length > MAX_DRAFT_LENGTH) throw new Error(tooLong);
     return text;
   } catch (error) {
-    const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+    const code = codeOf(error);
     throw badInput(
       `${path} cannot be checked: ${CAUSES[code] ?? messageOf(error)}.`,
       'Name a Markdown file with cited statements.',

@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { parseArguments } from '../../arguments.ts';
 import { decode } from '../../documents/charset.ts';
 import { messageOf } from '../../errors.ts';
+import { parseJson } from '../../json.ts';
 import { MemoryRecord } from '../../memory/records.ts';
 import { squeeze } from '../../text/words.ts';
 import { badInput } from '../arguments.ts';
-import { parseJson } from '../server/api.ts';
 import { reasonOf } from './collect.ts';
 
 const List = z.array(z.unknown());

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { WebhoundError } from '../../errors.ts';
+import { parseJson } from '../../json.ts';
 import type { ServerFile } from '../../server-file.ts';
 import { originOf } from './locate.ts';
 
@@ -96,12 +97,4 @@ export function refusal(body: unknown, fallback: string, status?: number): Webho
   const { data } = Refusal.safeParse(body);
   if (!data) return new WebhoundError('API_ERROR', fallback, { status });
   return new WebhoundError(data.code, data.message, { status, nextAction: data.next_action ?? undefined });
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

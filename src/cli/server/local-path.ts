@@ -4,11 +4,12 @@ import { basename, extname } from 'node:path';
 import { z } from 'zod';
 import { parseArguments } from '../../arguments.ts';
 import { WebhoundError } from '../../errors.ts';
+import { parseJson } from '../../json.ts';
 import type { Reply } from '../../mcp/envelope.ts';
 import { MAX_FILE_BYTES } from '../../sessions/limits.ts';
 import { tooLarge } from '../../sessions/uploads/checks.ts';
 import { reasonOf } from '../files/collect.ts';
-import { parseJson, parseReply, refusal } from './api.ts';
+import { parseReply, refusal } from './api.ts';
 import type { Upstream } from './upstream.ts';
 
 const Input = z.object({

@@ -1,9 +1,10 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
+import { invalid } from '../../errors.ts';
 import type { Memories, Memory } from '../../memory/contract.ts';
 import { plural } from '../../text/markdown.ts';
 import { time } from '../console.ts';
-import { invalid, type Refusal, readText, type SignedIn, submit } from '../forms.ts';
+import { type Refusal, readText, type SignedIn, submit } from '../forms.ts';
 import { readForm } from '../guards.ts';
 import { type Markup, withCommands } from '../layout.ts';
 import { pageLink } from '../session/progress.ts';

@@ -1,7 +1,8 @@
+import { invalid } from '../../errors.ts';
 import type { Services } from '../../services.ts';
 import type { Session } from '../../sessions/contract.ts';
 import { MAX_ROWS } from '../../sessions/limits.ts';
-import { invalid, readDollars, readText } from '../forms.ts';
+import { readDollars, readText } from '../forms.ts';
 import { type FormWithFiles, keepUploads, keptFiles } from '../uploads.ts';
 
 type Parts = Pick<Services, 'sessions' | 'files' | 'models'>;

@@ -1,7 +1,7 @@
-import { WebhoundError } from '../../errors.ts';
+import { invalid, WebhoundError } from '../../errors.ts';
 import { formatDollars } from '../../money.ts';
 import type { Services } from '../../services.ts';
-import { invalid, readDollars, readText } from '../forms.ts';
+import { readDollars, readText } from '../forms.ts';
 import { type FormWithFiles, keepUploads, keptFiles } from '../uploads.ts';
 
 interface Request extends Pick<Services, 'sessions' | 'models' | 'files'>, FormWithFiles {

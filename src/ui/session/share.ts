@@ -1,6 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { parseArguments } from '../../arguments.ts';
+import { invalid } from '../../errors.ts';
 import { type Format, formatsOf } from '../../exports/formats.ts';
 import { ExportRequest } from '../../exports/request.ts';
 import type { SharePreview } from '../../exports/shares.ts';
@@ -10,7 +11,7 @@ import type { Services } from '../../services.ts';
 import type { Session } from '../../sessions/contract.ts';
 import { sha256 } from '../../sessions/hash.ts';
 import { renderConsole } from '../console.ts';
-import { copyable, invalid, type Refusal, type SignedIn, submit } from '../forms.ts';
+import { copyable, type Refusal, type SignedIn, submit } from '../forms.ts';
 import { readForm } from '../guards.ts';
 import { errorNotice, type Markup, withCommands } from '../layout.ts';
 import { backTo, hasResult } from './facts.ts';

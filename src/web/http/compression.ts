@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
-import { codeOf, FetchFailure } from './failure.ts';
+import { codeOf } from '../../errors.ts';
+import { FetchFailure } from './failure.ts';
 
 export const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../../errors.ts';
+import { codeOf, messageOf } from '../../errors.ts';
 import type { ReadFailure } from '../contract.ts';
 
 type Reason = ReadFailure['reason'];
@@ -65,9 +65,6 @@ export function failureOfError(host: string, error: unknown): FetchFailure {
   const detail = code || messageOf(error);
   return new FetchFailure('server_error', `The connection to ${host} broke (${detail}).`, { attempts: 3 });
 }
-
-export const codeOf = (error: unknown): string =>
-  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : '';
 
 const proxyRefusal = (host: string, status: number): string =>
   `The proxy refused to connect to ${host} (HTTP ${status}); check HTTP_PROXY and HTTPS_PROXY.`;

@@ -1,4 +1,5 @@
 import { parseHTML } from 'linkedom';
+import { squeeze } from '../../text/words.ts';
 import type { Hit } from '../contract.ts';
 import { FetchFailure } from '../http/failure.ts';
 import { type Backend, needsPublicWeb, SearchFailure } from './backend.ts';
@@ -64,7 +65,7 @@ export const duckduckgo: Backend = {
 function toHit(result: Element): Hit[] {
   const url = destinationOf(result.querySelector('a.result__a')?.getAttribute('href') ?? '');
   if (!url) return [];
-  const textOf = (selector: string) => result.querySelector(selector)?.textContent?.replace(/\s+/g, ' ').trim() ?? '';
+  const textOf = (selector: string) => squeeze(result.querySelector(selector)?.textContent ?? '');
   const publishedAt = /^\d{4}-\d\d-\d\d/.exec(textOf('.result__extras__url > span:last-child'))?.[0];
   const hit = { url, title: textOf('a.result__a'), snippet: textOf('.result__snippet') };
   return [publishedAt ? { ...hit, publishedAt } : hit];

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { squeeze } from '../../text/words.ts';
 import type { Hit, SearchRequest } from '../contract.ts';
 import { FetchFailure } from '../http/failure.ts';
 import { type Backend, needsPublicWeb, readJson, SearchFailure } from './backend.ts';
@@ -75,6 +76,6 @@ export function paidBackend(service: PaidService): Backend {
 
 export function toHit(url: string, title: string, text: string, date = ''): Hit {
   const publishedAt = /^\d{4}-\d\d-\d\d/.exec(date)?.[0];
-  const snippet = [...text.replace(/\s+/g, ' ').trim()].slice(0, MAX_SNIPPET_CHARS).join('');
+  const snippet = [...squeeze(text)].slice(0, MAX_SNIPPET_CHARS).join('');
   return { url, title, snippet, ...(publishedAt && { publishedAt }) };
 }

@@ -1,15 +1,8 @@
 import { DOMParser } from 'linkedom';
+import { squeeze } from '../../text/words.ts';
 import { SearchFailure } from '../search/backend.ts';
 import { parseArxivId } from './arxiv-id.ts';
-import {
-  askService,
-  hasStatus,
-  oneLine,
-  type Query,
-  type Service,
-  type ServiceContext,
-  unexpectedReply,
-} from './service.ts';
+import { askService, hasStatus, type Query, type Service, type ServiceContext, unexpectedReply } from './service.ts';
 import { searchWords } from './words.ts';
 
 const ARXIV: Service = {
@@ -87,4 +80,4 @@ function toPreprint(entry: XmlElement): Preprint {
 }
 
 const childrenOf = (parent: XmlElement, name: string) => [...parent.children].filter(({ tagName }) => tagName === name);
-const textOf = (parent: XmlElement, name: string) => oneLine(childrenOf(parent, name)[0]?.textContent ?? '');
+const textOf = (parent: XmlElement, name: string) => squeeze(childrenOf(parent, name)[0]?.textContent ?? '');

@@ -1,5 +1,6 @@
 import { parseHTML } from 'linkedom';
 import { z } from 'zod';
+import { squeeze } from '../../text/words.ts';
 import type { Reply } from '../http/exchange.ts';
 import { FetchFailure } from '../http/failure.ts';
 import type { Limits } from '../http/gate.ts';
@@ -79,9 +80,7 @@ export const text = z.string().catch('');
 export const texts = z.array(z.string()).catch([]);
 export const amount = z.number().optional().catch(undefined);
 
-export const oneLine = (words: string): string => words.replace(/\s+/g, ' ').trim();
-
 export function withoutMarkup(markup: string): string {
   const spaced = markup.replace(/<\/(jats:)?(p|title|h\d)>/g, '$& ');
-  return oneLine(parseHTML(`<main>${spaced}</main>`).document.querySelector('main')?.textContent ?? '');
+  return squeeze(parseHTML(`<main>${spaced}</main>`).document.querySelector('main')?.textContent ?? '');
 }
