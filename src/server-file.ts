@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { renameWhenFree } from './store/rename.ts';
+import { replacePrivateFile } from './store/rename.ts';
 
 /** What a running server leaves in its data folder, so that the owner's programs can find it and prove who they are. */
 export interface ServerFile {
@@ -16,14 +16,8 @@ export interface ServerFile {
 
 export const serverFilePath = (home: string): string => join(home, 'server.json');
 
-/** Only the owner can read it, and no reader sees half of it. */
-export function writeServerFile(home: string, server: ServerFile): void {
-  const draft = `${serverFilePath(home)}.new`;
-  // A leftover draft would keep its old mode.
-  rmSync(draft, { force: true });
-  writeFileSync(draft, JSON.stringify(server), { mode: 0o600, flag: 'wx' });
-  renameWhenFree(draft, serverFilePath(home));
-}
+export const writeServerFile = (home: string, server: ServerFile): void =>
+  replacePrivateFile(serverFilePath(home), JSON.stringify(server));
 
 /** Undefined when there is no usable file. One that is there may have outlived a killed server. */
 export function readServerFile(home: string): ServerFile | undefined {

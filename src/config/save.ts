@@ -1,11 +1,11 @@
-import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { EOL } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
 import { WebhoundError } from '../errors.ts';
 import { prepareHome, unusableHome } from '../store/home.ts';
-import { renameWhenFree } from '../store/rename.ts';
+import { replacePrivateFile } from '../store/rename.ts';
 import { type Line, lineFor, readLines, settingsPath } from './file.ts';
 
 const LOCK_POLL_MS = 20;
@@ -18,7 +18,8 @@ export async function saveSettings(home: string, changes: Record<string, string 
     const lock = openSync(join(home, 'settings.lock'), 'a', 0o600);
     try {
       while (!tryLock(lock)) await sleep(LOCK_POLL_MS);
-      replaceFile(settingsPath(home), Object.entries(changes).reduce(withChange, readLines(home)));
+      const lines = Object.entries(changes).reduce(withChange, readLines(home));
+      replacePrivateFile(settingsPath(home), lines.map(({ text }) => text + EOL).join(''));
     } finally {
       closeSync(lock);
     }
@@ -38,12 +39,4 @@ function withChange(lines: Line[], [name, value]: [string, string | undefined]):
   const place = lines.findIndex(({ entry }) => entry?.name === name);
   others.splice(place < 0 ? others.length : place, 0, { text, entry: { name, value } });
   return others;
-}
-
-function replaceFile(path: string, lines: Line[]): void {
-  const draft = `${path}.new`;
-  // A leftover draft would keep its old mode.
-  rmSync(draft, { force: true });
-  writeFileSync(draft, lines.map(({ text }) => text + EOL).join(''), { mode: 0o600, flag: 'wx', flush: true });
-  renameWhenFree(draft, path);
 }

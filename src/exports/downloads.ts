@@ -1,6 +1,6 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { z } from 'zod';
-import { newSecret } from '../accounts/secrets.ts';
+import { serverSecret } from '../accounts/secrets.ts';
 import { WebhoundError } from '../errors.ts';
 import type { Database } from '../store/store.ts';
 import { ExportRequest } from './request.ts';
@@ -24,7 +24,8 @@ export interface Downloads {
 }
 
 export async function createDownloads(db: Database, publicUrl: string): Promise<Downloads> {
-  const key = await loadKey(db);
+  // Stored, so that a link outlives a restart.
+  const key = await serverSecret(db, 'downloads');
   const signed = (payload: string) => `${payload}.${createHmac('sha256', key).update(payload).digest('base64url')}`;
   return {
     sign(grant) {
@@ -49,15 +50,4 @@ export async function createDownloads(db: Database, publicUrl: string): Promise<
       });
     },
   };
-}
-
-/** Stored, so that a link outlives a restart. */
-async function loadKey(db: Database): Promise<string> {
-  await db
-    .insertInto('server_secrets')
-    .values({ name: 'downloads', value: newSecret() })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
-  const stored = db.selectFrom('server_secrets').select('value').where('name', '=', 'downloads');
-  return (await stored.executeTakeFirstOrThrow()).value;
 }

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { WebhoundError } from '../errors.ts';
+import { lockName } from '../store/lock.ts';
 import type { Database } from '../store/store.ts';
 import { rechecksOf } from './rechecks.ts';
 import { ownSession, sessionNotFound } from './status.ts';
@@ -17,7 +18,7 @@ const holdings = (ownerId: string) => sql`(
 export function deleteSession(db: Database, ownerId: string, id: string): Promise<number> {
   return db.transaction().execute(async (trx) => {
     // Two sessions that share a snapshot must not each leave it for the other.
-    await sql`select pg_advisory_xact_lock(hashtextextended(${`delete ${ownerId}`}, 0))`.execute(trx);
+    await lockName(trx, `delete ${ownerId}`);
     const { ended_at } = await ownSession(trx, ownerId, id)
       .select('ended_at')
       .forUpdate()

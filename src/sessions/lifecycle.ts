@@ -4,6 +4,7 @@ import { claimFreeRun, reserveCredits } from '../accounts/credits/reserve.ts';
 import { WebhoundError } from '../errors.ts';
 import { formatDollars, type Micros } from '../money.ts';
 import type { EarlierLead, Steering } from '../research/results.ts';
+import { lockName } from '../store/lock.ts';
 import type { Queue } from '../store/queue.ts';
 import type { Database } from '../store/store.ts';
 import type { Tables } from '../store/tables/tables.ts';
@@ -35,7 +36,7 @@ export async function startSession(
 
   return db.transaction().execute(async (trx) => {
     // Starts that could be twins take turns, so that the second sees the first.
-    await sql`select pg_advisory_xact_lock(hashtextextended(${ownerId + (key ?? requestHash)}, 0))`.execute(trx);
+    await lockName(trx, ownerId + (key ?? requestHash));
     const twin = await findTwin(trx, ownerId, key, requestHash);
     if (twin) return { id: twin, deduplicated: true };
 

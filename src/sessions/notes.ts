@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Selectable, sql } from 'kysely';
 import { WebhoundError } from '../errors.ts';
+import { lockName } from '../store/lock.ts';
 import type { Database } from '../store/store.ts';
 import type { Tables } from '../store/tables/tables.ts';
 import { MAX_NOTES, MAX_URL_LENGTH } from './limits.ts';
@@ -34,7 +35,7 @@ export async function addNotes(db: Database, ownerId: string, id: string, given:
   if (values.length === 0) return { notes: [], skipped };
   return db.transaction().execute(async (trx) => {
     // Additions take turns, so that each counts those before it.
-    await sql`select pg_advisory_xact_lock(hashtextextended(${`notes ${id}`}, 0))`.execute(trx);
+    await lockName(trx, `notes ${id}`);
     const kept = trx.selectFrom('notes').select(sql<number>`count(*)`.as('count')).where('session_id', '=', id);
     if ((await kept.executeTakeFirstOrThrow()).count + values.length > MAX_NOTES) throw tooManyNotes();
     const rows = await trx.insertInto('notes').values(values).returningAll().execute();

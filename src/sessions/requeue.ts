@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { lockName } from '../store/lock.ts';
 import type { Queue } from '../store/queue.ts';
 import type { Database } from '../store/store.ts';
 import type { StepJob } from './transitions.ts';
@@ -7,7 +8,7 @@ import type { StepJob } from './transitions.ts';
 export function requeueSessions(db: Database, queue: Queue<StepJob>): Promise<void> {
   return db.transaction().execute(async (trx) => {
     // Of two servers that start at once, the second must see the first one's jobs.
-    await sql`select pg_advisory_xact_lock(hashtext('webhound requeue'))`.execute(trx);
+    await lockName(trx, 'requeue');
     const sessions = await trx
       .selectFrom('sessions')
       .select(['id', 'owner_id', 'step', 'waiting_until'])

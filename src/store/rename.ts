@@ -1,4 +1,4 @@
-import { renameSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { codeOf } from '../errors.ts';
 
 const RETRY_MS = 50;
@@ -16,4 +16,13 @@ export function renameWhenFree(from: string, to: string, patienceMs = process.pl
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
     }
   }
+}
+
+/** Only the owner can read the file, and no reader sees half of it. */
+export function replacePrivateFile(path: string, text: string): void {
+  const draft = `${path}.new`;
+  // A leftover draft would keep its old mode.
+  rmSync(draft, { force: true });
+  writeFileSync(draft, text, { mode: 0o600, flag: 'wx', flush: true });
+  renameWhenFree(draft, path);
 }

@@ -4,7 +4,7 @@ import { InvalidTarget } from 'oidc-provider/lib/helpers/errors.js';
 import { Provider } from 'oidc-provider/lib/provider.js';
 import type { Database } from '../../store/store.ts';
 import { cookieName } from '../cookies.ts';
-import { newSecret } from '../secrets.ts';
+import { newSecret, serverSecret } from '../secrets.ts';
 import { findUser } from '../users.ts';
 import { CLIENT_AUTH_METHODS, ROUTES, SCOPES } from './metadata.ts';
 import { recordAdapter } from './records.ts';
@@ -75,14 +75,7 @@ export async function createProvider(db: Database, issuer: string, errorPage: Er
   return provider;
 }
 
-/** Made once. Of two servers that start together, both use the keys of the one that wrote first. */
 async function loadKeys(db: Database): Promise<{ cookieKey: string; signingKey: JWK }> {
   const signingKey = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' });
-  await db
-    .insertInto('server_secrets')
-    .values({ name: 'oauth', value: JSON.stringify({ cookieKey: newSecret(), signingKey }) })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
-  const stored = db.selectFrom('server_secrets').select('value').where('name', '=', 'oauth');
-  return JSON.parse((await stored.executeTakeFirstOrThrow()).value);
+  return JSON.parse(await serverSecret(db, 'oauth', JSON.stringify({ cookieKey: newSecret(), signingKey })));
 }

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { newSecret } from '../../accounts/secrets.ts';
 import { WebhoundError } from '../../errors.ts';
 import type { Database } from '../../store/store.ts';
 import { sha256 } from '../hash.ts';
@@ -20,7 +20,7 @@ export interface UploadLinks {
 export function createUploadLinks(db: Database): UploadLinks {
   return {
     async create(ownerId, { name, contentType }) {
-      const token = randomBytes(32).toString('base64url');
+      const token = newSecret();
       const expiresAt = new Date(Date.now() + LINK_MINUTES * 60_000);
       await db.deleteFrom('upload_links').where('expires_at', '<=', new Date()).execute();
       await db
