@@ -12,7 +12,7 @@ const PLAIN_HOST = /^([a-z0-9._-]+|\[[0-9a-f:]+\])$/;
 
 /** Takes the server's address, with or without `/mcp`. Messages never repeat it, as it may hold a secret. */
 export function parseServer(text: string): Server {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (!url || !['http:', 'https:'].includes(url.protocol) || !PLAIN_HOST.test(url.hostname)) {
     throw invalid("The server's address is not a web address.");
   }

@@ -106,7 +106,7 @@ export async function checkFiles(db: Database, ownerId: string, ids: string[]): 
 
 function checkUrl(text: string): string {
   checkLimit(MAX_URL_LENGTH, text.length, 'characters in an address');
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol)) return url.href;
   throw invalid(`${text} is not a web address.`, 'Give addresses that start with http:// or https://.');
 }

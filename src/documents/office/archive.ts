@@ -1,7 +1,6 @@
 import { buffer } from 'node:stream/consumers';
-import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
-import { type Entry, fromBuffer, type Options, type ZipFile } from 'yauzl';
+import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
 import { messageOf } from '../../errors.ts';
 import { Refusal } from '../refusal.ts';
 
@@ -21,12 +20,10 @@ export interface OfficeArchive {
   xmlParts: Record<string, Buffer>;
 }
 
-const open = promisify<Buffer, Options, ZipFile>(fromBuffer);
-
 /** The libraries that read Office files unpack whatever they are given, so every part is checked here first. */
 export async function checkArchive(bytes: Buffer): Promise<OfficeArchive> {
   try {
-    const zip = await open(bytes, { autoClose: false });
+    const zip = await fromBufferPromise(bytes, { autoClose: false });
     const entries = await entriesOf(zip);
     const main = entries.find(({ fileName }) => MAIN_PART.test(fileName));
     if (!main) throw new Refusal('unsupported_document', 'it is a ZIP archive or an Office file, but not DOCX or XLSX');
@@ -44,14 +41,11 @@ export async function checkArchive(bytes: Buffer): Promise<OfficeArchive> {
 }
 
 /** yauzl refuses absolute paths and paths that climb out of the archive. */
-function entriesOf(zip: ZipFile): Promise<Entry[]> {
+async function entriesOf(zip: ZipFile): Promise<Entry[]> {
   if (zip.entryCount > MAX_ENTRIES) throw tooLarge(`it has more than ${MAX_ENTRIES} parts`);
   const entries: Entry[] = [];
-  return new Promise((resolve, reject) => {
-    zip.on('entry', (entry) => entries.push(entry));
-    zip.on('end', () => resolve(entries));
-    zip.on('error', reject);
-  });
+  for await (const entry of zip.eachEntry()) entries.push(entry);
+  return entries;
 }
 
 function checkEntries(entries: Entry[], main: Entry): void {
@@ -71,10 +65,7 @@ function checkEntries(entries: Entry[], main: Entry): void {
 
 /** yauzl stops a part that grows past its stated size. */
 async function unpack(zip: ZipFile, entry: Entry): Promise<Buffer> {
-  const stream = await new Promise<NodeJS.ReadableStream>((resolve, reject) =>
-    zip.openReadStream(entry, (error, opened) => (error ? reject(error) : resolve(opened))),
-  );
-  const part = await buffer(stream);
+  const part = await buffer(await zip.openReadStreamPromise(entry));
   if (crc32(part) !== entry.crc32) throw new Refusal('corrupt_document', `its part ${entry.fileName} is damaged`);
   const hasDoctype = () => part.includes('<!DOCTYPE') || part.includes('<!DOCTYPE', 0, 'utf16le');
   if (XML_PART.test(entry.fileName) && hasDoctype()) {

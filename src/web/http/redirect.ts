@@ -6,7 +6,7 @@ const MAX_STUB_BYTES = 2048;
 
 /** Parses an address that is to be fetched, leaving out its fragment and any password. */
 export function webAddress(text: string, base?: URL): URL {
-  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
+  const url = URL.parse(text, base?.href);
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
     throw new FetchFailure('refused', 'Only whole addresses that start with http:// or https:// can be read.');
   return new URL(url.origin + url.pathname + url.search);

@@ -6,7 +6,7 @@ const TRACKING = /^(utm_\w+|gclid|fbclid|msclkid|yclid|srsltid|mc_[ce]id)(=|$)/i
 
 /** The address without its fragment and tracking parameters. Undefined when it is not a web address. */
 function cleanUrl(text: string): URL | undefined {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') return undefined;
   url.hash = '';
   url.search = parametersOf(url)
