@@ -31,6 +31,8 @@ export function tell(text: string): void {
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
+export const day = (time: string): string => time.slice(0, 'YYYY-MM-DD'.length);
+
 /** Lines whose cells are aligned. */
 export function table(rows: string[][]): string {
   const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { readSettings } from '../../settings.ts';
-import { callRoute, parseReply } from '../server/api.ts';
-import { ensureServer } from '../server/start.ts';
+import { parseReply } from '../server/api.ts';
+import { askServer } from '../server/ask.ts';
 import { print, tell } from '../terminal.ts';
 
 const Reply = z.looseObject({ summary: z.string(), ended_sessions: z.array(z.string()) });
@@ -11,7 +10,7 @@ type User = string | undefined;
 
 async function ask(user: User, method: string, path: string, body?: object) {
   const query = user === undefined ? '' : `?${new URLSearchParams({ user })}`;
-  return parseReply(Reply, await callRoute(await ensureServer(readSettings()), method, path + query, body));
+  return parseReply(Reply, await askServer(method, path + query, body));
 }
 
 export async function showCredits(user: User, { json }: { json?: boolean }): Promise<void> {

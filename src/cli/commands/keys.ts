@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { readSettings } from '../../settings.ts';
 import { callRoute, parseReply } from '../server/api.ts';
+import { askServer } from '../server/ask.ts';
 import { ensureServer } from '../server/start.ts';
 import { print, table, tell } from '../terminal.ts';
 
@@ -25,7 +26,7 @@ export async function createKey({ name }: { name?: string }): Promise<void> {
 }
 
 export async function listKeys(): Promise<void> {
-  const { keys } = parseReply(Keys, await callRoute(await ensureServer(readSettings()), 'GET', '/keys'));
+  const { keys } = parseReply(Keys, await askServer('GET', '/keys'));
   if (keys.length === 0) return tell('There are no keys. `webhound keys create` makes one.');
   const day = (time: string) => time.slice(0, 'YYYY-MM-DD'.length);
   const rows = keys.map((key) => [
@@ -39,6 +40,6 @@ export async function listKeys(): Promise<void> {
 }
 
 export async function revokeKey(id: string): Promise<void> {
-  await callRoute(await ensureServer(readSettings()), 'DELETE', `/keys/${encodeURIComponent(id)}`);
+  await askServer('DELETE', `/keys/${encodeURIComponent(id)}`);
   tell(`The key ${id} no longer works.`);
 }

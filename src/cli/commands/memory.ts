@@ -1,9 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { decode } from '../../documents/charset.ts';
-import { readSettings } from '../../settings.ts';
-import { callRoute, parseReply } from '../server/api.ts';
-import { ensureServer } from '../server/start.ts';
+import { parseReply } from '../server/api.ts';
+import { askServer } from '../server/ask.ts';
 import { count, oneLine, print, printJson, tell } from '../terminal.ts';
 
 const Memory = z.object({
@@ -33,7 +32,7 @@ type Labels = Options & { tag?: string[]; writtenBy?: string; session?: string }
 type Filters = Labels & { since?: number; until?: number; limit?: number; raw?: boolean };
 
 async function ask(method: string, path: string, body?: object): Promise<unknown> {
-  return callRoute(await ensureServer(readSettings()), method, `/memories${path}`, body);
+  return askServer(method, `/memories${path}`, body);
 }
 
 const labelsOf = ({ tag, writtenBy, session }: Labels) => ({ tags: tag, written_by: writtenBy, session_id: session });

@@ -1,12 +1,11 @@
 import { extname } from 'node:path';
 import { z } from 'zod';
-import { readSettings } from '../../settings.ts';
 import { badInput } from '../arguments.ts';
-import { callRoute, parseReply } from '../server/api.ts';
-import { ensureServer } from '../server/start.ts';
+import { parseReply } from '../server/api.ts';
+import { askServer } from '../server/ask.ts';
 import { checkWritable, save } from '../session/delivery.ts';
 import { dollars } from '../session/progress.ts';
-import { oneLine, print, printJson, table, tell } from '../terminal.ts';
+import { day, oneLine, print, printJson, table, tell } from '../terminal.ts';
 
 const PAGE_SIZE = '50';
 
@@ -37,11 +36,10 @@ interface Options {
 }
 
 async function ask(method: string, path: string, query: Record<string, string> = {}): Promise<unknown> {
-  return callRoute(await ensureServer(readSettings()), method, `${path}?${new URLSearchParams(query)}`);
+  return askServer(method, `${path}?${new URLSearchParams(query)}`);
 }
 
 const pathOf = (id: string) => `/sessions/${encodeURIComponent(id)}`;
-const day = (time: string) => time.slice(0, 'YYYY-MM-DD'.length);
 const effort = ({ cost, budget }: z.output<typeof Session>) => `${dollars(cost)} of ${dollars(budget)}`;
 
 export async function list({ json, ...filter }: Options & { status?: string; page?: string }): Promise<void> {

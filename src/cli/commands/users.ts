@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { isLoopback } from '../../loopback.ts';
 import { formatDollars, toMicros } from '../../money.ts';
-import { readSettings } from '../../settings.ts';
-import { callRoute, parseReply } from '../server/api.ts';
-import { ensureServer } from '../server/start.ts';
-import { count, print, printJson, table, tell } from '../terminal.ts';
+import { parseReply } from '../server/api.ts';
+import { askServer } from '../server/ask.ts';
+import { count, day, print, printJson, table, tell } from '../terminal.ts';
 
 const User = z.object({
   email: z.string(),
@@ -14,13 +13,11 @@ const User = z.object({
 });
 const WayIn = User.extend({ url: z.string(), expires_at: z.string().nullable() });
 
-const ask = async (method: string, path: string, body?: object) =>
-  callRoute(await ensureServer(readSettings()), method, path, body);
-const change = (email: string, action: string) => ask('POST', `/users/${encodeURIComponent(email) || '-'}/${action}`);
-const day = (time: string) => time.slice(0, 'YYYY-MM-DD'.length);
+const change = (email: string, action: string) =>
+  askServer('POST', `/users/${encodeURIComponent(email) || '-'}/${action}`);
 
 export async function listUsers({ json }: { json?: boolean }): Promise<void> {
-  const { users } = parseReply(z.object({ users: z.array(User) }), await ask('GET', '/users'));
+  const { users } = parseReply(z.object({ users: z.array(User) }), await askServer('GET', '/users'));
   if (json) return printJson(users);
   if (users.length === 0) return tell('You are the only user. `webhound users invite EMAIL` adds another.');
   const rows = users.map(({ email, status, credits, created_at }) => [
@@ -33,7 +30,7 @@ export async function listUsers({ json }: { json?: boolean }): Promise<void> {
 }
 
 export async function inviteUser(email: string, { credits }: { credits?: number }): Promise<void> {
-  const user = parseReply(WayIn, await ask('POST', '/users', { email, credits }));
+  const user = parseReply(WayIn, await askServer('POST', '/users', { email, credits }));
   showWayIn(user);
   if (user.credits === 0)
     tell(`They have no credits yet. To give some: webhound credits grant 20 --user ${user.email}`);
