@@ -34,6 +34,7 @@ it.each([
   ['start_report', 'budget', limits.MAX_BUDGET_USD, Number],
   ['start_dataset', 'rows', limits.MAX_ROWS, Number],
   ['resume', 'guidance', limits.MAX_PROMPT_LENGTH, text],
+  ['check_citations', 'claims', limits.MAX_DRAFT_LENGTH, (length) => [{ claim: prompt, source_text: text(length) }]],
   ['list_sessions', 'limit', 150, Number],
   ['add_sidecar_notes', 'notes', 10, list({ summary: 'A lead.', hypothesis: true })],
 ])('%s refuses %s over %i, and names the limit', async (tool, name, limit, make) => {

@@ -11,6 +11,7 @@ export const DEFAULT_CHECK_BUDGET_USD = 0.25;
 export const DEFAULT_RECHECK_BUDGET_USD = 1;
 export const MAX_CHECKED_STATEMENTS = 2000;
 export const MAX_CHECKED_PAGES = 500;
+/** Also for each text that a caller gives as a source. */
 export const MAX_DRAFT_LENGTH = 500_000;
 /** Also for guidance and for instructions on the output. */
 export const MAX_PROMPT_LENGTH = 12_000;

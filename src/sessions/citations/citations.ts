@@ -12,7 +12,7 @@ import { repeat } from '../../store/repeat.ts';
 import type { Database } from '../../store/store.ts';
 import type { Reader } from '../../web/contract.ts';
 import { sha256 } from '../hash.ts';
-import { MAX_CHECKED_PAGES, MAX_CHECKED_STATEMENTS } from '../limits.ts';
+import { MAX_CHECKED_PAGES, MAX_CHECKED_STATEMENTS, MAX_DRAFT_LENGTH } from '../limits.ts';
 import { createCheckLedger } from './ledger.ts';
 import { interrupted, readOutcome, recordEnding, recordStart, TOUCH_EVERY_MS, touch } from './records.ts';
 
@@ -79,6 +79,8 @@ export function createCitations({ db, reader, models, credits, onError }: Parts)
     const subject = 'draft' in request ? subjectOfDraft(request.draft) : subjectOfClaims(request.claims);
     refuseOver(MAX_CHECKED_STATEMENTS, subject.statements.length, 'cited statements');
     refuseOver(MAX_CHECKED_PAGES, subject.links.size, 'linked pages');
+    for (const { sourceText = '' } of subject.statements)
+      refuseOver(MAX_DRAFT_LENGTH, sourceText.length, 'characters in a source_text');
     const model = request.budget > 0 ? models()?.judge : undefined;
     const id = randomUUID();
     const recorded = recordStart(db, ownerId, id);
