@@ -78,6 +78,20 @@ test('a wait ends when it is due, or at the deadline if that comes first', async
   expect(wokenAt[2]).toBeGreaterThanOrEqual(deadline.getTime());
 });
 
+test('a step that is cut off from the database again and again does not fail the session', async () => {
+  const cuts = [
+    new Error('Connection terminated unexpectedly'),
+    Object.assign(new Error('terminating connection due to administrator command'), { code: '57P01' }),
+    new Error('Client has encountered a connection error and is not queryable'),
+  ];
+  const { errors, run } = await setUp(async () => {
+    if (cuts.length > 0) throw cuts.shift();
+    return step({});
+  });
+  expect(await run()).toMatchObject({ status: 'completed' });
+  expect(errors.splice(0)).toHaveLength(3);
+});
+
 test('a step that keeps throwing fails the session, pays once, and can be resumed', async () => {
   let broken = true;
   const { sessions, owner, errors, run, ended } = await setUp(async (_, steering, { ledger }) => {

@@ -3,6 +3,7 @@ import { sql, type Transaction, type Updateable } from 'kysely';
 import { messageOf, WebhoundError } from '../../errors.ts';
 import type { Alert, Findings, Next, Step } from '../../research/results.ts';
 import { fullDisk } from '../../store/disk-full.ts';
+import { isOutage } from '../../store/outage.ts';
 import { pack } from '../../store/packed.ts';
 import type { Queue } from '../../store/queue.ts';
 import type { Database } from '../../store/store.ts';
@@ -64,7 +65,7 @@ const awaitingInput = (question: string): Alert => ({
 /** The step is tried again shortly. If it keeps throwing, or only the user can help, the session fails. */
 export function storeFailure(backing: Backing, turn: Turn, error: unknown): Promise<boolean> {
   const known = error instanceof WebhoundError ? error : fullDisk(error);
-  if (turn.tries < TRIES && (known?.retryable ?? true)) {
+  if ((turn.tries < TRIES || isOutage(error)) && (known?.retryable ?? true)) {
     const until = Date.now() + turn.tries * RETRY_DELAY_MS;
     return endTurn(backing, turn, { kind: 'wait', until }, { phase: 'waiting', detail: 'Trying again after an error' });
   }
