@@ -58,6 +58,7 @@ export function createIntake(state: ResearchState, engine: Engine, desk: Desk) {
       state.notices.addresses =
         'The addresses that were given were not read, because the web is switched off for this session.';
     }
+    state.givenUrls = [...new Set([...state.givenUrls, ...urls])];
     for (const url of urls)
       state.agenda.push(...state.questions.map(({ id }): PageLead => ({ kind: 'page', url, questionId: id })));
   }

@@ -135,6 +135,8 @@ export interface ResearchState {
   sources: SourceRecord[];
   /** The sources that the user gave, which are searched for every lead at no cost. */
   givenSourceIds: string[];
+  /** The addresses that the user or a note gave. */
+  givenUrls: string[];
   passages: Passage[];
   claims: Claim[];
   /** Claim ids by the place of their quote, so that an id keeps its meaning. */
@@ -169,6 +171,7 @@ export function startResearch(brief: Brief): ResearchState {
     mappedSites: [],
     sources: [],
     givenSourceIds: [],
+    givenUrls: [],
     passages: [],
     claims: [],
     claimIds: {},

@@ -44,6 +44,8 @@ export interface Pool {
   relevance(candidate: Candidate): number;
   /** Its relevance against that of its source's best passage. A page's rank in a search is owed to that one. */
   standing(candidate: Candidate): number;
+  /** Whether its source was pointed out, and not found. */
+  isGiven(candidate: Candidate): boolean;
 }
 
 const LONG_FRAGMENT_TERMS = 9;
@@ -213,5 +215,7 @@ export function gatherPool(ask: Ask, state: ResearchState): Pool {
   for (const [{ source }, value] of relevances) best.set(source, Math.max(value, best.get(source) ?? 0));
   const relevance = (candidate: Candidate) => relevances.get(candidate) ?? 0;
   const standing = (candidate: Candidate) => relevance(candidate) / (best.get(candidate.source) || 1);
-  return { ask, candidates, weights, relevance, standing };
+  const isGiven = ({ source }: Candidate) =>
+    state.givenSourceIds.includes(source.id) || source.aliases.some((url) => state.givenUrls.includes(url));
+  return { ask, candidates, weights, relevance, standing, isGiven };
 }

@@ -9,6 +9,8 @@ import { POINTED, SURVEY } from './weights.ts';
 
 const SAME_TEXT = 0.8;
 
+const byGain = (a: { gain: number }, b: { gain: number }) => b.gain - a.gain;
+
 /** Whether a passage adds enough to those before it. */
 function isWorthAdding(next: Omit<Choice, 'bridges'>, chosen: Choice[], pool: Pool): boolean {
   const [first] = chosen;
@@ -17,6 +19,10 @@ function isWorthAdding(next: Omit<Choice, 'bridges'>, chosen: Choice[], pool: Po
   if (chosen.length === 1 && pool.relevance(next.candidate) >= POINTED.peer * pool.relevance(first.candidate))
     return true;
   if (pool.ask.kind === 'survey') return next.gain > SURVEY.least * first.gain;
+  // Whoever gave a source wants to know what it says, even of what is known.
+  const isUnheard =
+    pool.isGiven(next.candidate) && !chosen.some(({ candidate }) => candidate.source === next.candidate.source);
+  if (isUnheard && pool.relevance(next.candidate) >= POINTED.given * pool.relevance(first.candidate)) return true;
   const covered = coverage(pool.weights, merge(...chosen.map(({ candidate }) => candidate.matches)));
   const least = POINTED.least - POINTED.leastForOpen * (1 - covered);
   return next.gain > least * (next.via ? POINTED.leastBeyondBridge : 1) * first.gain;
@@ -32,8 +38,9 @@ function chain(pool: Pool, weigh: Scales, most: number, starts: Candidate[], can
     const covered = merge(...chosen.map((choice) => choice.candidate.matches));
     const best = (chosen.length === 0 ? starts : left)
       .map((candidate) => weigh(candidate, chosen, covered, likeness.get(candidate) ?? 0))
-      .reduce((a, b) => (b.gain > a.gain ? b : a));
-    if (!isWorthAdding(best, chosen, pool)) break;
+      .sort(byGain)
+      .find((next, place) => (place === 0 || pool.isGiven(next.candidate)) && isWorthAdding(next, chosen, pool));
+    if (!best) break;
     chosen.push({ ...best, bridges: pool.ask.kind === 'survey' ? [] : bridgesFrom(best.candidate, pool) });
     for (const other of left)
       likeness.set(other, Math.max(likeness.get(other) ?? 0, overlap(other.stems, best.candidate.stems)));
@@ -41,8 +48,6 @@ function chain(pool: Pool, weigh: Scales, most: number, starts: Candidate[], can
   }
   return chosen;
 }
-
-const byGain = (a: { gain: number }, b: { gain: number }) => b.gain - a.gain;
 
 export function select(pool: Pool, most: number): Choice[] {
   const { candidates } = pool;
@@ -53,16 +58,15 @@ export function select(pool: Pool, most: number): Choice[] {
   }
   // The passage that is best alone may lead nowhere, so each of the best few is tried with where it leads.
   const weigh = pointedScales(pool);
-  const [best] = candidates
+  const starts = candidates
     .map((candidate) => weigh(candidate, [], new Map(), 0))
     .sort(byGain)
-    .slice(0, POINTED.starts)
-    .map(({ candidate, gain }, place) => {
+    .slice(0, POINTED.starts);
+  const [best] = starts
+    .map(({ candidate, gain }) => {
       const [, next] = chain(pool, weigh, 2, [candidate], candidates);
-      return {
-        candidate,
-        gain: gain + (next && (next.via || place === 0 || candidate.aboutness > 0.5) ? next.gain : 0),
-      };
+      // Leading only to the best passage is no reason to come before it.
+      return { candidate, gain: gain + (next && next.candidate !== starts[0]?.candidate ? next.gain : 0) };
     })
     .sort(byGain);
   return best ? chain(pool, weigh, most, [best.candidate], candidates) : [];

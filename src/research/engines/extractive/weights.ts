@@ -66,13 +66,14 @@ export const POINTED = {
   /** A factor for a passage that no bridge reaches and that has none of the question's names. */
   stray: 0.5,
   /** The share of the first passage's gain that it needs: less while the question is open, and beyond a bridge. */
-  least: 0.42,
+  least: 0.38,
   leastForOpen: 0.5,
   leastBeyondBridge: 0.85,
   /** From this share it opens the report. */
   key: 0.55,
-  /** Against the first passage's relevance: from this it is kept whatever it adds. */
+  /** Against the first passage's relevance: from this it is kept whatever it adds. A given source needs less. */
   peer: 0.8,
+  given: 0.4,
   /** How many first passages are tried. */
   starts: 3,
   /** Added to `newTerms` when it names the subject of a chosen source. */
