@@ -12,6 +12,11 @@ const history = [
   'The granite came over from the mainland by barge, each block cut to lock into its neighbours.',
 ].join('\n');
 
+const VISITING: FakePage = {
+  title: `Visiting ${MARKUP}`,
+  text: `The tall Skerrow Point lighthouse has a sign that reads ${MARKUP} in white paint.`,
+};
+
 const PAGES: FakePage[] = [
   { title: 'A history of the northern lights', text: history, publishedAt: '2021-03-09' },
   { title: 'Northern lights, retold', text: history, publishedAt: '2023-06-01' },
@@ -24,10 +29,7 @@ const PAGES: FakePage[] = [
       'Visitors may land in calm weather, but should not count on getting off again the same day.',
     ].join('\n'),
   },
-  {
-    title: `Visiting ${MARKUP}`,
-    text: `The tall Skerrow Point lighthouse has a sign that reads ${MARKUP} in white paint.`,
-  },
+  VISITING,
   {
     title: 'Skerrow Point lighthouse logbooks',
     text: 'Who built the Skerrow Point lighthouse, and how tall it is.',
@@ -48,6 +50,7 @@ export async function startLighthouse(env = {}) {
     prompt: 'How tall is the Skerrow Point lighthouse?',
     budget: 0.5,
     file_ids: [fileId],
+    start_urls: [web.urlOf(VISITING)],
   });
   return {
     ...product,

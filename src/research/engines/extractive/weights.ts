@@ -66,7 +66,7 @@ export const POINTED = {
   /** A factor for a passage that no bridge reaches and that has none of the question's names. */
   stray: 0.5,
   /** The share of the first passage's gain that it needs: less while the question is open, and beyond a bridge. */
-  least: 0.38,
+  least: 0.42,
   leastForOpen: 0.5,
   leastBeyondBridge: 0.85,
   /** From this share it opens the report. */
@@ -75,7 +75,7 @@ export const POINTED = {
   peer: 0.8,
   given: 0.4,
   /** How many first passages are tried. */
-  starts: 3,
+  starts: 5,
   /** Added to `newTerms` when it names the subject of a chosen source. */
   backLink: 0.7,
   /** A factor for a passage that adds no term. */
