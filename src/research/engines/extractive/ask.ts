@@ -111,14 +111,14 @@ export function analyse(question: Question, language: string): Ask {
 
 export function match({ weights, named, byOpening }: Ask, stems: string[]): Matches {
   const matches: Matches = new Map();
-  for (const [at, stem] of stems.entries()) {
-    if (weights.has(stem))
-      matches.set(
-        stem,
-        Math.min(1, (matches.get(stem) ?? 0) < TERM.once ? TERM.once : (matches.get(stem) ?? 0) + (1 - TERM.once) / 2),
-      );
-    const pair = `${stem} ${stems[at + 1]}`;
-    if (weights.has(pair)) matches.set(pair, 1);
+  let previous = '';
+  for (const stem of stems) {
+    if (weights.has(stem)) {
+      const strength = matches.get(stem) ?? 0;
+      if (weights.has(`${previous} ${stem}`)) matches.set(`${previous} ${stem}`, 1);
+      matches.set(stem, strength < TERM.once ? TERM.once : Math.min(1, strength + (1 - TERM.once) / 2));
+    }
+    previous = stem;
     const alike = byOpening.get(stem.slice(0, OPENING_LETTERS));
     for (const other of alike ? [alike] : relatedStems(stem)) {
       if (weights.has(other) && !named.has(other) && !matches.has(other)) matches.set(other, TERM.related);
@@ -138,8 +138,9 @@ export function coverage(weights: Map<string, number>, matches: Matches, covered
 
 export function merge(...all: Matches[]): Matches {
   const merged: Matches = new Map();
-  for (const [key, strength] of all.flatMap((matches) => [...matches]))
-    merged.set(key, Math.max(strength, merged.get(key) ?? 0));
+  for (const matches of all) {
+    for (const [key, strength] of matches) merged.set(key, Math.max(strength, merged.get(key) ?? 0));
+  }
   return merged;
 }
 

@@ -108,23 +108,16 @@ function sentencesOf(ask: Ask, passage: Passage): Sentence[] {
       const text = passage.text.slice(span.start, span.end);
       const terms = ask.analyzer.terms(text);
       const form = passage.code.includes(span) ? 'code' : formOf(text, terms, passage);
-      return {
-        ...span,
-        text,
-        terms,
-        form,
-        words: new Set(terms.map(({ stem }) => stem).filter((stem) => !/^\d/.test(stem))),
-        matches: match(
-          ask,
-          terms.map((term) => term.stem),
-        ),
-      };
+      const stems = terms.map(({ stem }) => stem);
+      const words = new Set(stems.filter((stem) => !/^\d/.test(stem)));
+      return { start: span.start, end: span.end, text, terms, form, words, matches: match(ask, stems) };
     });
 }
 
 function measure(ask: Ask, passage: Passage, source: SourceRecord): Candidate {
   const sentences = sentencesOf(ask, passage);
-  const stems = sentences.flatMap((sentence) => sentence.terms.map((term) => term.stem));
+  const stems: string[] = [];
+  for (const { terms } of sentences) for (const { stem } of terms) stems.push(stem);
   const heading = passage.headings.at(-1) ?? '';
   const isEntry = !passage.opening && holdsPhrase(phraseKey(ask.question.text), phraseKey(topicOf(heading)));
   const site = source.party === 'first' ? (URL.parse(source.url)?.hostname ?? '') : '';
@@ -202,7 +195,7 @@ export function gatherPool(ask: Ask, state: ResearchState): Pool {
     .filter(({ matches }) => criterion.length === 0 || criterion.some((stem) => matches.has(stem)));
   const weights = weighAmong(
     ask,
-    candidates.map(({ matches }) => merge(matches)),
+    candidates.map(({ matches }) => matches),
   );
   const crux = cruxOf(ask, candidates);
   const relevances = new Map(

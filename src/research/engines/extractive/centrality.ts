@@ -5,9 +5,15 @@ const TITLE_WEIGHT = 2;
 
 type Vector = Map<string, number>;
 
-function unit(vector: Vector): Vector {
+/** Rare words and those of the title count for more. Its length is 1. */
+function vectorOf({ stems, topicStems }: Candidate, holders: Map<string, number>, total: number): Vector {
+  const vector: Vector = new Map();
+  const rarity = (stem: string) => Math.log(1 + total / (holders.get(stem) ?? 1));
+  for (const stem of stems) vector.set(stem, rarity(stem));
+  for (const stem of topicStems) vector.set(stem, rarity(stem) * TITLE_WEIGHT);
   const length = Math.hypot(...vector.values()) || 1;
-  return new Map([...vector].map(([stem, weight]) => [stem, weight / length]));
+  for (const [stem, weight] of vector) vector.set(stem, weight / length);
+  return vector;
 }
 
 /**
@@ -19,23 +25,18 @@ export function centralityAmong(
   merit: (candidate: Candidate) => number,
 ): Map<Candidate, number> {
   const holders = new Map<string, number>();
-  for (const stem of candidates.flatMap(({ stems }) => [...stems])) holders.set(stem, (holders.get(stem) ?? 0) + 1);
-  const vectorOf = ({ stems, topicStems }: Candidate) =>
-    unit(
-      new Map(
-        [...stems, ...topicStems].map((stem) => [
-          stem,
-          Math.log(1 + candidates.length / (holders.get(stem) ?? 1)) * (topicStems.includes(stem) ? TITLE_WEIGHT : 1),
-        ]),
-      ),
-    );
+  for (const { stems } of candidates) for (const stem of stems) holders.set(stem, (holders.get(stem) ?? 0) + 1);
   const leaders = candidates
     .toSorted((a, b) => merit(b) - merit(a))
     .slice(0, LEADERS)
-    .map((leader) => ({ source: leader.source, vector: vectorOf(leader), merit: merit(leader) }));
+    .map((leader) => ({
+      source: leader.source,
+      vector: vectorOf(leader, holders, candidates.length),
+      merit: merit(leader),
+    }));
 
   const scores = candidates.map((candidate) => {
-    const vector = vectorOf(candidate);
+    const vector = vectorOf(candidate, holders, candidates.length);
     let [sum, weight] = [0, 0];
     for (const leader of leaders.filter(({ source }) => source !== candidate.source)) {
       for (const [stem, value] of vector) sum += leader.merit * value * (leader.vector.get(stem) ?? 0);
