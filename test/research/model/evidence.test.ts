@@ -66,6 +66,16 @@ describe('analysis', () => {
 });
 
 describe('invention', () => {
+  test('a sentence with no word of its evidence is kept out, though the judge passes it', async () => {
+    lab.publish(TOWER);
+    const texts = ['The owners are about to go bankrupt.', 'The tower at Karn rises 31 metres.'];
+    lab.script = {
+      summary: ({ prompt }) => ({ paragraphs: [texts.map((text) => ({ text, claims: [idOf(prompt, '31')] }))] }),
+    };
+    const { report } = await lab.research(ASK);
+    expect(texts.map((text) => report.includes(text))).toEqual([false, true]);
+  });
+
   test.each([
     ['no results', []],
     [

@@ -1,3 +1,5 @@
+import { detectLanguage } from '../../../text/language.ts';
+import { analyzerFor } from '../../../text/terms.ts';
 import { checkAgainst, findFaults } from '../../checks/checks.ts';
 import { narrow } from '../../checks/narrow.ts';
 import { type Case, secondOpinion } from '../../checks/second-opinion.ts';
@@ -14,6 +16,9 @@ export interface Assertion extends Case {
 /** A model has no address to give, not even one that a page showed it: links are made by the renderer alone. */
 const POINTS_AWAY = /\/\/\S|\bwww\.|\]\(/i;
 
+/** So short an answer as "Yes, it is." rests on its question's words. */
+const FEW_WORDS = 1;
+
 /** A question or a label asserts nothing, so it may bring no address, name, figure or quotation of its own. */
 export function labelFault(label: string, known: string): string | undefined {
   if (POINTS_AWAY.test(label)) return 'It gives an address.';
@@ -21,10 +26,21 @@ export function labelFault(label: string, known: string): string | undefined {
     ?.message;
 }
 
+/** A paraphrase keeps a name or a word of its source. A translation need not. */
+function sharesNothing(statement: string, source: string): boolean {
+  const language = detectLanguage(source);
+  if (detectLanguage(statement) !== language) return false;
+  const { stems } = analyzerFor(language);
+  const [said, known] = [stems(statement), new Set(stems(source))];
+  return said.length > FEW_WORDS && !said.some((stem) => known.has(stem));
+}
+
 function faultOf({ statement, quotes, setting, isInference }: Assertion): string | undefined {
   if (quotes.length === 0) return 'It cites no evidence.';
   if (POINTS_AWAY.test(statement)) return 'It gives an address.';
-  const faults = findFaults(statement, [...quotes, setting].join('\n'));
+  const source = [...quotes, setting].join('\n');
+  if (!isInference && sharesNothing(statement, source)) return 'It has no word in common with its evidence.';
+  const faults = findFaults(statement, source);
   // A conclusion may deny or doubt what no single quote does.
   return faults.find(({ kind }) => !isInference || (kind !== 'negation' && kind !== 'hedge'))?.message;
 }
