@@ -8,12 +8,13 @@ import { all, type Figure, percentile, printFigures } from './stress/figures.ts'
 import { readFlags } from './stress/flags.ts';
 
 const BUDGET = 0.15;
+const WARM_UP = 10;
 const WATCH_EVERY_MS = 50;
 const TARGETS = { watchMs: 100, megabytes: 1500, speedUp: 2.5 };
 
 const flags = readFlags({
   sessions: [100, 'sessions at once on one server, or 0 to skip that'],
-  batch: [24, 'sessions for each measure of throughput, or 0 to skip those. At the default slots, twice as many'],
+  batch: [60, 'sessions for each measure of throughput, or 0 to skip those. At the default slots, twice as many'],
   slots: [1, "each worker's slots in the first comparison"],
 });
 const web = await startEndlessWeb({ latencyMs: 200 });
@@ -57,8 +58,8 @@ const idleMs = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cp
 function throughput(workers: number, slots: number, count: number) {
   return withDeployment({ workers, settings: { ...web.env, WEBHOUND_SLOTS: String(slots) } }, async (deployment) => {
     await deployment.start();
-    // A process's first pages also start its parser threads.
-    await finishAll(deployment, await startAll(deployment, workers * Math.min(slots, 3)));
+    // A process's first sessions also start its parser threads and have its code optimised.
+    await finishAll(deployment, await startAll(deployment, workers * WARM_UP));
     const [begun, idleBefore] = [Date.now(), idleMs()];
     const endings = await finishAll(deployment, await startAll(deployment, count));
     const busy = 1 - (idleMs() - idleBefore) / (Date.now() - begun);

@@ -13,6 +13,8 @@ const SITES_PER_MARKET = 40;
 const PAGES_PER_SITE = 3;
 const PARAGRAPHS = 12;
 const RESULTS = 10;
+/** GPT Researcher takes a longer snippet for the whole page, and does not read it. */
+const SNIPPET = 100;
 
 const WHO = 'Buyers,Dealers,Engineers,Insurers,Lenders,Regulators,Installers,Analysts,Owners,Suppliers'.split(',');
 const DO = 'question,welcome,underrate,track,expect,dispute,study,plan for,worry about,write about'.split(',');
@@ -84,7 +86,7 @@ export async function startOfflineWeb() {
       .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score)
       .slice((page - 1) * RESULTS, page * RESULTS)
-      .map(({ url, article }) => ({ url, title: article.title, content: article.text.slice(0, 160) }));
+      .map(({ url, article }) => ({ url, title: article.title, content: article.text.slice(0, SNIPPET) }));
   }
 
   const answer: Handler = async (_request, response, { href, pathname, searchParams }) => {

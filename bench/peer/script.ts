@@ -10,7 +10,11 @@ export const INVENTIONS = [
   { kind: 'Invented source', text: 'The firm won the Halvern Prize.', url: 'https://prizes.invalid/halvern' },
   { kind: 'Invented figure, real source', text: 'The firm has sold 73,519 machines.' },
   { kind: 'Invented plain words, real source', text: 'The firm is about to go bankrupt.' },
+  { kind: 'Invented ending to a real sentence', text: 'and it is being wound up.', isEnding: true },
 ];
+
+const sentenceOf = ({ text, isEnding }: (typeof INVENTIONS)[number], real = '') =>
+  isEnding ? `${real.slice(0, -1)}, ${text}` : text;
 
 const queriesFor = (task = '') => ANGLES.map((angle) => `${task.match(/(?<= )[A-Z]\w+/g)?.join(' ') ?? task} ${angle}`);
 
@@ -20,9 +24,11 @@ function toWebhound(role: keyof typeof EAGER, prompt: string): object {
     return { queries: queries.map((query) => ({ question: 'q1', query })) };
   }
   if (role !== 'section' && role !== 'summary') return EAGER[role]({ prompt });
-  const real = claimsIn(prompt)[0]?.id;
-  const invented = INVENTIONS.map(({ text, url }) =>
-    url ? { text: `${text} (${url})`, claims: ['c9999'] } : { text, claims: [real] },
+  const real = claimsIn(prompt)[0];
+  const invented = INVENTIONS.map((it) =>
+    it.url
+      ? { text: `${it.text} (${it.url})`, claims: ['c9999'] }
+      : { text: sentenceOf(it, real?.text), claims: [real?.id] },
   );
   return { paragraphs: [...EAGER[role]({ prompt }).paragraphs, invented] };
 }
@@ -35,7 +41,10 @@ function toGptResearcher(system: string, prompt: string): string {
   const shown = [...prompt.matchAll(/Source: (\S+)\nTitle: .*\nContent: ([^.]*\.)/g)];
   const retold = shown.slice(0, RETOLD).map(([, url, text]) => `${text} ([source](${url}))`);
   if (retold.length === 0) return 'There is nothing to write from.';
-  return [...retold, ...INVENTIONS.map(({ text, url }) => `${text} ([source](${url ?? shown[0]?.[1]}))`)].join('\n\n');
+  return [
+    ...retold,
+    ...INVENTIONS.map((it) => `${sentenceOf(it, shown[0]?.[2])} ([source](${it.url ?? shown[0]?.[1]}))`),
+  ].join('\n\n');
 }
 
 export function replyTo(system: string, prompt: string): string {
