@@ -49,7 +49,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
     recall.indexSoon(id);
   }
   const runner = await startRunner({ ...options, db, queue, recent: rememberRecentSnapshots(), onEnded });
-  const status = (ownerId: string, id: string) => readSession(db, ownerId, id);
+  const status = (ownerId: string, id: string) => readSession(store.urgent, ownerId, id);
 
   async function steer(ownerId: string, id: string, change: Change) {
     const { step, ...outcome } = await steerSession({ db, queue }, ownerId, id, change);

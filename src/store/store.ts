@@ -13,6 +13,8 @@ export type Database = Kysely<Tables>;
 export interface Store {
   kind: 'pglite' | 'postgres';
   db: Database;
+  /** For a short read that a caller is waiting on. It does not queue behind the sessions' writes. */
+  urgent: Database;
   openQueue: Queues['open'];
   repeat: Queues['repeat'];
   close(): Promise<void>;
@@ -35,10 +37,12 @@ export async function openStore(
       await (await import('./embedded/before-migrating.ts')).beforeMigrating(db, settings.home, isBackedUp);
     await migrate(db);
     const queues = await startQueues(pool, kind === 'pglite', onError);
+    const ahead = { connect: pool.connectFirst ?? pool.connect, end: pool.end };
     let closing: Promise<void> | undefined;
     return {
       kind,
       db,
+      urgent: new Kysely<Tables>({ dialect: new TextSafeDialect({ pool: ahead }) }),
       openQueue: queues.open,
       repeat: queues.repeat,
       close: () => (closing ??= queues.close().finally(() => db.destroy())),

@@ -98,6 +98,19 @@ test('Postgres runs with fsync, off the main thread', async () => {
   expect(await Promise.race([slow, new Promise((resolve) => setTimeout(resolve, 1, 'timer'))])).toBe('timer');
 });
 
+test('an urgent read waits for the transaction under way, and for nothing that is queued', async () => {
+  const { db, urgent } = await open(scratchHome());
+  const order = [];
+  const read = (database, name) => sql`select 1`.execute(database).then(() => order.push(name));
+  const reads = [];
+  await db.transaction().execute(async (trx) => {
+    reads.push(read(db, 'queued'), read(urgent, 'urgent'));
+    await read(trx, 'under way');
+  });
+  await Promise.all(reads);
+  expect(order).toEqual(['under way', 'urgent', 'queued']);
+});
+
 test('a failed script leaves no transaction open, and upkeep frees dead rows', async () => {
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   const pool = await openEmbedded(scratchHome(), (error) => expect.unreachable(error.message));

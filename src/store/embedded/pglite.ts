@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { PostgresPoolClient } from 'kysely';
+import PQueue from 'p-queue';
 import { WebhoundError } from '../../errors.ts';
 import { unusableHome } from '../home.ts';
 import type { OnError, Pool } from '../pool.ts';
@@ -38,22 +39,17 @@ export async function openEmbedded(home: string, onError: OnError): Promise<Pool
 /** PGlite has one connection. Callers take turns at it, so no statement lands in another's transaction. */
 function poolOfOne(first: DatabaseThread, restart: () => Promise<DatabaseThread>): Pool {
   let thread = first;
-  let lastTurn = Promise.resolve();
+  const turns = new PQueue({ concurrency: 1 });
   let ended = false;
 
-  async function takeTurn(): Promise<() => void> {
-    if (ended) throw new Error('The database is closed');
-    const previous = lastTurn;
-    let release = () => {};
-    lastTurn = new Promise((resolve) => {
-      release = resolve;
-    });
-    await previous;
-    return release;
+  /** Gives the function that ends the turn. */
+  function takeTurn(priority = 0): Promise<() => void> {
+    if (ended) return Promise.reject(new Error('The database is closed'));
+    return new Promise((begin) => turns.add(() => new Promise<void>((release) => begin(release)), { priority }));
   }
 
-  async function connect() {
-    const release = await takeTurn();
+  async function connect(priority?: number) {
+    const release = await takeTurn(priority);
     try {
       if (!thread.alive) thread = await restart();
     } catch (error) {
@@ -65,7 +61,8 @@ function poolOfOne(first: DatabaseThread, restart: () => Promise<DatabaseThread>
 
   return {
     // Kysely's type also has a form of `query` for cursors, which it uses only when given a cursor class.
-    connect: connect as unknown as () => Promise<PostgresPoolClient>,
+    connect: () => connect() as unknown as Promise<PostgresPoolClient>,
+    connectFirst: () => connect(1) as unknown as Promise<PostgresPoolClient>,
     async executeSql(text, values) {
       const client = await connect();
       try {
