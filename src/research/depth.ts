@@ -3,6 +3,8 @@ import { type Micros, toDollars } from '../money.ts';
 /** How hard to try. Every figure grows with the budget. */
 export interface Depth {
   searchesPerCycle: number;
+  /** How many further pages of results a broad question gets in a cycle. */
+  resultPages: number;
   pagesPerSearch: number;
   passagesPerPage: number;
   findingsPerQuestion: number;
@@ -17,6 +19,7 @@ export function depthFor(budget: Micros): Depth {
     Math.min(most, Math.max(least, Math.round(atOneDollar * scale)));
   return {
     searchesPerCycle: scaled(5, 1, 16),
+    resultPages: scaled(1.4, 1, 8),
     pagesPerSearch: scaled(10, 5, 20),
     passagesPerPage: scaled(3, 3, 8),
     findingsPerQuestion: scaled(10, 5, 50),

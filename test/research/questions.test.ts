@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { answerKindOf } from '../../src/research/engines/extractive/english.ts';
 import { splitQuestions } from '../../src/research/engines/extractive/questions.ts';
 
 test.each([
@@ -21,6 +22,12 @@ test.each([
 ])('"%s" is split into its questions', (prompt, questions) => {
   expect(splitQuestions(prompt).map((question) => question.text)).toEqual(questions);
 });
+
+test.each([
+  'Write a history of the Karn lighthouse.',
+  'Analyze the market for ferries.',
+  'Please draft a brief on tides.',
+])('"%s" is a broad request', (prompt) => expect(answerKindOf(prompt)).toBe('survey'));
 
 test('a question keeps the rest of the prompt as its context', () => {
   expect(splitQuestions('Who built the lighthouse? How tall is it?')[1].context).toBe('Who built the lighthouse?');

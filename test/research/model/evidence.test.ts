@@ -70,7 +70,7 @@ describe('invention', () => {
     lab.publish(TOWER);
     const texts = ['The owners are about to go bankrupt.', 'The tower at Karn rises 31 metres.'];
     lab.script = {
-      summary: ({ prompt }) => ({ paragraphs: [texts.map((text) => ({ text, claims: [idOf(prompt, '31')] }))] }),
+      section: ({ prompt }) => ({ paragraphs: [texts.map((text) => ({ text, claims: [idOf(prompt, '31')] }))] }),
     };
     const { report } = await lab.research(ASK);
     expect(texts.map((text) => report.includes(text))).toEqual([false, true]);

@@ -45,7 +45,7 @@ export const LEANS_BACK =
 export const REFERS_BACK = /\b(?:it|its|they|them|their|these|those|this|such|he|she|his|her)\b/i;
 
 export const OPENS_A_REQUEST =
-  /^(?:please )?(?:who|what|when|where|which|why|how|is|are|does|do|did|can|could|should|compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|show|identify|assess|evaluate|review|map|check|cover|include|focus|address|consider|look)\b/i;
+  /^(?:please )?(?:who|what|when|where|which|why|how|is|are|does|do|did|can|could|should|compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|show|identify|assess|evaluate|review|map|write|draft|prepare|analy[sz]e|outline|check|cover|include|focus|address|consider|look)\b/i;
 
 export const NEGATION = /\b(?:not|no|never|cannot|neither|nor|without)\b|n['’]t\b/i;
 
@@ -71,7 +71,7 @@ const ANSWER_RULES: [RegExp, AnswerKind][] = [
   [/^where\b|\bwhere\?|\b(?:what|which) (?:city|town|country|state|county|region|place)\b|\bplace of\b/i, 'place'],
   [/^who|\bwhom?\?|\bname of\b/i, 'name'],
   [
-    /^(?:please |(?:can|could) you )?(?:compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|assess|evaluate|review|map)\b/i,
+    /^(?:please |(?:can|could) you )?(?:compare|explain|describe|find|list|summari[sz]e|research|investigate|tell|give|assess|evaluate|review|map|write|draft|prepare|analy[sz]e|outline)\b/i,
     'survey',
   ],
 ];

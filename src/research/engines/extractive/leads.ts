@@ -141,7 +141,10 @@ function leadsFor(ask: Ask, desk: Desk): Lead[] {
   if (support(pool, chosen) < 1) return [opening, ...named, ...gap];
 
   const lastPage = mine.filter((tried) => tried.query === opening.query).at(-1);
-  const nextPage = lastPage?.hits ? [{ ...opening, page: lastPage.page + 1 }] : [];
+  // A cycle weighs all the evidence again, so a deep session must bring in more with each.
+  const nextPages = lastPage?.hits
+    ? Array.from({ length: depth.resultPages }, (_, at) => ({ ...opening, page: lastPage.page + 1 + at }))
+    : [];
   const unread = state.backlog.filter((lead) => lead.questionId === questionId).slice(0, depth.pagesPerSearch / 2);
   // A page that is titled as the question leads to its parts, whatever they are called.
   const linked = onWeb
@@ -152,7 +155,7 @@ function leadsFor(ask: Ask, desk: Desk): Lead[] {
     .filter(({ url }) => !state.sources.some(({ aliases }) => aliases.includes(url)))
     .slice(0, depth.pagesPerSearch / 2)
     .map(({ url }): Lead => ({ kind: 'page', url, questionId }));
-  return [opening, ...linked, ...nextPage, ...gap, ...feedbackLeads(pool, chosen, search), ...named, ...unread];
+  return [opening, ...linked, ...nextPages, ...gap, ...feedbackLeads(pool, chosen, search), ...named, ...unread];
 }
 
 /** Every question's best lead comes before any question's second. */
