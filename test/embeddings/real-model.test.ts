@@ -17,6 +17,7 @@ import { dot } from '../../src/text/embeddings/unit.ts';
 import { createCli } from '../support/cli.ts';
 import { emptyHome } from '../support/database.ts';
 import { startFakeHub } from '../support/hub.ts';
+import { startProduct } from '../support/product.ts';
 
 const ROUTE_TO_THE_HUB = /^(HF_ENDPOINT|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
 const env = { WEBHOUND_CACHE: emptyHome(), WEBHOUND_EMBEDDINGS: 'on', WEBHOUND_PUBLIC_WEB: 'off' };
@@ -57,6 +58,19 @@ test('each question is closest to its answer, with which it shares no telling wo
   const closest = (question) => answers.indexOf(answers.toSorted((a, b) => dot(question, b) - dot(question, a))[0]);
   expect(questions.map(closest)).toEqual([0, 1, 2, 3]);
   expect(embedder.status()).toEqual({ model: DEFAULT_MODEL });
+});
+
+test('a memory is found by its meaning, and a changed figure is stored beside it', async () => {
+  const product = await startProduct(env);
+  onTestFinished(product.close);
+  const write = async (content) => (await product.route('POST', '/memories', { content })).data;
+  const allergy = await write('Peanuts give him an allergic reaction.');
+  const { id } = await write('The staging database listens on port 5433.');
+  expect(await write('staging DB is listening on port 5433')).toMatchObject({ id, deduped: true });
+  const { neighbor } = await write('The staging database listens on port 5434.');
+  expect(neighbor).toMatchObject({ id, differs_in: 'number', score: expect.closeTo(0.98, 1) });
+  const { data } = await product.route('POST', '/memories/search', { query: 'What food must be avoided?', k: 1 });
+  expect(data).toMatchObject({ mode: 'hybrid', matches: [{ id: allergy.id }] });
 });
 
 test('any text gets a unit vector, the same alone as among others', async () => {
