@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { DEMO_PAGES } from '../../scripts/demo-pages.ts';
 import { makePdf } from '../support/pdf.ts';
 import { sectionOf, useLab } from './lab.ts';
 
@@ -13,6 +14,22 @@ const DIRECTOR = {
   text: 'Ilse Varnum made nine pictures.\nVarnum grew up on a farm near Tolvik.',
 };
 const ACTOR = { title: 'Tomas Brek', text: 'Tomas Brek acted on the stage for forty years.' };
+
+test('a question about a date opens with the sentence that has one', async () => {
+  lab.publish(
+    { title: 'The keepers of Karn', text: 'When the Karn lighthouse was automated, its keepers left by helicopter.' },
+    { title: 'List of lights', text: 'The Karn lighthouse was automated in 1988, and is now run from the mainland.' },
+  );
+  expect((await lab.research('When was the Karn lighthouse automated?')).claims[0].claim).toContain('1988');
+});
+
+test('each of two answers on one page stands under its own question', async () => {
+  lab.publish(...DEMO_PAGES);
+  const { report } = await lab.research(
+    'How tall is the Skerrow Point lighthouse? When was the Skerrow Point lighthouse automated?',
+  );
+  expect(sectionOf(report, 'Key findings')).toMatch(/How tall.*41 metres.*When was.*automated in 1988/s);
+});
 
 describe('following leads', () => {
   test('a name in one source leads to the answer in the next, and both are quoted first', async () => {

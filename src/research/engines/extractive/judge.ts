@@ -4,6 +4,7 @@ import type { Finding, Passage, Pointer } from '../../state.ts';
 import { analyse } from './ask.ts';
 import { gatherPool, type Pool } from './candidates.ts';
 import type { Choice } from './choice.ts';
+import { outrightAnswers } from './pointed.ts';
 import { furtherQuote, quotesFrom } from './quotes.ts';
 import { pointerTo, rivalsOf } from './rivals.ts';
 import { select } from './select.ts';
@@ -67,10 +68,16 @@ function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
 export const judge: Engine['judge'] = async ({ state, depth }) => {
   const perQuestion: Finding[][] = [];
   const keep: Passage[] = [];
+  const answers: Finding[] = [];
   for (const question of state.questions) {
     const pool = gatherPool(analyse(question, state.language), state);
     const chosen = select(pool, mostChoices(pool, depth, state.questions.length));
-    perQuestion.push(findingsFrom(pool, chosen));
+    const found = findingsFrom(pool, chosen);
+    perQuestion.push(found);
+    const outright = chosen.flatMap(({ candidate }) =>
+      outrightAnswers(candidate, pool).map((it) => pointerTo(candidate, it)),
+    );
+    answers.push(...found.filter(({ quote }) => outright.some((it) => overlaps(it, quote))));
     const best = pool.candidates
       .toSorted((a, b) => pool.relevance(b) - pool.relevance(a))
       .slice(0, depth.findingsPerQuestion * POOL_PER_FINDING);
@@ -78,9 +85,11 @@ export const judge: Engine['judge'] = async ({ state, depth }) => {
     keep.push(...pool.candidates.filter((candidate) => kept.has(candidate)).map((candidate) => candidate.passage));
   }
 
-  // A passage is quoted once, under the question that ranks it highest.
+  // A passage is quoted once: under the question that it answers outright, or else the one that ranks it highest.
+  const answersAnother = (finding: Finding) =>
+    !answers.includes(finding) && answers.some(({ quote }) => overlaps(quote, finding.quote));
   const byRank = perQuestion
-    .flatMap((findings) => findings.map((finding, rank) => ({ finding, rank })))
+    .flatMap((findings) => findings.filter((it) => !answersAnother(it)).map((finding, rank) => ({ finding, rank })))
     .sort((a, b) => a.rank - b.rank);
   const findings: Finding[] = [];
   for (const { finding } of byRank) {

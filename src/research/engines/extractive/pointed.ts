@@ -1,11 +1,19 @@
 import { holdsPhrase } from '../../../text/words.ts';
 import { coverage, type Matches, merge } from './ask.ts';
 import { reach } from './bridges.ts';
-import { type Candidate, makesStatement, type Pool, searchRank } from './candidates.ts';
+import { type Candidate, makesStatement, type Pool, type Sentence, searchRank } from './candidates.ts';
 import { type Choice, type Scales, usedUpBy } from './choice.ts';
+import { ANSWER_SIGNS } from './english.ts';
 import { PASSAGE, POINTED } from './weights.ts';
 
 const NOTHING_NEW = 0.03;
+
+/** The sentences that have every term of the question, and the kind of thing that it asks for, such as a date. */
+export const outrightAnswers = ({ sentences, framing }: Candidate, { ask }: Pool): Sentence[] =>
+  sentences.filter(
+    ({ matches, text }) =>
+      ask.terms.every(({ stem }) => matches.has(stem) || framing.has(stem)) && ANSWER_SIGNS[ask.kind]?.test(text),
+  );
 
 /** What a passage adds by its own words and title. */
 function ownWorth(candidate: Candidate, chosen: Choice[], covered: Matches, pool: Pool): number {

@@ -3,7 +3,7 @@ import { coverage, merge } from './ask.ts';
 import { bridgesFrom } from './bridges.ts';
 import { type Candidate, makesStatement, type Pool } from './candidates.ts';
 import type { Choice, Scales } from './choice.ts';
-import { pointedScales } from './pointed.ts';
+import { outrightAnswers, pointedScales } from './pointed.ts';
 import { surveyScales } from './survey.ts';
 import { POINTED, SURVEY } from './weights.ts';
 
@@ -58,7 +58,8 @@ export function select(pool: Pool, most: number): Choice[] {
   }
   // The passage that is best alone may lead nowhere, so each of the best few is tried with where it leads.
   const weigh = pointedScales(pool);
-  const starts = candidates
+  const outright = candidates.filter((candidate) => outrightAnswers(candidate, pool).length > 0);
+  const starts = (outright.length > 0 ? outright : candidates)
     .map((candidate) => weigh(candidate, [], new Map(), 0))
     .sort(byGain)
     .slice(0, POINTED.starts);
