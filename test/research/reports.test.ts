@@ -29,6 +29,7 @@ test('each of two answers on one page stands under its own question', async () =
     'How tall is the Skerrow Point lighthouse? When was the Skerrow Point lighthouse automated?',
   );
   expect(sectionOf(report, 'Key findings')).toMatch(/How tall.*41 metres.*When was.*automated in 1988/s);
+  expect(report).not.toContain('two white flashes');
 });
 
 describe('following leads', () => {

@@ -38,7 +38,8 @@ function findingsFrom(pool: Pool, chosen: Choice[]): Finding[] {
   const key = chosen.filter(isKey);
   const quotesOf = (choices: Choice[], importance: Finding['importance']) =>
     choices.flatMap((choice) => quotesFrom(choice, key, pool).map((span) => ({ choice, span, importance })));
-  const further = furtherQuote(key, pool);
+  const isAnswered = key.some(({ candidate }) => outrightAnswers(candidate, pool).length > 0);
+  const further = isAnswered ? undefined : furtherQuote(key, pool);
   const findings: Finding[] = [];
 
   for (const { choice, span, importance } of [
