@@ -17,6 +17,7 @@ import type { Embedder } from '../src/text/embeddings/contract.ts';
 import { createEmbedder } from '../src/text/embeddings/embedder.ts';
 import { indexEntryOf } from '../src/text/index-terms.ts';
 import { seeded } from './random.ts';
+import { percentile } from './stress/figures.ts';
 
 const OWNER = 'bench';
 const VOCABULARY = 20_000;
@@ -115,8 +116,7 @@ async function percentilesOf(work: () => Promise<unknown>): Promise<string[]> {
     await work();
     times.push(performance.now() - begun);
   }
-  times.sort((a, b) => a - b);
-  return [0.5, 0.95].map((share) => (times[Math.ceil(runs * share) - 1] ?? 0).toFixed(0));
+  return [0.5, 0.95].map((share) => percentile(times, share).toFixed(0));
 }
 
 try {

@@ -89,16 +89,10 @@ export function analyse(question: Question, language: string): Ask {
   }
   // A long context must not drown the question.
   const background = termsOf(context).slice(0, 40);
-  const leansOnContext = !subject && (terms.length < 3 || REFERS_BACK.test(text));
-  weigh(
-    background,
-    Math.min(
-      0.6,
-      ((subject ? TERM.contextOfSubject : leansOnContext ? TERM.contextReferredTo : TERM.context) *
-        Math.max(4, terms.length)) /
-        background.length,
-    ),
-  );
+  const leansOnContext = terms.length < 3 || REFERS_BACK.test(text);
+  const ofQuestion = leansOnContext ? TERM.contextReferredTo : TERM.context;
+  const contextShare = subject ? TERM.contextOfSubject : ofQuestion;
+  weigh(background, Math.min(0.6, (contextShare * Math.max(4, terms.length)) / background.length));
   weigh(terms, 1);
 
   const kind = subject

@@ -1,8 +1,9 @@
 import { findNames, type Name } from '../../../text/names.ts';
 import { holdsPhrase, phraseKey, type Span } from '../../../text/words.ts';
 import { coverage, relatedStems } from './ask.ts';
-import { type Candidate, type Pool, type Sentence, topicOf } from './candidates.ts';
+import type { Candidate, Pool, Sentence } from './candidates.ts';
 import { isAdjective } from './english.ts';
+import { topicOf } from './fit.ts';
 import { BRIDGE } from './weights.ts';
 
 /** A name that a passage has and the question lacks. The next piece of the answer may lie behind it. */

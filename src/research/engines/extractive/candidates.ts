@@ -3,7 +3,7 @@ import type { Term } from '../../../text/terms.ts';
 import { holdsPhrase, phraseKey, type Span } from '../../../text/words.ts';
 import { type Passage, type Question, type ResearchState, type SourceRecord, sourcesById } from '../../state.ts';
 import { type Ask, coverage, isRequestWord, type Matches, match, merge, weighAmong } from './ask.ts';
-import { isPoint } from './fit.ts';
+import { isPoint, topicOf } from './fit.ts';
 import { PASSAGE } from './weights.ts';
 
 /** Its offsets are within its passage. */
@@ -51,9 +51,6 @@ export interface Pool {
 const LONG_FRAGMENT_TERMS = 9;
 const SHORT_QUESTION_TERMS = 6;
 const MANY_PASSAGES = 60;
-
-/** "Mercury (planet)" and "gzip — Compress files" are about Mercury and gzip. */
-export const topicOf = (title: string): string => title.replace(/\s*\([^()]*\)\s*$| — .*/, '');
 
 export const makesStatement = ({ sentences }: Candidate): boolean => sentences.some(({ form }) => form === 'statement');
 

@@ -6,9 +6,11 @@ import { POINTS_ELSEWHERE, RELEASE_NOTES, WANTS_ADVICE } from './english.ts';
 const POINT_WORDS = 8;
 const VERSION = /(?<= )\d+(?:\.\d+)*/;
 
-/** "11.2. Index Types", "Chapter 3: Backups" and "tar(1) — Archives" are about index types, backups and tar. */
-const subjectOf = (title: string): string =>
-  title.replace(/^(?:\p{L}+ )?(?:[A-Z]|\d+)(?:\.\d+)*[.:] |\s*\([^()]*\)\s*$| — .*/gu, '');
+/** "Mercury (planet)" and "gzip — Compress files" are about Mercury and gzip. */
+export const topicOf = (title: string): string => title.replace(/\s*\([^()]*\)\s*$| — .*/, '');
+
+/** "11.2. Index Types" and "Chapter 3: Backups" are about index types and backups. */
+const subjectOf = (title: string): string => topicOf(title.replace(/^(?:\p{L}+ )?(?:[A-Z]|\d+)(?:\.\d+)*[.:] /u, ''));
 
 /** How much of a title or a heading the question has, from 0 to 1. One that is all in the question is about it. */
 export function fitOf({ analyzer, weights, question, named, terms }: Ask, title: string): number {
