@@ -1,3 +1,4 @@
+import type { Micros } from '../money.ts';
 import type { Table, TableRequest } from './datasets/table.ts';
 import type { Phase } from './ports.ts';
 
@@ -14,6 +15,44 @@ export interface Brief {
   /** Present for a dataset. */
   table?: TableRequest;
   leads?: EarlierLead[];
+  /** Present when a call of `find` made the session. `isCapped` says that the caller set its budget. */
+  find?: { isCapped: boolean };
+}
+
+/** One part of a caller's plan: what to find out, the words to search for, and the pages to read. */
+export interface PlannedQuestion {
+  question: string;
+  queries?: string[];
+  urls?: string[];
+}
+
+/** One question to answer with quotes, in one step. */
+export interface FindRequest extends PlannedQuestion {
+  /** Names its result among the session's findings. */
+  id: string;
+  /** False keeps to the session's stored sources and `urls`. */
+  search: boolean;
+  maxWords: number;
+  /** The most that it may take from the session's budget. */
+  budget: Micros;
+}
+
+export interface FindResult {
+  id: string;
+  answer: Answer;
+  /** Its quotes, best first. The session had none of them before. */
+  claimIds: string[];
+  /** The session's earlier quotes that rank among its own, best first. */
+  earlierClaimIds: string[];
+  cost: Micros;
+  /** What was skipped, blocked or done by a fallback, in whole sentences. */
+  notices: string[];
+}
+
+export interface Answer {
+  status: 'answered' | 'unsure' | 'not_found';
+  /** The question's distinctive words that no source has. */
+  missingTerms: string[];
 }
 
 /** A page that one of the user's earlier sessions cites on the same subject. */
@@ -25,6 +64,8 @@ export interface EarlierLead {
 /** Material for the next planning step: given at the start, on the way, or when a session is resumed. */
 export interface Steering {
   guidance?: string;
+  plan?: PlannedQuestion[];
+  find?: FindRequest;
   /** Pages to start from. */
   urls: string[];
   /** Stored copies to read: the user's files, and the sources of earlier sessions. */
@@ -51,6 +92,8 @@ export interface Evidence {
   end: number;
   /** Such as "page 3" or "line 12". */
   location?: string;
+  /** The headings above it, outermost first, and for a table's row the names of its columns. */
+  heading?: string;
 }
 
 export type Verdict = 'supported' | 'partial' | 'contradicted' | 'unsupported' | 'unchecked';
@@ -79,6 +122,8 @@ export interface Source {
   snapshotId: string;
   url: string;
   title: string;
+  /** What the site calls itself, often with a version, such as "Django 3.2 documentation". */
+  site?: string;
   /** Its number in the report. Absent when it was read but is not cited. */
   number?: number;
   citationCount: number;
@@ -105,6 +150,8 @@ export interface Rejection {
 export interface QuestionStatus {
   text: string;
   status: 'open' | 'answered' | 'disputed' | 'given_up';
+  /** Absent for a dataset, and until the question's sources have been ranked. */
+  answer?: Answer;
 }
 
 /** The evidence so far. Each one replaces the one before. */
@@ -118,6 +165,7 @@ export interface Findings {
   rejections: Rejection[];
   /** Present for a dataset. */
   table?: Table;
+  finds?: FindResult[];
 }
 
 /** One citation mark in a report, such as "[3]". */
@@ -159,6 +207,8 @@ export interface Step<State> {
   /** Every alert that holds now. They replace the earlier ones. */
   alerts: Alert[];
   findings?: Findings;
+  /** Whether a report's questions are answered, taken together. */
+  answer?: Answer;
   /** It planned with the hints that it was given. */
   tookHints?: boolean;
   /** A cycle's working document, or the report. A session can end without a report. */
