@@ -4,7 +4,7 @@ import type { Review } from '../research/analysis/review.ts';
 import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
-import type { Alert, Brief, Findings, Hint, ReportEvidence, Steering, Step } from '../research/results.ts';
+import type { Alert, Answer, Brief, Findings, Hint, ReportEvidence, Steering, Step } from '../research/results.ts';
 import type { SearchResults } from './recall/search.ts';
 import type { Rechecks } from './rechecks.ts';
 import type { SessionSteering } from './steering.ts';
@@ -109,6 +109,8 @@ export interface Session extends Brief {
   possiblyBilled: Micros;
   activity: Activity;
   alerts: Alert[];
+  /** Whether a report's questions are answered, as of the last step that could tell. */
+  answer?: Answer;
   /** The current report. A session that was resumed has one before it is done. */
   output?: { id: string; wordCount: number };
   documentCount: number;

@@ -103,6 +103,7 @@ function toSession(row: Row): Session {
       waitingUntil: row.waiting_until ?? undefined,
     },
     alerts: row.alerts,
+    answer: row.answer ?? undefined,
     output: row.output ?? undefined,
     documentCount: row.document_count ?? 0,
     rowCount: row.row_count,

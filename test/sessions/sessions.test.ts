@@ -176,6 +176,20 @@ test('a context session lends the snapshots that it cites, and SQL tells those f
   ]);
 });
 
+test('a session has its latest answer, which a step without one leaves alone', async () => {
+  const notFound = { status: 'not_found', missingTerms: ['MaxRequestWorkers', '中文'] };
+  const answered = { status: 'answered', missingTerms: [] };
+  const given = [undefined, notFound, undefined, answered];
+  const { sessions, owner, run, ended } = await setUp(async () => step({ answer: given.shift() }));
+  const { id, answer } = await run();
+  const seen = [answer];
+  while (given.length > 0) {
+    await sessions.resume(owner, id);
+    seen.push((await ended(id)).answer);
+  }
+  expect(seen).toEqual([undefined, notFound, notFound, answered]);
+});
+
 test('a list is filtered before it is paged, newest first', async () => {
   const { sessions, owner, start, run } = await setUp((state, _, ports) =>
     state.prompt === 'busy' ? untilAborted(ports.signal) : Promise.resolve(step()),

@@ -32,6 +32,7 @@ export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown
     detail: activity.detail,
     cycle: activity.cycle,
     alerts: JSON.stringify(next.kind === 'ask' ? [awaitingInput(next.question), ...alerts] : alerts),
+    answer: step.answer && JSON.stringify(step.answer),
     tries: 0,
     sources_read: findings?.sources.length,
     claim_count: (findings?.table ? sourcedCells(findings.table) : findings?.claims)?.length,

@@ -20,6 +20,7 @@ import * as rechecks from './018-rechecks.ts';
 import * as recall from './019-recall.ts';
 import * as team from './020-team.ts';
 import * as checks from './021-checks.ts';
+import * as answer from './022-answer.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -44,4 +45,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '019-recall': recall,
   '020-team': team,
   '021-checks': checks,
+  '022-answer': answer,
 };

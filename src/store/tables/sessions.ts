@@ -36,6 +36,7 @@ export interface SessionTables {
       { severity: 'warning' | 'error'; code: string; message: string; nextAction: string }[],
       string | undefined
     >;
+    answer: Json<{ status: 'answered' | 'unsure' | 'not_found'; missingTerms: string[] } | null, string | undefined>;
     budget: number;
     /** The sum of the costs in `calls`. */
     spent: Generated<number>;
