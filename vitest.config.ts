@@ -15,7 +15,7 @@ export default defineConfig({
       'test/team/**',
     ],
     globalSetup: ['test/support/global-setup.ts'],
-    env: { WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_BROWSER: 'off', WEBHOUND_EMBEDDINGS: 'off' },
+    env: { WEBHOUND_PUBLIC_WEB: 'off', WEBHOUND_BROWSER: 'off', WEBHOUND_LOCAL_MODELS: 'off' },
     // Many tests wait on a timer or a child process, so one core is not kept for the runner.
     maxWorkers: '100%',
     // Loading the product costs more than most files' tests, so a worker keeps its modules from file to file.

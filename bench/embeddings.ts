@@ -2,8 +2,8 @@
 
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { print } from '../src/cli/terminal.ts';
+import { createEmbedder } from '../src/models/embeddings/embedder.ts';
 import { readSettings } from '../src/settings.ts';
-import { createEmbedder } from '../src/text/embeddings/embedder.ts';
 
 const ROUNDS = 20;
 const WORDS = 'the team moved its nightly builds to a faster machine after two releases were late'.split(' ');

@@ -9,6 +9,8 @@ import { createExports } from './exports/exports.ts';
 import { createLog } from './log.ts';
 import { billable } from './mcp/present/engine.ts';
 import { createMemories } from './memory/memories.ts';
+import { createEmbedder } from './models/embeddings/embedder.ts';
+import { createReranker } from './models/local/reranker.ts';
 import { createLiveModels } from './models/service.ts';
 import { packageRoot, version } from './package.ts';
 import { extractiveEngine } from './research/engines/extractive/engine.ts';
@@ -25,7 +27,6 @@ import { createSessions } from './sessions/sessions.ts';
 import { createShutdown } from './shutdown.ts';
 import { openStore } from './store/store.ts';
 import { createVectorFiller } from './store/vector-filler.ts';
-import { createEmbedder } from './text/embeddings/embedder.ts';
 import { oauthErrorPage } from './ui/error-pages.ts';
 import { pageRoutes } from './ui/pages.ts';
 import { createLiveWeb } from './web/live-web.ts';
@@ -83,6 +84,8 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
     const monitor = await createMonitor(db, settings, log);
     const embedder = createEmbedder(settings, log);
     atClose(() => embedder.close());
+    const reranker = createReranker(settings, log);
+    atClose(() => reranker.close());
     const vectorFiller = createVectorFiller({ db, embedder, onError, idle: trial });
     atClose(() => vectorFiller.close());
     live.onChange(vectorFiller.wake);
@@ -136,6 +139,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
       exports,
       models,
       embedder,
+      reranker,
       vectorFiller,
       inUse,
     };

@@ -4,13 +4,14 @@ import type { Exports } from './exports/exports.ts';
 import type { Log } from './log.ts';
 import type { Memories } from './memory/contract.ts';
 import type { ModelService } from './models/contract.ts';
+import type { Embedder } from './models/embeddings/contract.ts';
+import type { LocalReranker } from './models/local/reranker.ts';
 import type { Citations } from './sessions/citations/citations.ts';
 import type { Sessions } from './sessions/contract.ts';
 import type { Files } from './sessions/files.ts';
 import type { Settings } from './settings.ts';
 import type { Store } from './store/store.ts';
 import type { VectorFiller } from './store/vector-filler.ts';
-import type { Embedder } from './text/embeddings/contract.ts';
 import type { Attachments } from './web/attachments.ts';
 import type { LiveWeb } from './web/live-web.ts';
 
@@ -29,6 +30,7 @@ export interface Services {
   exports: Exports;
   models: ModelService;
   embedder: Embedder;
+  reranker: LocalReranker;
   vectorFiller: VectorFiller;
   inUse: { database: Store['kind']; search: string[] };
 }

@@ -80,9 +80,9 @@ export function createProgram(): Command {
 
   program
     .command('models')
-    .description('the local model for search by meaning')
+    .description('the local models, which rank passages and search by meaning')
     .command('pull')
-    .description('download it now, or check and repair it')
+    .description('download them now, or check and repair them')
     .action(async () => (await import('./commands/models.ts')).pull());
 
   addConfigCommands(program);

@@ -209,6 +209,23 @@ export const DEFINITIONS = {
   openaiUrl: providerAddress('WEBHOUND_OPENAI_URL', 'OpenAI'),
   anthropicUrl: providerAddress('WEBHOUND_ANTHROPIC_URL', 'Anthropic'),
   googleUrl: providerAddress('WEBHOUND_GOOGLE_URL', "Google's Gemini API"),
+  localModels: {
+    name: 'WEBHOUND_LOCAL_MODELS',
+    meaning: '`off` never downloads or loads any [local model](local-models.md), for ranking or for embedding',
+    parser: parsers.onOrOff,
+    default: 'on',
+  },
+  onnxRuntime: {
+    name: 'WEBHOUND_ONNX_RUNTIME',
+    meaning: '`wasm` runs local models on WebAssembly, even where the [native runtime](local-models.md#runtimes) works',
+    parser: parsers.choice('auto', 'wasm'),
+    default: 'auto',
+  },
+  rerankModel: {
+    name: 'WEBHOUND_RERANK_MODEL',
+    meaning: 'The model that ranks passages: a name on Hugging Face, or the full path of a folder',
+    parser: parsers.anyText,
+  },
   embeddings: {
     name: 'WEBHOUND_EMBEDDINGS',
     meaning: '`off` never downloads or loads a local embedding model',
@@ -228,13 +245,13 @@ export const DEFINITIONS = {
   embeddingKey: paidKey('WEBHOUND_EMBEDDING_KEY', 'that address'),
   hubUrl: {
     name: 'HF_ENDPOINT',
-    meaning: 'Hugging Face, or a mirror of it, for downloading the embedding model',
+    meaning: 'Hugging Face, or a mirror of it, for downloading local models',
     parser: parsers.apiAddress,
     default: 'https://huggingface.co',
   },
   cacheFolder: {
     name: 'WEBHOUND_CACHE',
-    meaning: 'Where downloaded models are kept. Without it, your [cache folder](embeddings.md#the-local-model)',
+    meaning: 'Where downloaded models are kept. Without it, your [cache folder](local-models.md#downloads)',
     parser: parsers.fullPath,
   },
   ...TEAM_DEFINITIONS,

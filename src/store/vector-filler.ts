@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from 'kysely';
-import type { Embedder } from '../text/embeddings/contract.ts';
+import type { Embedder } from '../models/embeddings/contract.ts';
 import type { OnError } from './pool.ts';
 import type { Database } from './store.ts';
 import { vectorText } from './vectors.ts';

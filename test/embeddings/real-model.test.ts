@@ -3,17 +3,17 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { packageRoot } from '../../src/package.ts';
-import { parseSettings } from '../../src/settings.ts';
-import { createEmbedder } from '../../src/text/embeddings/embedder.ts';
+import { createEmbedder } from '../../src/models/embeddings/embedder.ts';
+import { dot } from '../../src/models/embeddings/unit.ts';
 import {
-  DEFAULT_MODEL,
-  localModelOf,
+  chooseModel,
+  DEFAULT_MODELS,
   TOKENIZER,
   TOKENIZER_CONFIG,
   WEIGHTS,
-} from '../../src/text/embeddings/model-folder.ts';
-import { dot } from '../../src/text/embeddings/unit.ts';
+} from '../../src/models/local/model-folder.ts';
+import { packageRoot } from '../../src/package.ts';
+import { parseSettings } from '../../src/settings.ts';
 import { createCli } from '../support/cli.ts';
 import { emptyHome } from '../support/database.ts';
 import { startFakeHub } from '../support/hub.ts';
@@ -25,7 +25,7 @@ const cli = await createCli({
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => ROUTE_TO_THE_HUB.test(name))),
   ...env,
 });
-const { folder } = localModelOf(parseSettings(env));
+const { folder } = chooseModel(parseSettings(env), 'embeddingModel');
 const embedder = createEmbedder(parseSettings(env));
 
 beforeAll(async () => {
@@ -57,7 +57,7 @@ test('each question is closest to its answer, with which it shares no telling wo
   const answers = await vectorsOf(pairs.map(([, answer]) => answer));
   const closest = (question) => answers.indexOf(answers.toSorted((a, b) => dot(question, b) - dot(question, a))[0]);
   expect(questions.map(closest)).toEqual([0, 1, 2, 3]);
-  expect(embedder.status()).toEqual({ model: DEFAULT_MODEL });
+  expect(embedder.status()).toEqual({ model: DEFAULT_MODELS.embeddingModel });
 });
 
 test('a memory is found by its meaning, and a changed figure is stored beside it', async () => {
@@ -113,5 +113,5 @@ test('an installed copy has all of the runtime that the model needs', async () =
   await promisify(execFile)(process.execPath, install, { env: cli.env, cwd: packageRoot });
   const launcher = readdirSync(cli.env.HOME, { recursive: true }).find((path) => path.endsWith('launcher.mjs'));
   const pulled = await cli.run(['models', 'pull'], { executable: join(cli.env.HOME, launcher) });
-  expect(pulled).toEqual({ code: 0, stdout: `${DEFAULT_MODEL} is in ${folder}\n`, stderr: '' });
+  expect(pulled).toEqual({ code: 0, stdout: `${DEFAULT_MODELS.embeddingModel} is in ${folder}\n`, stderr: '' });
 });

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
+import { createEmbedder } from '../../src/models/embeddings/embedder.ts';
 import { parseSettings } from '../../src/settings.ts';
 import { createVectorFiller } from '../../src/store/vector-filler.ts';
 import { similarityTo } from '../../src/store/vectors.ts';
-import { createEmbedder } from '../../src/text/embeddings/embedder.ts';
 import { openScratchStore } from '../support/database.ts';
 import { startFakeEmbeddings } from '../support/embeddings.ts';
 

@@ -42,6 +42,7 @@ export async function createCli(settings = {}) {
     WEBHOUND_BROWSER: 'off',
     WEBHOUND_REUSE: 'off',
     WEBHOUND_EMBEDDINGS: 'off',
+    WEBHOUND_LOCAL_MODELS: 'off',
     WEBHOUND_HOME: settings.WEBHOUND_HOME ?? (await homeWithDatabase()),
     WEBHOUND_PORT: String(await freePort()),
     ...settings,

@@ -23,6 +23,7 @@ export async function scratchEnvironment(env = {}) {
     WEBHOUND_BROWSER: 'off',
     WEBHOUND_REUSE: 'off',
     WEBHOUND_EMBEDDINGS: 'off',
+    WEBHOUND_LOCAL_MODELS: 'off',
     ...env,
   };
 }

@@ -1,14 +1,20 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { messageOf, WebhoundError } from '../../errors.ts';
 import { renameWhenFree } from '../../store/rename.ts';
 import { type Dependency, dependenciesOf } from './copy-dependencies.ts';
 import { type Build, buildsFolder, installFolder } from './layout.ts';
 
-/** Nine tenths of the ONNX runtime are builds for browsers and graphics cards. */
-const UNUSED = /onnxruntime-web[\\/]dist[\\/](?!ort\.node\.min\.mjs$|ort-wasm-simd-threaded\.(mjs|wasm)$)/;
+/** Most of the two ONNX runtimes are builds for browsers, graphics cards and other systems. Paths have `/`. */
+const UNUSED = [
+  /onnxruntime-web\/dist\/(?!ort\.node\.min\.mjs$|ort-wasm-simd-threaded\.(mjs|wasm)$)/,
+  new RegExp(`onnxruntime-node/bin/[^/]+/(?!${process.platform}($|/${process.arch}($|/)))`),
+  /onnxruntime-node\/bin\/.*onnxruntime_providers_/,
+];
+
+const isUnused = (path: string): boolean => UNUSED.some((pattern) => pattern.test(path.replaceAll(sep, '/')));
 
 /**
  * Copies the built Webhound in `source` to a folder of its own, unless the same build is there already.
@@ -62,7 +68,7 @@ const copyPackage = ({ folder, place }: Dependency, draft: string): Promise<void
   cp(folder, join(draft, place), {
     recursive: true,
     dereference: true,
-    filter: (path) => path !== join(folder, 'node_modules') && !UNUSED.test(join(place, relative(folder, path))),
+    filter: (path) => path !== join(folder, 'node_modules') && !isUnused(join(place, relative(folder, path))),
   });
 
 /** An interrupted copy never passes for a build. */

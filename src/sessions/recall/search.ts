@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
+import type { Embedder } from '../../models/embeddings/contract.ts';
 import type { Database } from '../../store/store.ts';
-import type { Embedder } from '../../text/embeddings/contract.ts';
 import { queryTermsOf } from '../../text/index-terms.ts';
 import { fuseRanks } from '../../text/rank-fusion.ts';
 import { fold, squeeze } from '../../text/words.ts';

@@ -4,16 +4,23 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createCli } from '../../support/cli.ts';
 import { emptyHome } from '../../support/database.ts';
 import { startFakeHub } from '../../support/hub.ts';
+import { tinyRerankerEnv } from '../../support/reranker.ts';
 import { serve } from '../../support/sites.ts';
 
 const WEIGHTS = 'onnx/model_quantized.onnx';
 const TOKENIZER = { 'tokenizer.json': '{}', 'tokenizer_config.json': '{}' };
 const FILES = { ...TOKENIZER, 'onnx/model.onnx': 'large', [WEIGHTS]: 'small'.repeat(1000) };
+const RERANKER = tinyRerankerEnv();
 
 async function start(files = FILES) {
   const hub = await startFakeHub(files);
   const cache = emptyHome();
-  const cli = await createCli({ ...hub.env, WEBHOUND_CACHE: cache, WEBHOUND_EMBEDDING_MODEL: 'some/model' });
+  const cli = await createCli({
+    ...hub.env,
+    ...RERANKER,
+    WEBHOUND_CACHE: cache,
+    WEBHOUND_EMBEDDING_MODEL: 'some/model',
+  });
   onTestFinished(() => Promise.all([cli.close(), hub.close()]));
   const folder = join(cache, 'embedding-models', 'some--model');
   return { hub, cli, folder, pull: (env = {}) => cli.run(['models', 'pull'], { env }) };
@@ -23,7 +30,7 @@ test('pull shows its progress, and a second one fetches only what is damaged', a
   const { hub, folder, pull } = await start();
   expect(await pull()).toEqual({
     code: 0,
-    stdout: `some/model is in ${folder}\n`,
+    stdout: `${RERANKER.WEBHOUND_RERANK_MODEL} is in use, and needs no download.\nsome/model is in ${folder}\n`,
     stderr: expect.stringContaining('Downloading some/model: 100% of 1 MB'),
   });
   expect(readdirSync(join(folder, 'onnx'))).toEqual(['model_quantized.onnx']);

@@ -2,12 +2,12 @@ import { buildConnector, type Dispatcher, request } from 'undici';
 import { z } from 'zod';
 import type { Settings } from '../../settings.ts';
 import { createRoutes, staysLocal } from '../../web/http/connections.ts';
-import { DEFAULT_MODEL } from './model-folder.ts';
+import { DEFAULT_MODELS } from './model-folder.ts';
 
 const CONNECT_MS = 10_000;
 const STALL_MS = 60_000;
 const MOST_REDIRECTS = 5;
-/** The default model is the one that was measured, whatever is published under its name later. */
+/** The default embedding model is the one that was measured, whatever is published under its name later. */
 const DEFAULT_REVISION = '751bff37182d3f1213fa05d7196b954e230abad9';
 
 const Listing = z.array(
@@ -25,7 +25,7 @@ export interface Repository {
 
 /** A model's files on Hugging Face, or on the mirror in HF_ENDPOINT. */
 export function openRepository(name: string, settings: Settings, signal?: AbortSignal): Repository {
-  const revision = name === DEFAULT_MODEL ? DEFAULT_REVISION : 'main';
+  const revision = name === DEFAULT_MODELS.embeddingModel ? DEFAULT_REVISION : 'main';
   const connect = buildConnector({ timeout: CONNECT_MS, autoSelectFamily: true });
   // Whether to download was decided by the caller, and a closed network may well need its proxy for it.
   const { direct, proxied } = createRoutes({ ...settings, publicWeb: true }, connect, CONNECT_MS);

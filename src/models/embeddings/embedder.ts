@@ -1,41 +1,22 @@
-import { messageOf, WebhoundError } from '../../errors.ts';
 import type { Log } from '../../log.ts';
 import type { Settings } from '../../settings.ts';
+import { explainError } from '../local/download.ts';
+import { followSettings } from '../local/follow-settings.ts';
+import { RUNNER_SETTINGS } from '../local/runner.ts';
 import { openAddress } from './address.ts';
 import type { Source } from './contract.ts';
 import { openLocal } from './local.ts';
 
-const WATCHED = [
-  'embeddings',
-  'embeddingModel',
-  'embeddingUrl',
-  'embeddingKey',
-  'hubUrl',
-  'cacheFolder',
-  'publicWeb',
-  'httpProxy',
-  'httpsProxy',
-  'noProxy',
-] satisfies (keyof Settings)[];
+const WATCHED = ['embeddings', 'embeddingModel', 'embeddingUrl', 'embeddingKey'] satisfies (keyof Settings)[];
 
 /** Follows `settings` as they change in place. It loads nothing and connects to nothing until it is asked to embed. */
 export function createEmbedder(settings: Settings, log?: Log): Source {
-  let latest: { setUp: string; source: Source } | undefined;
-
-  function current(): Source {
-    const setUp = JSON.stringify(WATCHED.map((key) => settings[key]));
-    if (latest?.setUp !== setUp) {
-      void latest?.source.close();
-      latest = { setUp, source: openSource({ ...settings }, log) };
-    }
-    return latest.source;
-  }
-
+  const { current, close } = followSettings(settings, [...WATCHED, ...RUNNER_SETTINGS], (now) => openSource(now, log));
   return {
     model: () => current().model(),
     embed: (texts, use, options) => current().embed(texts, use, options),
     status: () => current().status(),
-    close: async () => latest?.source.close(),
+    close,
   };
 }
 
@@ -46,7 +27,7 @@ function openSource(settings: Settings, log?: Log): Source {
     if (embeddingUrl) return none('WEBHOUND_EMBEDDING_URL is set, but WEBHOUND_EMBEDDING_MODEL names no model there.');
     return settings.embeddings ? openLocal(settings, log) : none('WEBHOUND_EMBEDDINGS is off.');
   } catch (error) {
-    return none(error instanceof WebhoundError ? `${error.message} ${error.nextAction}` : messageOf(error));
+    return none(explainError(error));
   }
 }
 

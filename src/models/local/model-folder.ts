@@ -1,9 +1,14 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { DEFINITIONS } from '../../config/definitions.ts';
 import { WebhoundError } from '../../errors.ts';
 import type { Settings } from '../../settings.ts';
 
-export const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
+/** By the setting that names another. */
+export const DEFAULT_MODELS = {
+  embeddingModel: 'Xenova/all-MiniLM-L6-v2',
+  rerankModel: 'Xenova/ms-marco-MiniLM-L-6-v2',
+};
 
 export const TOKENIZER = 'tokenizer.json';
 export const TOKENIZER_CONFIG = 'tokenizer_config.json';
@@ -15,23 +20,29 @@ const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 
 export interface LocalModel {
   name: string;
+  /** The name of the setting that chooses it. */
+  setting: string;
   folder: string;
   /** Otherwise the folder is the user's own, and is never written to. */
   isFromHub: boolean;
 }
 
+/** It holds every kind of model, and keeps the name under which users already have downloads. */
 export const downloadsFolder = ({ cacheFolder }: Settings): string => join(cacheFolder, 'embedding-models');
 
-export function localModelOf(settings: Settings): LocalModel {
-  const name = settings.embeddingModel ?? DEFAULT_MODEL;
-  if (isAbsolute(name)) return { name, folder: name, isFromHub: false };
+/** The model that a setting names, or the default one. */
+export function chooseModel(settings: Settings, key: keyof typeof DEFAULT_MODELS): LocalModel {
+  const name = settings[key] ?? DEFAULT_MODELS[key];
+  const setting = DEFINITIONS[key].name;
+  if (isAbsolute(name)) return { name, setting, folder: name, isFromHub: false };
   if (HUB_NAME.test(name)) {
-    return { name, folder: join(downloadsFolder(settings), name.replace('/', '--')), isFromHub: true };
+    return { name, setting, folder: join(downloadsFolder(settings), name.replace('/', '--')), isFromHub: true };
   }
+  const orAddress = key === 'embeddingModel' ? ' For a model on a server, set WEBHOUND_EMBEDDING_URL too.' : '';
   throw new WebhoundError(
     'INVALID_SETTING',
-    `WEBHOUND_EMBEDDING_MODEL must be a name on Hugging Face such as ${DEFAULT_MODEL}, or the full path of a folder.`,
-    { nextAction: 'For a model on a server, set WEBHOUND_EMBEDDING_URL too.' },
+    `${setting} must be a name on Hugging Face such as ${DEFAULT_MODELS[key]}, or the full path of a folder.`,
+    { nextAction: `For the default, run \`webhound config unset ${setting}\`.${orAddress}` },
   );
 }
 

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { createEmbedder } from '../../src/models/embeddings/embedder.ts';
+import { dot } from '../../src/models/embeddings/unit.ts';
+import { DEFAULT_MODELS } from '../../src/models/local/model-folder.ts';
 import { parseSettings } from '../../src/settings.ts';
-import { createEmbedder } from '../../src/text/embeddings/embedder.ts';
-import { DEFAULT_MODEL } from '../../src/text/embeddings/model-folder.ts';
-import { dot } from '../../src/text/embeddings/unit.ts';
 import { folderWith } from '../support/cli.ts';
 import { emptyHome } from '../support/database.ts';
 import { startFakeEmbeddings } from '../support/embeddings.ts';
@@ -95,7 +95,10 @@ describe('a local model', () => {
   test('holds nobody up while it is downloaded, shows how far it is, and leaves no part behind', async () => {
     const { hub, cache, embedder } = await start();
     hub.sendWeights = (response, bytes) => response.write(bytes.subarray(0, 500));
-    expect(embedder.status()).toEqual({ model: DEFAULT_MODEL, reason: expect.stringContaining('on first use') });
+    expect(embedder.status()).toEqual({
+      model: DEFAULT_MODELS.embeddingModel,
+      reason: expect.stringContaining('on first use'),
+    });
     await expect.poll(() => reasonOf(embedder), SOON).toContain('is being downloaded: 50%');
     await embedder.close();
     expect(readdirSync(cache, { recursive: true }).filter((path) => /\.(part|onnx)$/.test(path))).toEqual([]);

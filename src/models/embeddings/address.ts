@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { DEFINITIONS } from '../../config/definitions.ts';
-import type { Choice } from '../../models/choice.ts';
-import { createSend } from '../../models/connection.ts';
-import { outageOf, refusalOf } from '../../models/failures.ts';
 import type { Settings } from '../../settings.ts';
+import type { Choice } from '../choice.ts';
+import { createSend } from '../connection.ts';
+import { outageOf, refusalOf } from '../failures.ts';
 import type { Embedded, NoVectors, Source } from './contract.ts';
 import { prefixFor } from './prefixes.ts';
 import { unit } from './unit.ts';

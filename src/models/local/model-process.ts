@@ -1,0 +1,106 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { dirname, join } from 'node:path';
+import { workerFile } from '../../package.ts';
+import type { Settings } from '../../settings.ts';
+import type { LocalModel } from './model-folder.ts';
+
+const MAX_THREADS = 2;
+
+export type Runtime = 'native' | 'wasm';
+
+/** Two texts for a sequence classifier. The first is cut to `maxFirstTokens`, and the second to the room that is left. */
+export interface PairTask {
+  kind: 'classify';
+  first: string;
+  second: string;
+  maxFirstTokens: number;
+  maxTokens: number;
+}
+
+export type Task = { kind: 'embed'; text: string } | PairTask;
+
+export interface Request {
+  model: LocalModel;
+  runtime: Runtime;
+  threads: number;
+  tasks: Task[];
+}
+
+export type Reply = { outputs: Float32Array[] } | { error: string };
+
+export interface ModelProcess {
+  runtime: Runtime;
+  /** One call at a time. The first loads the model. */
+  run(tasks: Task[]): Promise<Float32Array[]>;
+  hasEnded(): boolean;
+  close(): Promise<void>;
+}
+
+/** The runtimes to try, best first. */
+export const runtimesToTry = ({ onnxRuntime }: Settings): Runtime[] =>
+  onnxRuntime === 'auto' && hasNativeBuild() ? ['native', 'wasm'] : ['wasm'];
+
+function hasNativeBuild(): boolean {
+  try {
+    const root = dirname(createRequire(import.meta.url).resolve('onnxruntime-node/package.json'));
+    return existsSync(join(root, 'bin', 'napi-v6', process.platform, process.arch));
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * A model runs in a process and not in a thread. Native code that crashes or is ended cannot take the server with it,
+ * all of its memory is given back, and it has an environment of its own.
+ */
+export function startModelProcess(model: LocalModel, runtime: Runtime): ModelProcess {
+  const child = spawn(process.execPath, [workerFile('inference')], {
+    // Without this, the native runtime keeps a device id and reports its use to Microsoft.
+    env: { ...process.env, ORT_DISABLE_TELEMETRY: '1' },
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    serialization: 'advanced',
+    windowsHide: true,
+  });
+  const threads = Math.min(MAX_THREADS, availableParallelism());
+  let onReply: ((reply: Reply) => void) | undefined;
+  let hasEnded = false;
+  child.on('message', (reply: Reply) => onReply?.(reply));
+  const ended = new Promise<string>((resolve) => {
+    child.on('error', ({ message }) => resolve(`its process failed (${message})`));
+    child.on('exit', (code, signal) => resolve(`its process ended with ${signal ?? `code ${code}`}`));
+  }).then((error) => {
+    hasEnded = true;
+    onReply?.({ error });
+    return { error };
+  });
+
+  /** An idle model does not keep this process from ending. */
+  function setBusy(isBusy: boolean): void {
+    for (const handle of [child, child.channel]) handle?.[isBusy ? 'ref' : 'unref']();
+  }
+
+  return {
+    runtime,
+    hasEnded: () => hasEnded,
+    async run(tasks) {
+      if (hasEnded) throw new Error((await ended).error);
+      setBusy(true);
+      const reply = await new Promise<Reply>((resolve) => {
+        onReply = resolve;
+        // If this cannot be sent, the process has ended, and that is what is reported.
+        child.send?.({ model, runtime, threads, tasks } satisfies Request, () => {});
+      });
+      setBusy(false);
+      if ('error' in reply) throw new Error(reply.error);
+      return reply.outputs;
+    },
+    async close() {
+      setBusy(true);
+      child.kill('SIGKILL');
+      await ended;
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import type { Log } from '../../log.ts';
+import type { Settings } from '../../settings.ts';
+import { followSettings } from './follow-settings.ts';
+import { chooseModel } from './model-folder.ts';
+import type { PairTask } from './model-process.ts';
+import type { Reranker } from './reranker-contract.ts';
+import { type ModelStatus, type ModelUse, openRunner, RUNNER_SETTINGS } from './runner.ts';
+
+/** Enough for 23 MB at 10 Mbit/s, and well within an editor's wait for a tool. */
+const DOWNLOAD_WAIT_MS = 20_000;
+const MAX_TOKENS = { query: 64, pair: 320 };
+/** More than those tokens cover. It bounds the time that tokenizing takes. */
+const MAX_CHARACTERS = { query: 1000, passage: 5000 };
+
+/** Each question with its answer. The other answer must score below 0. */
+const KNOWN_PAIRS = [
+  ['What is the capital of France?', 'Paris is the capital of France.'],
+  ['At what temperature does water boil?', 'At sea level, water will boil at a temperature of 100 degrees Celsius.'],
+] as const;
+
+export interface LocalReranker extends Reranker {
+  status(): ModelStatus;
+  close(): Promise<void>;
+}
+
+const pairTask = (query: string, passage: string): PairTask => ({
+  kind: 'classify',
+  first: query.slice(0, MAX_CHARACTERS.query),
+  second: passage.slice(0, MAX_CHARACTERS.passage),
+  maxFirstTokens: MAX_TOKENS.query,
+  maxTokens: MAX_TOKENS.pair,
+});
+
+const RERANKING: ModelUse = {
+  choose: (settings) => chooseModel(settings, 'rerankModel'),
+  // About a tenth of a second. With fewer, the model would often wait for a busy main thread.
+  tasksPerTurn: 6,
+  async check(run) {
+    for (const [question, answer] of KNOWN_PAIRS) {
+      const outputs = await run(KNOWN_PAIRS.map(([, passage]) => pairTask(question, passage)));
+      if (outputs.some(({ length }) => length !== 1)) throw new Error('it gives several scores for a pair, not one');
+      const isRight = KNOWN_PAIRS.every(([, passage], index) => {
+        return Math.sign(outputs[index]?.[0] ?? 0) === (passage === answer ? 1 : -1);
+      });
+      if (!isRight) throw new Error('it does not tell a known answer from an unrelated passage');
+    }
+  },
+};
+
+/** Follows `settings` as they change in place. It loads nothing and connects to nothing until it is asked to score. */
+export function createReranker(settings: Settings, log?: Log): LocalReranker {
+  const { current, close } = followSettings(settings, ['rerankModel', ...RUNNER_SETTINGS], (now) =>
+    openRunner(RERANKING, now, log),
+  );
+  return {
+    async score(query, passages, options) {
+      const tasks = passages.map((passage) => pairTask(query, passage));
+      const result = await current().run(tasks, { ...options, waitMs: DOWNLOAD_WAIT_MS });
+      return result.ok ? { ok: true, model: result.model, scores: result.outputs.map(([score = 0]) => score) } : result;
+    },
+    status: () => current().status(),
+    close,
+  };
+}

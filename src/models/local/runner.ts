@@ -1,0 +1,169 @@
+import PQueue from 'p-queue';
+import { messageOf } from '../../errors.ts';
+import type { Log } from '../../log.ts';
+import type { Settings } from '../../settings.ts';
+import { createDownload, explainError, type WaitOptions } from './download.ts';
+import { type LocalModel, missingFrom } from './model-folder.ts';
+import { type ModelProcess, type Runtime, runtimesToTry, startModelProcess, type Task } from './model-process.ts';
+
+/** A model loads in about a second, so one that nobody uses gives its memory back. */
+const IDLE_MS = 5 * 60_000;
+const RETRY_MS = 60_000;
+
+/** What a runner goes by, besides the setting that names its model. */
+export const RUNNER_SETTINGS = [
+  'localModels',
+  'onnxRuntime',
+  'hubUrl',
+  'cacheFolder',
+  'publicWeb',
+  'httpProxy',
+  'httpsProxy',
+  'noProxy',
+] satisfies (keyof Settings)[];
+
+export interface ModelStatus {
+  /** Also while the model is still on its way. Undefined if there will be none. */
+  model: string | undefined;
+  /** The runtime that the model last ran on or, before that, the one that will be tried first. */
+  runtime?: Runtime;
+  /** Why the model cannot be used at present, in whole sentences. */
+  reason?: string;
+}
+
+export type RunResult = { ok: true; model: string; outputs: Float32Array[] } | { ok: false; reason: string };
+
+export interface RunOptions extends Partial<WaitOptions> {
+  /** Of the calls that are waiting, those of the highest priority go first. Equal ones take turns. */
+  priority?: number;
+}
+
+export interface Runner {
+  /** One output for each task, in order. Throws only when the signal aborts. */
+  run(tasks: Task[], options?: RunOptions): Promise<RunResult>;
+  status(): ModelStatus;
+  close(): Promise<void>;
+}
+
+export interface ModelUse {
+  /** May throw, for a setting that names no model. */
+  choose(settings: Settings): LocalModel;
+  /** How many tasks of one call run before the next call's turn. */
+  tasksPerTurn: number;
+  /** Tries a model each time that it is loaded, and throws if it is not fit for this use. */
+  check(run: ModelProcess['run']): Promise<void>;
+}
+
+/** Downloads, loads and runs one model. It does none of that until it is asked to run. */
+export function openRunner(use: ModelUse, settings: Settings, log?: Log): Runner {
+  if (!settings.localModels) {
+    return unavailable(
+      'WEBHOUND_LOCAL_MODELS is off. To use them, run `webhound config set WEBHOUND_LOCAL_MODELS on`.',
+    );
+  }
+  try {
+    return createRunner(use.choose(settings), use, settings, log);
+  } catch (error) {
+    return unavailable(explainError(error));
+  }
+}
+
+const unavailable = (reason: string): Runner => ({
+  run: async () => ({ ok: false, reason }),
+  status: () => ({ model: undefined, reason }),
+  close: async () => {},
+});
+
+function createRunner(local: LocalModel, use: ModelUse, settings: Settings, log?: Log): Runner {
+  const { name: model, folder, isFromHub, setting } = local;
+  const download = createDownload(local, settings, log);
+  const runtimes = runtimesToTry(settings);
+  const turns = new PQueue({ concurrency: 1 });
+  let child: ModelProcess | undefined;
+  let runtime = runtimes[0];
+  let failure: { reason: string; retryAt: number } | undefined;
+  let idleTimer: NodeJS.Timeout | undefined;
+  let isClosed = false;
+
+  /** Another process may pull the model at any time, so its folder is looked at on each use. */
+  function whyAbsent(): (ModelStatus & { reason: string }) | undefined {
+    const missing = missingFrom(folder);
+    if (!missing) return undefined;
+    if (!isFromHub) return { model: undefined, reason: `The folder in ${setting} has no ${missing}.` };
+    if (settings.publicWeb) return { model, reason: download.describe() };
+    const reason = `${model} has not been downloaded, as WEBHOUND_PUBLIC_WEB is off. Run \`webhound models pull\`.`;
+    return { model: undefined, reason };
+  }
+
+  /** The native runtime may be installed and still not load, as on a Linux without glibc. */
+  async function load(): Promise<ModelProcess> {
+    let lastError: unknown;
+    for (const candidate of runtimes) {
+      if (isClosed) break;
+      const started = startModelProcess(local, candidate);
+      child = started;
+      try {
+        await use.check(started.run);
+        if (lastError) log?.warn({ model, err: lastError }, 'The native ONNX runtime failed, so WebAssembly is used');
+        runtime = candidate;
+        return started;
+      } catch (error) {
+        lastError = error;
+        await unload();
+      }
+    }
+    throw lastError;
+  }
+
+  async function unload(): Promise<void> {
+    const closing = child;
+    child = undefined;
+    await closing?.close();
+  }
+
+  async function takeTurn(tasks: Task[]): Promise<RunResult> {
+    if (failure && Date.now() < failure.retryAt) return { ok: false, reason: failure.reason };
+    clearTimeout(idleTimer);
+    try {
+      const loaded = child && !child.hasEnded() ? child : await load();
+      const outputs = await loaded.run(tasks);
+      failure = undefined;
+      idleTimer = setTimeout(unload, IDLE_MS).unref();
+      return { ok: true, model, outputs };
+    } catch (error) {
+      await unload();
+      if (isClosed) return { ok: false, reason: `${model} is no longer in use.` };
+      const help = isFromHub ? '`webhound models pull` repairs damaged files.' : `Check the folder in ${setting}.`;
+      const reason = `${model} could not be run: ${messageOf(error).replace(/\.\s*$/, '')}. ${help}`;
+      failure = { reason, retryAt: Date.now() + RETRY_MS };
+      log?.warn(reason);
+      return { ok: false, reason };
+    }
+  }
+
+  return {
+    status: () => whyAbsent() ?? { model, runtime, reason: failure?.reason },
+    async run(tasks, { priority, waitMs = 0, signal, onProgress } = {}) {
+      signal?.throwIfAborted();
+      const mayDownload = isFromHub && settings.publicWeb && !isClosed;
+      if (mayDownload && missingFrom(folder)) await download.startAndWait({ waitMs, signal, onProgress });
+      const absent = whyAbsent();
+      if (absent) return { ok: false, reason: absent.reason };
+
+      const outputs: Float32Array[] = [];
+      for (let start = 0; start < tasks.length; start += use.tasksPerTurn) {
+        // The queue is not given the signal: it would start the next turn while the process is busy with this one.
+        const result = await turns.add(() => takeTurn(tasks.slice(start, start + use.tasksPerTurn)), { priority });
+        signal?.throwIfAborted();
+        if (!result.ok) return result;
+        outputs.push(...result.outputs);
+      }
+      return { ok: true, model, outputs };
+    },
+    async close() {
+      isClosed = true;
+      clearTimeout(idleTimer);
+      await Promise.all([download.close(), unload()]);
+    },
+  };
+}
