@@ -5,13 +5,13 @@ import type { AddressInfo } from 'node:net';
 export type Handler = (request: IncomingMessage, response: ServerResponse, url: URL) => unknown;
 
 /** Starts a server on a free loopback port. `url` is its origin, and `requests` logs each path with its query. */
-export async function serve(handler: Handler) {
+export async function serve(handler: Handler, fixedPort = 0) {
   const requests: string[] = [];
   const server = createServer((request, response) => {
     requests.push(request.url ?? '');
     handler(request, response, new URL(request.url ?? '', url));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(fixedPort, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
   const url = `http://127.0.0.1:${port}`;
   return {
@@ -80,7 +80,7 @@ function rank(pages: FakePage[], query: string) {
 const pathOf = (page: FakePage) => page.path ?? `/${page.title.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-')}`;
 
 /** One site with the given pages, and a search over them at /search in SearXNG's format. `env` points Webhound at it. */
-export async function startFakeWeb(pages: FakePage[]) {
+export async function startFakeWeb(pages: FakePage[], fixedPort = 0) {
   const queries: string[] = [];
   let fault: Handler | undefined;
   const urlOf = (page: FakePage): string => new URL(pathOf(page), site.url).href;
@@ -109,7 +109,7 @@ export async function startFakeWeb(pages: FakePage[]) {
     if (!page) return response.writeHead(404).end('Not found');
     response.writeHead(200, { 'content-type': page.contentType ?? 'text/html; charset=utf-8' });
     response.end(page.body ?? htmlPage(page));
-  });
+  }, fixedPort);
 
   return {
     ...site,
