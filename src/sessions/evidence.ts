@@ -5,13 +5,15 @@ import { unpack } from '../store/packed.ts';
 import type { Database } from '../store/store.ts';
 import type { DocumentSummary, SessionDocument } from './contract.ts';
 import { checkOwner, ownSession, readSession, sessionNotFound } from './status.ts';
+import { selectSourceRows, unpackFindings } from './stored/sources.ts';
 
 export async function readFindings(db: Database, ownerId: string, id: string): Promise<Findings> {
-  const { findings } = await ownSession(db, ownerId, id)
+  const { findings, sourceRows } = await ownSession(db, ownerId, id)
     .leftJoin('session_states', 'session_id', 'sessions.id')
-    .select('findings')
+    .select(['findings', selectSourceRows(id)])
     .executeTakeFirstOrThrow(() => sessionNotFound(id));
-  return findings ? unpack(findings) : { questions: [], claims: [], sources: [], skipped: [], rejections: [] };
+  if (findings) return unpackFindings(findings, sourceRows);
+  return { questions: [], claims: [], sources: [], skipped: [], rejections: [] };
 }
 
 export const listLatestPages = (db: Database, ownerId: string, id: string, limit: number) =>

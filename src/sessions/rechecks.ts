@@ -4,7 +4,6 @@ import { WebhoundError } from '../errors.ts';
 import { EFFORT_PRICES, type Micros } from '../money.ts';
 import { type RecheckResult, resultOf } from '../research/recheck/result.ts';
 import { type RecheckState, startRecheck } from '../research/recheck/state.ts';
-import { pack, unpack } from '../store/packed.ts';
 import type { Queue } from '../store/queue.ts';
 import type { Database } from '../store/store.ts';
 import type { WaitOptions } from './contract.ts';
@@ -12,6 +11,7 @@ import { readFindings } from './evidence.ts';
 import { MIN_BUDGET_USD } from './limits.ts';
 import { checkBudget } from './requests.ts';
 import { ownSession, readRun, sessionNotFound } from './status.ts';
+import { packRecheck, unpackRecheck } from './stored/state.ts';
 import type { StepJob } from './transitions.ts';
 import type { createWaits } from './waits.ts';
 
@@ -81,7 +81,7 @@ function insertRecheck({ db, queue }: Backing, ownerId: string, sessionId: strin
       .execute();
     await trx
       .insertInto('session_states')
-      .values({ session_id: id, owner_id: ownerId, state: await pack(state) })
+      .values({ session_id: id, owner_id: ownerId, state: await packRecheck(state) })
       .execute();
     await reserveCredits(trx, ownerId, id);
     await queue.send(trx, ownerId, { sessionId: id, step: 0 });
@@ -115,7 +115,7 @@ export function createRechecks(backing: Backing): Rechecks {
         ? `The recheck ended early. ${alerts[0]?.message ?? ''}`.trim()
         : 'Its turn has not come yet.';
       const isOutdated = !ended_at || ended_at > createdAt;
-      const result = resultOf(await unpack<RecheckState>(state), whyUnread);
+      const result = resultOf(await unpackRecheck(state), whyUnread);
       return { ...result, id: found.id, sessionId, done, isOutdated, cost, startedAt: createdAt };
     },
   };

@@ -5,6 +5,7 @@ import { unpack } from '../store/packed.ts';
 import type { Database, Store } from '../store/store.ts';
 import { forgetOldChecks } from './citations/records.ts';
 import { EMPTY_HASH, emptySnapshots } from './snapshots.ts';
+import { parseSourceRows, selectSourceRows } from './stored/sources.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const INTERVAL_SECONDS = 6 * 3600;
@@ -69,18 +70,20 @@ async function emptyUnusedPages(trx: Database, id: string, before: Date): Promis
 
 /** Those that anything stored points into: a claim, a cell, a rival value, a quote that has yet to be checked. */
 async function usedSnapshots(db: Database, id: string): Promise<Set<string>> {
-  const states = await db
+  const stored = await db
     .selectFrom('session_states')
-    .select(['state', 'findings'])
+    .select(['state', 'findings', selectSourceRows(id)])
     .where('session_id', '=', id)
-    .execute();
+    .executeTakeFirstOrThrow();
   const versions = await db.selectFrom('documents').select('evidence').where('session_id', '=', id).execute();
+  const sources = parseSourceRows(stored.sourceRows);
   const used = new Set<string>();
-  for (const packed of [...states, ...versions].flatMap((row) => Object.values(row))) {
+  for (const packed of [stored.state, stored.findings, ...versions.map(({ evidence }) => evidence)]) {
     if (!packed) continue;
+    // A version of a report has its own list of sources, as has whatever was stored before they were rows.
     const record = await unpack<Partial<Pick<Findings, 'sources'>>>(packed);
     const pointedAt = new Set(sourceIdsIn(record));
-    for (const source of record.sources ?? []) if (pointedAt.has(source.id)) used.add(source.snapshotId);
+    for (const source of record.sources ?? sources) if (pointedAt.has(source.id)) used.add(source.snapshotId);
   }
   return used;
 }

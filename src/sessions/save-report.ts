@@ -2,14 +2,14 @@ import { WebhoundError } from '../errors.ts';
 import { draftAnalysis } from '../research/analysis/analysis.ts';
 import { findingsOf } from '../research/findings.ts';
 import { renderReport } from '../research/report/report.ts';
-import type { ResearchState } from '../research/state.ts';
-import { pack, unpack } from '../store/packed.ts';
 import type { Database } from '../store/store.ts';
 import type { SavedReport, SaveRequest, Session } from './contract.ts';
 import { readDocument } from './evidence.ts';
 import { loadSnapshot } from './snapshots.ts';
 import { ownSession, readSession } from './status.ts';
 import { addDocument } from './steps/outcomes.ts';
+import { packFindings, selectSourceRows, writeSourceRows } from './stored/sources.ts';
+import { packResearch, unpackResearch } from './stored/state.ts';
 import { leaveStep } from './transitions.ts';
 
 export function saveReport(db: Database, ownerId: string, id: string, request: SaveRequest): Promise<SavedReport> {
@@ -19,10 +19,10 @@ export function saveReport(db: Database, ownerId: string, id: string, request: S
     const currentId = finishedReportOf(await readSession(trx, ownerId, id));
     const stored = await trx
       .selectFrom('session_states')
-      .select('state')
+      .select(['state', selectSourceRows(id)])
       .where('session_id', '=', id)
       .executeTakeFirstOrThrow();
-    const state = await unpack<ResearchState>(stored.state);
+    const state = await unpackResearch(stored.state, stored.sourceRows);
     const { draft, reviews } = draftAnalysis(request, id, state);
     if (request.dryRun || !draft) return { reviews };
 
@@ -41,9 +41,12 @@ export function saveReport(db: Database, ownerId: string, id: string, request: S
     const evidence = { marks, claims, sources: findings.sources };
     await addDocument(trx, { sessionId: id, ownerId, step }, { kind: 'output', name: 'Report', markdown, evidence });
     // The findings take the new order and numbers. The state stays as research left it, for a resume to go on from.
+    // It is written all the same, as one of version 1 has yet to put its sources in the rows that the findings need.
+    const { packed, sourceRows } = await packResearch(state);
+    await writeSourceRows(trx, { sessionId: id, ownerId }, stored.sourceRows, sourceRows);
     await trx
       .updateTable('session_states')
-      .set({ findings: await pack(findings) })
+      .set({ state: packed, findings: await packFindings(findings) })
       .where('session_id', '=', id)
       .execute();
     return { reviews, version: { id: finishedReportOf(await readSession(trx, ownerId, id)), isNew: true } };

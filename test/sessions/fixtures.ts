@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { startResearch } from '../../src/research/state.ts';
 import { startSession } from '../../src/sessions/lifecycle.ts';
 import { createSessions } from '../../src/sessions/sessions.ts';
 import { readSession } from '../../src/sessions/status.ts';
@@ -69,10 +70,27 @@ export async function openUnworkedSession(store, budgetUsd) {
   };
 }
 
+export const sourceRecord = ({ number, citationCount, ...source }) => ({
+  ...{ url: 'https://example.com/', title: 'Notes', party: 'third', fetchedAt: '2030-01-31T00:00:00.000Z' },
+  ...{ aliases: [], identities: [], fingerprint: [] },
+  ...source,
+});
+
+/** Only research state can be stored, so a script's own state travels in one of its notices. It starts as the prompt. */
+export const scriptedHound = (advance) => ({
+  start: startResearch,
+  async advance(state, ...rest) {
+    const { script } = state.notices;
+    const result = await advance(script ? JSON.parse(script) : { prompt: state.brief.prompt }, ...rest);
+    const sources = result.findings?.sources.map(sourceRecord) ?? state.sources;
+    return { ...result, state: { ...state, sources, notices: { script: JSON.stringify(result.state) } } };
+  },
+});
+
 export const serviceWith = (store, advance, onError) =>
   createSessions({
     store,
-    hound: { start: (brief) => ({ prompt: brief.prompt }), advance },
+    hound: scriptedHound(advance),
     web: { search: { backends: [] }, reader: {} },
     settings: { patienceMs: 1234 },
     onError,

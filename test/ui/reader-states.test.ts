@@ -2,6 +2,7 @@ import { parseHTML } from 'linkedom';
 import { afterAll, expect, test } from 'vitest';
 import { createAccounts } from '../../src/accounts/accounts.ts';
 import { createLog } from '../../src/log.ts';
+import { startResearch } from '../../src/research/state.ts';
 import { createSessions } from '../../src/sessions/sessions.ts';
 import { parseSettings } from '../../src/settings.ts';
 import { pageRoutes } from '../../src/ui/pages.ts';
@@ -12,20 +13,21 @@ const settings = parseSettings({});
 
 /** Its report is the session's output instructions. With none it finds nothing, and told to, it waits. */
 const hound = {
-  start: (brief) => brief,
+  start: startResearch,
   async advance(state) {
-    const activity = { phase: 'planning', detail: `Searching for ${state.prompt}`, cycle: 1 };
+    const { brief } = state;
+    const activity = { phase: 'planning', detail: `Searching for ${brief.prompt}`, cycle: 1 };
     const step = { state, activity, alerts: [], next: { kind: 'done', reason: 'natural_complete' } };
-    if (state.title === 'Wait') return { ...step, next: { kind: 'wait', until: Date.now() + 3_600_000 } };
-    if (state.table) {
-      const evidence = [{ url: 'file:notes.md', quote: state.prompt }];
-      const name = { value: state.prompt, method: 'prose', confidence: 'high', evidence, rivals: [] };
-      const table = { schema: state.table.schema, rows: [{ id: 'r1', cells: { name }, evidence: [] }] };
+    if (brief.title === 'Wait') return { ...step, next: { kind: 'wait', until: Date.now() + 3_600_000 } };
+    if (brief.table) {
+      const evidence = [{ url: 'file:notes.md', quote: brief.prompt }];
+      const name = { value: brief.prompt, method: 'prose', confidence: 'high', evidence, rivals: [] };
+      const table = { schema: brief.table.schema, rows: [{ id: 'r1', cells: { name }, evidence: [] }] };
       return { ...step, findings: { claims: [], sources: [], skipped: [], rejections: [], table } };
     }
-    if (state.outputInstructions)
-      return { ...step, document: { kind: 'output', name: 'Report', markdown: state.outputInstructions } };
-    const message = `Nothing on ${state.prompt}`;
+    if (brief.outputInstructions)
+      return { ...step, document: { kind: 'output', name: 'Report', markdown: brief.outputInstructions } };
+    const message = `Nothing on ${brief.prompt}`;
     return { ...step, alerts: [{ severity: 'error', code: 'empty_output', message, nextAction: 'Reword it.' }] };
   },
 };

@@ -12,6 +12,7 @@ import type { CompletionReason } from '../contract.ts';
 import { citedSources, sourcedCells } from '../evidence.ts';
 import { addMessage } from '../messages.ts';
 import { markNotesSeen } from '../notes.ts';
+import { packFindings, writeSourceRows } from '../stored/sources.ts';
 import { endFor, leaveStep, type StepJob } from '../transitions.ts';
 import { type Turn, updateInTurn } from './turn.ts';
 
@@ -24,9 +25,13 @@ export interface Backing {
   onEnded(sessionId: string): void;
 }
 
-export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown>): Promise<boolean> {
+/** A step with its state in stored form. */
+export type PackedStep = Step<{ packed: Uint8Array; sourceRows: string[] }>;
+
+export async function storeStep(backing: Backing, turn: Turn, step: PackedStep): Promise<boolean> {
   const { next, activity, alerts, findings, document } = step;
-  const [state, packedFindings] = await Promise.all([pack(step.state), findings && pack(findings)]);
+  const { packed: state, sourceRows } = step.state;
+  const packedFindings = findings && (await packFindings(findings));
   const changes = {
     phase: activity.phase,
     detail: activity.detail,
@@ -48,6 +53,7 @@ export async function storeStep(backing: Backing, turn: Turn, step: Step<unknown
           .doUpdateSet({ state: sql`excluded.state`, ...(findings && { findings: sql`excluded.findings` }) }),
       )
       .execute();
+    await writeSourceRows(trx, turn, turn.sourceRows, sourceRows);
     if (findings) await linkSources(trx, turn, findings);
     if (document) await addDocument(trx, turn, document);
     await markSteeringTaken(trx, turn);

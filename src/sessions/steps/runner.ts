@@ -2,12 +2,12 @@ import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEPLOYMENT } from '../../config/deployment.ts';
 import { advanceRecheck } from '../../research/recheck/recheck.ts';
-import type { Step } from '../../research/results.ts';
-import { unpack } from '../../store/packed.ts';
+import type { ResearchState } from '../../research/state.ts';
 import { repeat } from '../../store/repeat.ts';
 import type { Harness } from '../contract.ts';
+import { packRecheck, packResearch, unpackRecheck, unpackResearch } from '../stored/state.ts';
 import type { StepJob } from '../transitions.ts';
-import { type Backing, storeFailure, storeStep } from './outcomes.ts';
+import { type Backing, type PackedStep, storeFailure, storeStep } from './outcomes.ts';
 import { openPorts, type World } from './ports.ts';
 import { beginTurn, type Turn, updateInTurn } from './turn.ts';
 
@@ -115,16 +115,21 @@ async function advance<State>(
   options: RunnerOptions<State>,
   turn: Turn,
   controller: AbortController,
-): Promise<Step<unknown>> {
-  const { hound } = options;
+): Promise<PackedStep> {
+  // Research state is the only kind that has a stored form.
+  const hound = options.hound as Harness<unknown> as Harness<ResearchState>;
   const { ports, close } = openPorts(options, turn, controller);
   try {
-    if (turn.recheckOf && turn.state) return await advanceRecheck(await unpack(turn.state), ports);
-    const state = turn.state ? await unpack<State>(turn.state) : hound.start(turn.brief);
+    if (turn.recheckOf && turn.state) {
+      const step = await advanceRecheck(await unpackRecheck(turn.state), ports);
+      return { ...step, state: { packed: await packRecheck(step.state), sourceRows: [] } };
+    }
+    const state = turn.state ? await unpackResearch(turn.state, turn.sourceRows) : hound.start(turn.brief);
     const steering = turn.steering.map(({ content }) => content);
     const hints = turn.notes.map(({ content }) => content);
     controller.signal.throwIfAborted();
-    return await hound.advance(state, steering, ports, hints);
+    const step = await hound.advance(state, steering, ports, hints);
+    return { ...step, state: await packResearch(step.state) };
   } catch (error) {
     // Its parallel work must not go on spending.
     controller.abort(error);

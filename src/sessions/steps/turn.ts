@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { jsonArrayFrom } from 'kysely/helpers/postgres';
 import type { Database } from '../../store/store.ts';
+import { selectSourceRows } from '../stored/sources.ts';
 import type { StepJob } from '../transitions.ts';
 
 /** One worker's attempt at one step. It may write to its session for as long as the session's fence is its own. */
@@ -18,6 +19,7 @@ export function beginTurn(db: Database, { sessionId, step }: StepJob) {
     .returning(['sources_read as sourcesRead', 'alerts', 'recheck_of as recheckOf'])
     .returning(({ selectFrom }) => [
       selectFrom('session_states').select('state').where('session_id', '=', sessionId).as('state'),
+      selectSourceRows(sessionId),
       jsonArrayFrom(
         selectFrom('steering')
           .select(['id', 'content'])

@@ -21,6 +21,7 @@ import * as recall from './019-recall.ts';
 import * as team from './020-team.ts';
 import * as checks from './021-checks.ts';
 import * as answer from './022-answer.ts';
+import * as sourceRecords from './023-source-records.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -46,4 +47,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '020-team': team,
   '021-checks': checks,
   '022-answer': answer,
+  '023-source-records': sourceRecords,
 };

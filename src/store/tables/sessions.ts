@@ -68,6 +68,8 @@ export interface SessionTables {
     ended_at: Date | null;
   };
   session_states: OfSession & { state: Uint8Array; findings: Uint8Array | null };
+  /** `record` is the JSON of one source, and `position` its place among the session's, from 0. */
+  source_records: OfSession & { position: number; record: string };
   steering: OfSession & {
     id: Generated<number>;
     content: Json<{ guidance?: string; urls: string[]; snapshotIds: string[]; midway?: boolean }>;

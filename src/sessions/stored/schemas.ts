@@ -1,0 +1,246 @@
+import { z } from 'zod';
+import type { Value } from '../../research/datasets/table.ts';
+import type { RecheckState } from '../../research/recheck/state.ts';
+import type { ResearchState } from '../../research/state.ts';
+
+// The current version of what is stored. A change that an older value would not fit needs a migration in state.ts.
+
+const [text, number, boolean] = [z.string(), z.number(), z.boolean()];
+const texts = z.array(text);
+const span = { start: number, end: number };
+
+const evidence = z.object({
+  ...span,
+  sourceId: text,
+  url: text,
+  quote: text,
+  location: text.optional(),
+  heading: text.optional(),
+});
+
+const column = z.object({
+  name: text,
+  description: text,
+  type: z.enum(['string', 'number', 'boolean', 'object']),
+  isArray: boolean,
+  isPrimary: boolean,
+  required: boolean,
+  format: text.nullable(),
+});
+
+const tableRequest = z.object({
+  schema: z.object({ entity: z.object({ name: text, description: text, criteria: texts }), columns: z.array(column) }),
+  givenRows: z.array(z.record(text, text)).optional(),
+  searchColumns: texts,
+  wantedRows: number.optional(),
+});
+
+const brief = z.object({
+  prompt: text,
+  title: text,
+  outputInstructions: text.optional(),
+  useWeb: boolean,
+  startedFree: boolean.optional(),
+  checkpoints: boolean.optional(),
+  table: tableRequest.optional(),
+  leads: z.array(z.object({ url: text, sessionId: text })).optional(),
+  find: z.object({ isCapped: boolean }).optional(),
+});
+
+const question = z.object({ id: text, text, context: text, subject: text.optional(), criterion: text.optional() });
+
+const lead = { questionId: text, about: text.optional(), failures: number.optional() };
+const pageLead = z.object({ ...lead, kind: z.literal('page'), url: text, rank: number.optional() });
+const searchLead = z.object({
+  ...lead,
+  kind: z.literal('search'),
+  query: text,
+  page: number,
+  take: number,
+  seeksOwnPage: boolean.optional(),
+  isHinted: boolean.optional(),
+});
+
+const triedSearch = searchLead.pick({ questionId: true, query: true, page: true, about: true }).extend({
+  hits: number,
+  failure: text.optional(),
+  blocked: z.object({ message: text, retryAt: number.optional() }).optional(),
+});
+
+const source = z.object({
+  id: text,
+  snapshotId: text,
+  url: text,
+  title: text,
+  site: text.optional(),
+  party: z.enum(['first', 'third', 'user']),
+  publishedAt: text.optional(),
+  fetchedAt: text,
+  reprintOf: text.optional(),
+  aliases: texts,
+  identities: texts,
+  fingerprint: z.array(number),
+});
+
+const passage = z.object({
+  ...span,
+  headings: texts,
+  columns: text.optional(),
+  questionId: text,
+  sourceId: text,
+  text,
+  opening: boolean,
+  introduces: z.enum(['page', 'lead', 'section']).optional(),
+  rank: number.optional(),
+  links: z.array(z.object({ text, url: text })),
+  code: z.array(z.object(span)),
+});
+
+const claim = z.object({
+  id: text,
+  text,
+  question: text,
+  verdict: z.enum(['supported', 'partial', 'contradicted', 'unsupported', 'unchecked']),
+  method: z.enum(['quote', 'code', 'model']),
+  confidence: z.enum(['high', 'medium', 'low']),
+  importance: z.enum(['key', 'supporting']),
+  evidence: z.array(evidence),
+  dependsOn: texts,
+  disputedBy: texts,
+});
+
+const pointer = z.object({ ...span, sourceId: text });
+const finding = claim.pick({ importance: true, confidence: true }).extend({
+  questionId: text,
+  quote: pointer,
+  statement: claim.pick({ text: true, method: true }).optional(),
+  via: pointer.optional(),
+  agreeing: z.array(pointer),
+  opposing: z.array(pointer),
+});
+
+const value: z.ZodType<Value, Value> = z.lazy(() =>
+  z.union([text, number, boolean, z.array(value), z.record(text, value)]),
+);
+
+const offer = z.object({
+  value,
+  raw: text,
+  unit: text.optional(),
+  currency: text.optional(),
+  plan: text.optional(),
+  period: text.optional(),
+  asOf: text.optional(),
+  method: z.enum(['table', 'structured_data', 'label', 'prose', 'model', 'given']),
+  score: number,
+  evidence,
+});
+
+const mention = z.object({
+  sourceId: text,
+  isOwn: boolean,
+  blocks: z.array(number).optional(),
+  isChecked: boolean.optional(),
+  readBy: z.enum(['rules', 'engine']).optional(),
+});
+
+const row = z.object({
+  id: text,
+  names: texts,
+  givenAt: number.optional(),
+  sighting: evidence.optional(),
+  isUnlisted: boolean.optional(),
+  proofs: z.record(number, evidence),
+  isAdmitted: boolean,
+  mentions: z.array(mention),
+  links: texts,
+  site: text.optional(),
+  offers: z.record(number, z.array(offer)),
+});
+
+const condition = z.object({
+  term: text,
+  kind: z.enum(['name', 'word', 'limit']),
+  cues: text,
+  limit: z.object({ side: z.enum(['above', 'below']), value: number, isInclusive: boolean }).optional(),
+});
+
+const discovery = z.object({
+  conditions: z.array(condition),
+  queries: z.array(z.object({ text, fruitless: number })),
+  nextPages: texts,
+});
+
+export const researchSchema = z.object({
+  brief,
+  language: text,
+  stage: z.enum(['researching', 'assembling', 'ended']),
+  ending: z.enum(['budget', 'deadline', 'exhausted', 'interrupted']).optional(),
+  cycle: number,
+  spent: number,
+  today: text.optional(),
+  largestBudget: number.optional(),
+  hasAsked: boolean.optional(),
+  questions: z.array(question),
+  agenda: z.array(z.discriminatedUnion('kind', [searchLead, pageLead])),
+  unreachable: z.array(pageLead),
+  backlog: z.array(pageLead),
+  searches: z.array(triedSearch),
+  mappedSites: texts,
+  sources: z.array(source),
+  givenSourceIds: texts,
+  givenUrls: texts,
+  passages: z.array(passage),
+  claims: z.array(claim),
+  claimIds: z.record(text, text),
+  skipped: z.array(z.object({ url: text, reason: text, message: text })),
+  rejections: z.array(z.object({ statement: text, reason: text })),
+  notebook: z.object({
+    findings: z.array(finding),
+    passagesRead: texts,
+    unreadQuestions: texts,
+    rooms: z.record(text, number),
+  }),
+  worksheet: z
+    .object({ rows: z.array(row), discovery: discovery.optional(), preferredSource: text.optional() })
+    .optional(),
+  notices: z.record(text, text),
+  cyclesWithoutNews: number,
+  retakes: number,
+  outage: z.object({ since: number, message: text }).optional(),
+  noWeb: z.object({ code: text, message: text, nextAction: text }).optional(),
+});
+
+const comparison = z.object({ standing: z.enum(['changed', 'not_checked', 'stands']), newQuote: text.optional() });
+
+const statement = z.object({
+  id: text,
+  text,
+  cell: z.object({ rowId: text, row: text, column: text, raw: text }).optional(),
+  evidence: z.array(evidence.extend({ now: comparison.optional() })),
+});
+
+const visit = z.discriminatedUnion('outcome', [
+  z.object({ outcome: z.enum(['same', 'edited']), url: text, snapshotId: text }),
+  z.object({ outcome: z.enum(['gone', 'not_checked']), reason: text, message: text }),
+]);
+
+const citedSource = source
+  .pick({ id: true, url: true, title: true, snapshotId: true, fetchedAt: true })
+  .extend({ visit: visit.optional() });
+
+export const recheckSchema = z.object({ statements: z.array(statement), sources: z.array(citedSource), spent: number });
+
+/** With every optional field made required, so that a comparison notices one that is missing. `Value` has no end. */
+type Complete<Type> = Value extends Type ? Type : { [Key in keyof Type]-?: Complete<Type[Key]> };
+type Assignable<From extends To, To> = From;
+type Stored = { research: z.input<typeof researchSchema>; recheck: z.input<typeof recheckSchema> };
+type InMemory = { research: ResearchState; recheck: RecheckState };
+
+/** Compiles only while the schemas and the types agree. The error names the field that differs. */
+export type SchemasMatchTypes = [
+  Assignable<Stored, InMemory>,
+  Assignable<InMemory, Stored>,
+  Assignable<Complete<Stored>, Complete<InMemory>>,
+  Assignable<Complete<InMemory>, Complete<Stored>>,
+];
