@@ -3,11 +3,16 @@ import { WebhoundError } from './errors.ts';
 
 /** Checks a caller's arguments. Unknown ones are ignored, and null counts as absent, as models often send it so. */
 export function parseArguments<Input extends z.ZodObject>(input: Input, given: object): z.output<Input> {
-  const present = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
-  const parsed = input.safeParse(present, { error: complaintOf });
+  const parsed = input.safeParse(withoutNulls(given), { error: complaintOf });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, 5).map(({ path, message }) => `${z.core.toDotPath(path)} ${message}.`);
   throw new WebhoundError('VALIDATION_ERROR', problems.join(' '), { nextAction: 'Correct that and try again.' });
+}
+
+/** An object without its null fields. Anything else is left as it is. */
+export function withoutNulls(given: unknown): unknown {
+  if (typeof given !== 'object' || given === null || Array.isArray(given)) return given;
+  return Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
 }
 
 const TYPE_NAMES: Record<string, string> = {

@@ -16,7 +16,7 @@ export const plugin = {
 export const skill = {
   name: 'webhound-research',
   description:
-    'Researches a question across the web with Webhound and returns a report in which every statement leads to a quote from its source. Use when the user asks to research, investigate or compare something, wants sources or citations, needs facts joined from several pages, or mentions Webhound or one of its sessions. Not for one quick look-up or for questions about the code in the workspace.',
+    'Answers questions from the web with Webhound, as ranked quotes in seconds or as a report in which every statement leads to a quote from its source. Use when an error, an option or a how-to must be looked up, or when the user asks to research, investigate or compare something, wants sources or citations, needs facts joined from several pages, or mentions Webhound or one of its sessions. Not for questions about the code in the workspace.',
 };
 
 /** File contents by their path in the bundle, written with forward slashes. */

@@ -1,5 +1,15 @@
 import { WebhoundError } from '../errors.ts';
-import { MAX_BUDGET_USD, MAX_CREDITS_USD, MAX_MINUTES, MAX_ROWS, MIN_BUDGET_USD } from '../sessions/limits.ts';
+import {
+  MAX_BUDGET_USD,
+  MAX_CREDITS_USD,
+  MAX_FIND_WORDS,
+  MAX_MINUTES,
+  MAX_QUERIES,
+  MAX_QUERY_LENGTH,
+  MAX_ROWS,
+  MIN_BUDGET_USD,
+  MIN_FIND_WORDS,
+} from '../sessions/limits.ts';
 
 /** Each of these parses one argument, so that a mistake is refused before a server is started. */
 
@@ -13,6 +23,32 @@ const toNumber = (text: string): number => (DECIMAL.test(text) ? Number(text) : 
 export function parsePrompt(text: string): string {
   if (text.trim()) return text.trim();
   throw badInput('The prompt is empty.', 'Say what to find out: webhound research "How does SQLite lock a file?"');
+}
+
+export function parseQuestion(text: string): string {
+  if (text.trim()) return text.trim();
+  throw badInput('The question is empty.', 'Say what to find out: webhound find "How does SQLite lock a file?"');
+}
+
+/** Adds one `--query` to the earlier ones. */
+export function parseQuery(text: string, earlier: string[] = []): string[] {
+  if (!text.trim() || text.length > MAX_QUERY_LENGTH) {
+    throw badInput(
+      `A query must have from 1 to ${MAX_QUERY_LENGTH} characters.`,
+      'Write it like this: --query "sqlite busy_timeout"',
+    );
+  }
+  if (earlier.length < MAX_QUERIES) return [...earlier, text.trim()];
+  throw badInput(`There are more than ${MAX_QUERIES} queries.`, 'Keep the best ones.');
+}
+
+export function parseWords(text: string): number {
+  const words = toNumber(text.trim());
+  if (Number.isInteger(words) && words >= MIN_FIND_WORDS && words <= MAX_FIND_WORDS) return words;
+  throw badInput(
+    `The words must be a whole number from ${MIN_FIND_WORDS} to ${MAX_FIND_WORDS}, not "${text}".`,
+    'Write it like this: --max-words 500',
+  );
 }
 
 export const parseBudget = (text: string): number => parseDollars(text, MIN_BUDGET_USD);

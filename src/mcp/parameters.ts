@@ -1,4 +1,12 @@
 import { z } from 'zod';
+import { withoutNulls } from '../arguments.ts';
+import {
+  MAX_PLAN_QUESTIONS,
+  MAX_PROMPT_LENGTH,
+  MAX_QUERIES,
+  MAX_QUERY_LENGTH,
+  MAX_QUESTION_URLS,
+} from '../sessions/limits.ts';
 
 /** Parameters that several tools share, so that they are described the same way everywhere. */
 
@@ -15,6 +23,22 @@ export const context_session_ids = z
   .array(z.string())
   .optional()
   .describe('Earlier sessions whose cited sources this one should read.');
+
+export const questionParameters = {
+  question: z.string().trim().min(1).max(MAX_PROMPT_LENGTH).describe('One question, with the product and version.'),
+  queries: z
+    .array(z.string().max(MAX_QUERY_LENGTH))
+    .max(MAX_QUERIES)
+    .optional()
+    .describe("Searches in an expert's words: the likely names of options, functions and errors."),
+  urls: z.array(z.string()).max(MAX_QUESTION_URLS).optional().describe('Pages likely to hold the answer.'),
+};
+
+export const plan = z
+  .array(z.preprocess(withoutNulls, z.object(questionParameters, 'must be an object with a question')))
+  .max(MAX_PLAN_QUESTIONS)
+  .optional()
+  .describe('The questions to answer, each with your queries. It finds far more than a prompt alone.');
 
 export const kind = z
   .enum(['auto', 'report', 'dataset'])

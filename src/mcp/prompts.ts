@@ -24,7 +24,8 @@ export function registerPrompts(mcp: McpServer): void {
       said(
         `Research this with Webhound:\n${args.question}`,
         budgetLine(args.budget),
-        'Call webhound_start_report once. The session sees only its prompt, so add what it needs from our conversation. ' +
+        'Call webhound_start_report once. The session sees only its prompt, so add what it needs from our conversation, ' +
+          'and give a plan with queries in the words that an expert would use. ' +
           'Follow it with webhound_wait until done is true, then read webhound_get_output. ' +
           'Give me the answer with its sources, any alerts, and what was left open.',
       ),

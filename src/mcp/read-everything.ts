@@ -1,6 +1,7 @@
 import type { Session, SessionDocument } from '../sessions/contract.ts';
 import type { Reply } from './envelope.ts';
 import { paginate, piecesOf, type Take } from './paging.ts';
+import { presentQuestion } from './present/answer.ts';
 import { completionStateOf } from './present/completion.ts';
 import { presentDocument, presentSkipped, presentSource, UNTRUSTED } from './present/evidence.ts';
 import { presentNote } from './present/notes.ts';
@@ -36,7 +37,7 @@ export async function readEverything(session: Session, reading: WholeReading, ca
   const drafts = texts.filter(({ fields }) => !fields.is_output);
   const alerts = presentAlerts(session);
   const prompt = piecesOf(session.prompt);
-  const { questions } = findings;
+  const questions = findings.questions.map(presentQuestion);
   const table = session.table && findings.table;
   const columns = table && presentColumns(table);
   const rows = table?.rows.map(presentRow) ?? [];

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { toDollars } from '../money.ts';
 import type { StartRequest } from '../sessions/contract.ts';
 import { MAX_BUDGET_USD, MAX_MINUTES, MAX_PROMPT_LENGTH, MIN_BUDGET_USD } from '../sessions/limits.ts';
-import { context_session_ids, file_ids } from './parameters.ts';
+import { context_session_ids, file_ids, plan } from './parameters.ts';
 import { billable, describeEngine, modelAlert, presentEngine } from './present/engine.ts';
 import { presentSnapshot } from './present/session.ts';
 import type { Call } from './tool.ts';
@@ -15,6 +15,7 @@ export const startParameters = {
     .min(1)
     .max(MAX_PROMPT_LENGTH)
     .describe('What to find out, in full: the session sees nothing else.'),
+  plan,
   budget: z
     .number()
     .min(MIN_BUDGET_USD)
@@ -46,6 +47,7 @@ export async function start(
   if (problem) throw problem;
   const { session, deduplicated } = await sessions.start(caller.userId, {
     prompt: args.prompt,
+    plan: args.plan,
     budgetUsd: args.budget,
     title: args.title,
     ...own,

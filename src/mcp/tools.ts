@@ -13,6 +13,7 @@ import { exportSession } from './tools/export-session.ts';
 import { fetchPage } from './tools/fetch-page.ts';
 import { fetchPdf } from './tools/fetch-pdf.ts';
 import { fetchStealth } from './tools/fetch-stealth.ts';
+import { find } from './tools/find.ts';
 import { getClaims } from './tools/get-claims.ts';
 import { getDefaults } from './tools/get-defaults.ts';
 import { getEvidencePack } from './tools/get-evidence-pack.ts';
@@ -59,6 +60,7 @@ export const tools: Tool[] = [
   onboarding,
   help,
   uninstall,
+  find,
   startReport,
   startDataset,
   watch,

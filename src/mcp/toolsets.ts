@@ -6,6 +6,7 @@ import { WebhoundError } from '../errors.ts';
 /** Enough to get from a question to a checked answer. */
 const CORE = [
   'webhound_health',
+  'webhound_find',
   'webhound_start_report',
   'webhound_start_dataset',
   'webhound_watch',
@@ -19,9 +20,10 @@ const CORE = [
   'webhound_resume',
 ];
 
-const EVERYDAY_WEB = ['web_search', 'scholar_search', 'fetch_page'];
+const EVERYDAY_WEB = ['web_search', 'fetch_page'];
 const WEB = [
   ...EVERYDAY_WEB,
+  'scholar_search',
   'fetch_pdf',
   'github_search',
   'arxiv_search',

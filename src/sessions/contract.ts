@@ -4,7 +4,19 @@ import type { Review } from '../research/analysis/review.ts';
 import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
 import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
-import type { Alert, Answer, Brief, Findings, Hint, ReportEvidence, Steering, Step } from '../research/results.ts';
+import type {
+  Alert,
+  Answer,
+  Brief,
+  Findings,
+  FindRequest,
+  FindResult,
+  Hint,
+  PlannedQuestion,
+  ReportEvidence,
+  Steering,
+  Step,
+} from '../research/results.ts';
 import type { SearchResults } from './recall/search.ts';
 import type { Rechecks } from './rechecks.ts';
 import type { SessionSteering } from './steering.ts';
@@ -30,6 +42,9 @@ export interface StartRequest extends Material {
   useWeb?: boolean;
   maxMinutes?: number;
   startUrls?: string[];
+  plan?: PlannedQuestion[];
+  /** Set by `find` alone. */
+  find?: { request: FindRequest; isCapped: boolean };
   idempotencyKey?: string;
   checkpoints?: boolean;
   /** The owner's saved choice unless given. */
@@ -54,6 +69,26 @@ export interface DatasetPlan extends Omit<NormalizedSchema, 'schema'> {
 export interface ResumeRequest extends Material {
   additionalBudgetUsd?: number;
   guidance?: string;
+  plan?: PlannedQuestion[];
+}
+
+export interface FindCall extends PlannedQuestion {
+  /** Absent to start a session. */
+  sessionId?: string;
+  /** True unless given, or unless the session has the web turned off. */
+  search?: boolean;
+  maxWords: number;
+  /** Given, it may raise the session's budget. */
+  budgetUsd?: number;
+}
+
+export interface FindOutcome {
+  session: Session;
+  /** As research got it, with the budget that the session could give. */
+  request: FindRequest;
+  findings: Findings;
+  /** Absent when the wait ran out. */
+  result?: FindResult;
 }
 
 export interface SaveRequest {
@@ -80,6 +115,8 @@ export interface WaitOptions {
   signal?: AbortSignal;
   /** Called about once a second, for as long as the wait goes on. */
   onWaiting?: (session: Session) => void;
+  /** Ends the wait while the session is still at work. */
+  isReady?: () => Promise<boolean>;
 }
 
 export interface Activity {
@@ -177,6 +214,8 @@ export interface Sessions extends SessionSteering {
   /** Settles the columns and rows of a dataset, or refuses them. It starts nothing. */
   planDataset(ownerId: string, request: DatasetRequest): Promise<DatasetPlan>;
   start(ownerId: string, request: StartRequest): Promise<{ session: Session; deduplicated: boolean }>;
+  /** Answers one question with quotes, in a new session or in a completed report's. */
+  find(ownerId: string, call: FindCall, options: WaitOptions): Promise<FindOutcome>;
   status(ownerId: string, id: string): Promise<Session>;
   /** Gives the session as soon as it is done or held, or as it stands when the time is up, the signal aborts or we close. */
   wait(ownerId: string, id: string, options: WaitOptions): Promise<Session>;

@@ -12,12 +12,12 @@ import type { ResumeRequest, StartRequest } from './contract.ts';
 import { sha256 } from './hash.ts';
 import { checkLimit, MAX_PROMPT_LENGTH } from './limits.ts';
 import { addMessage, isAssent } from './messages.ts';
-import { checkBudget, checkStart, findSnapshotIds, type Order } from './requests.ts';
+import { checkBudget, checkPlan, checkStart, findSnapshotIds, type Order } from './requests.ts';
 import { leastBudget, ownSession, sessionNotFound } from './status.ts';
 import type { Effect } from './steering.ts';
 import { endFor, leaveStep, type StepJob } from './transitions.ts';
 
-interface Backing {
+export interface Backing {
   db: Database;
   queue: Queue<StepJob>;
 }
@@ -60,7 +60,7 @@ export async function startSession(
       .execute();
     if (request.useFreeRun) await claimFreeRun(trx, ownerId, id, order.budget);
     await reserveCredits(trx, ownerId, id);
-    const material = { urls: order.urls, snapshotIds };
+    const material = { urls: order.urls, snapshotIds, plan: order.plan, find: order.find };
     if (!isEmpty(material)) await steer(trx, ownerId, id, material);
     await queue.send(trx, ownerId, { sessionId: id, step: 0 });
     return { id, deduplicated: false };
@@ -113,7 +113,8 @@ export async function steerSession(backing: Backing, ownerId: string, id: string
   const snapshotIds = await findSnapshotIds(backing.db, ownerId, change);
   const text = change.guidance?.trim() ?? '';
   checkLimit(MAX_PROMPT_LENGTH, text.length, 'characters in the guidance');
-  const steering = { guidance: text && !isAssent(text) ? text : undefined, urls: [], snapshotIds };
+  const guidance = text && !isAssent(text) ? text : undefined;
+  const steering = { guidance, plan: checkPlan(change.plan), urls: [], snapshotIds };
 
   return backing.db.transaction().execute(async (trx) => {
     const session = await lockSession(trx, ownerId, id);
@@ -168,7 +169,7 @@ export async function lowerBudget({ db, queue }: Backing, ownerId: string, id: s
   });
 }
 
-const lockSession = (trx: Database, ownerId: string, id: string) =>
+export const lockSession = (trx: Database, ownerId: string, id: string) =>
   ownSession(trx, ownerId, id)
     .select(['id', 'owner_id', 'status', 'step', 'budget', 'spent', 'max_minutes', 'deadline', 'held_at'])
     .forNoKeyUpdate()
@@ -176,11 +177,11 @@ const lockSession = (trx: Database, ownerId: string, id: string) =>
 
 type Locked = Awaited<ReturnType<typeof lockSession>>;
 
-const setBudget = (trx: Database, id: string, budget: Micros) =>
+export const setBudget = (trx: Database, id: string, budget: Micros) =>
   trx.updateTable('sessions').set({ budget, updated_at: new Date() }).where('id', '=', id).execute();
 
 /** Has a new step begin now, in place of any that is under way or queued. */
-async function setToWork(trx: Transaction<Tables>, queue: Backing['queue'], session: Locked): Promise<void> {
+export async function setToWork(trx: Transaction<Tables>, queue: Backing['queue'], session: Locked): Promise<void> {
   await trx
     .updateTable('sessions')
     .set({
@@ -206,13 +207,14 @@ function nextDeadline({ status, deadline, held_at, max_minutes }: Locked): Date 
   return new Date(deadline.getTime() + Date.now() - held_at.getTime());
 }
 
-async function steer(db: Database, ownerId: string, id: string, steering: Steering): Promise<void> {
+export async function steer(db: Database, ownerId: string, id: string, steering: Steering): Promise<void> {
   await db
     .insertInto('steering')
     .values({ session_id: id, owner_id: ownerId, content: JSON.stringify(steering) })
     .execute();
 }
 
-const isEmpty = ({ guidance, urls, snapshotIds }: Steering) => !guidance && urls.length + snapshotIds.length === 0;
+const isEmpty = ({ guidance, plan, find, urls, snapshotIds }: Steering) =>
+  !guidance && !plan && !find && urls.length + snapshotIds.length === 0;
 
 const deadlineIn = (minutes: number | null) => (minutes === null ? null : new Date(Date.now() + minutes * 60_000));

@@ -18,6 +18,15 @@ export const MAX_PROMPT_LENGTH = 12_000;
 export const MAX_TITLE_LENGTH = 500;
 export const MAX_URL_LENGTH = 8000;
 export const MAX_START_URLS = 2000;
+export const MAX_PLAN_QUESTIONS = 24;
+/** These three hold for each question of a plan, and for a find. */
+export const MAX_QUERIES = 10;
+export const MAX_QUERY_LENGTH = 500;
+export const MAX_QUESTION_URLS = 50;
+export const DEFAULT_FIND_BUDGET_USD = 0.25;
+export const MIN_FIND_WORDS = 50;
+export const DEFAULT_FIND_WORDS = 1500;
+export const MAX_FIND_WORDS = 10_000;
 export const MAX_FILES_AT_ONCE = 10_000;
 export const MAX_CONTEXT_SESSIONS = 100;
 export const MAX_NOTES = 1000;

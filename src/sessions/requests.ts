@@ -1,6 +1,6 @@
 import { invalid, WebhoundError } from '../errors.ts';
 import { type Micros, toMicros } from '../money.ts';
-import type { Brief } from '../research/results.ts';
+import type { Brief, FindRequest, PlannedQuestion } from '../research/results.ts';
 import type { Database } from '../store/store.ts';
 import type { Material, StartRequest } from './contract.ts';
 import { citedSources, readFindings } from './evidence.ts';
@@ -11,7 +11,11 @@ import {
   MAX_CONTEXT_SESSIONS,
   MAX_FILES_AT_ONCE,
   MAX_MINUTES,
+  MAX_PLAN_QUESTIONS,
   MAX_PROMPT_LENGTH,
+  MAX_QUERIES,
+  MAX_QUERY_LENGTH,
+  MAX_QUESTION_URLS,
   MAX_START_URLS,
   MAX_TITLE_LENGTH,
   MAX_URL_LENGTH,
@@ -27,6 +31,8 @@ export interface Order extends Required<Material> {
   budget: Micros;
   maxMinutes: number | undefined;
   urls: string[];
+  plan?: PlannedQuestion[];
+  find?: FindRequest;
 }
 
 export function checkStart(request: StartRequest): Order {
@@ -41,7 +47,9 @@ export function checkStart(request: StartRequest): Order {
   if (maxMinutes !== undefined && !(maxMinutes > 0 && maxMinutes <= MAX_MINUTES)) {
     throw invalid(`The time limit must be above 0 and at most ${MAX_MINUTES} minutes.`, 'Correct it or leave it out.');
   }
-  if (!useWeb && fileIds.length + contextSessionIds.length + startUrls.length === 0) {
+  const plan = checkPlan(request.plan);
+  const hasPages = startUrls.length > 0 || plan?.some(({ urls }) => urls);
+  if (!useWeb && !hasPages && fileIds.length + contextSessionIds.length === 0) {
     throw invalid('With the web turned off and no files, there is nothing to read.', 'Add files, or allow the web.');
   }
   const title = oneLine(request.title ?? '') || titleOf(prompt);
@@ -53,14 +61,38 @@ export function checkStart(request: StartRequest): Order {
       useWeb,
       table,
       checkpoints: request.checkpoints || undefined,
+      find: request.find && { isCapped: request.find.isCapped },
     },
     budget: checkBudget('budget', budgetUsd, MIN_BUDGET_USD),
     maxMinutes,
     urls: [...new Set(startUrls.map(checkUrl))],
     fileIds,
     contextSessionIds,
+    plan,
+    find: request.find?.request,
   };
 }
+
+/** An empty plan is no plan. */
+export function checkPlan(plan: PlannedQuestion[] = []): PlannedQuestion[] | undefined {
+  checkLimit(MAX_PLAN_QUESTIONS, plan.length, 'questions in the plan');
+  return unlessEmpty(plan.map(checkQuestion));
+}
+
+export function checkQuestion({ question, queries = [], urls = [] }: PlannedQuestion): PlannedQuestion {
+  if (!question.trim()) throw invalid('A question is empty.', 'Say what to find out.');
+  checkLimit(MAX_PROMPT_LENGTH, question.length, 'characters in a question');
+  checkLimit(MAX_QUERIES, queries.length, 'queries for one question');
+  checkLimit(MAX_QUESTION_URLS, urls.length, 'pages for one question');
+  for (const query of queries) checkLimit(MAX_QUERY_LENGTH, query.length, 'characters in a query');
+  return {
+    question: question.trim(),
+    queries: unlessEmpty([...new Set(queries.map(oneLine).filter(Boolean))]),
+    urls: unlessEmpty([...new Set(urls.map(checkUrl))]),
+  };
+}
+
+const unlessEmpty = <Item>(list: Item[]): Item[] | undefined => (list.length > 0 ? list : undefined);
 
 export function checkBudget(name: string, dollars: number, least: number): Micros {
   if (dollars >= least && dollars <= MAX_BUDGET_USD) return toMicros(dollars);

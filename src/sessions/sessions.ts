@@ -9,6 +9,7 @@ import { planDataset } from './datasets.ts';
 import { deleteSession } from './deletion.ts';
 import { listDocuments, listLatestPages, readDocument, readFindings, readReportEvidence } from './evidence.ts';
 import { endUncovered } from './exhaustion.ts';
+import { find } from './find.ts';
 import { type Change, lowerBudget, startSession, steerSession, stopSession } from './lifecycle.ts';
 import { listMessages } from './messages.ts';
 import { addNotes, listNotes, updateNote } from './notes.ts';
@@ -73,6 +74,8 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
       queue.wake();
       return { session: await status(ownerId, id), deduplicated };
     },
+    find: (ownerId, call, waitOptions) =>
+      find({ db, queue, waits, isFree: options.isFree }, ownerId, call, waitOptions),
     async stop(ownerId, id) {
       const step = await stopSession(db, ownerId, id);
       if (step !== undefined) runner.abortBefore({ sessionId: id, step });

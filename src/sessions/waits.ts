@@ -9,7 +9,8 @@ export function createWaits() {
   const underWay = new Set<Promise<unknown>>();
   let closed = false;
 
-  async function watch(id: string, read: () => Promise<Session>, { timeoutMs, signal, onWaiting }: WaitOptions) {
+  async function watch(id: string, read: () => Promise<Session>, options: WaitOptions) {
+    const { timeoutMs, signal, onWaiting, isReady } = options;
     const end = Date.now() + timeoutMs;
     for (;;) {
       // Set before reading, so that an ending between the read and the sleep is not missed.
@@ -22,6 +23,7 @@ export function createWaits() {
         const left = end - Date.now();
         if (session.done || session.status === 'awaiting_input' || left <= 0 || closed || signal?.aborted)
           return session;
+        if (await isReady?.()) return session;
         onWaiting?.(session);
         await sleep(Math.min(left, LOOK_EVERY_MS), undefined, { signal: alarm.signal }).catch(() => {});
       } finally {

@@ -5,6 +5,7 @@ import { PROMPT } from './first-user.ts';
 const VALUES = {
   prompt: PROMPT,
   query: PROMPT,
+  question: PROMPT,
   message: 'Look at the river too.',
   reason: 'user_guidance',
   markdown: 'The mill grinds barley [1].',

@@ -20,7 +20,7 @@ const listedAt = async (path) => namesFrom((await product.connect({ path })).cli
 describe('toolsets', () => {
   it('keep the lists for editors short, and list everything at the hosted address', async () => {
     const [core, everyday] = [await listedAt('/mcp?toolsets=core'), await listedAt('/mcp')];
-    expect(core).toHaveLength(12);
+    expect(core).toHaveLength(13);
     expect(everyday).toEqual(expect.arrayContaining(core));
     expect(everyday.length).toBeLessThanOrEqual(30);
     expect(await listedAt('/api/v2/mcp')).toHaveLength(tools.length);
@@ -98,7 +98,7 @@ describe('webhound-mcp', () => {
   });
 
   it('takes its toolsets from the environment', async () => {
-    expect((await callOnce({ WEBHOUND_TOOLSETS: 'core' })).mcp.tools).toHaveLength(12);
+    expect((await callOnce({ WEBHOUND_TOOLSETS: 'core' })).mcp.tools).toHaveLength(13);
   });
 
   it('names a wrong key, a redirect and a server that is away', async () => {

@@ -13,6 +13,7 @@ import { tell } from '../terminal.ts';
 
 interface ResearchOptions extends DeliveryOptions {
   budget?: number;
+  query?: string[];
   file?: string[];
   url?: string[];
   web: boolean;
@@ -48,6 +49,7 @@ export async function research(prompt: string, options: ResearchOptions): Promis
   async function begin(): Promise<string> {
     const reply = await callTool(server, options.dataset ? 'webhound_start_dataset' : 'webhound_start_report', {
       prompt,
+      plan: options.query && [{ question: prompt, queries: options.query }],
       schema,
       rows: options.rows,
       fill_file_id: fillFileId,

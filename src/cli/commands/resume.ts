@@ -1,19 +1,24 @@
+import { z } from 'zod';
 import { readSettings } from '../../settings.ts';
-import { callTool } from '../server/api.ts';
+import { callRoute, callTool, parseReply } from '../server/api.ts';
 import { ensureServer } from '../server/start.ts';
 import { checkDelivery, type DeliveryOptions } from '../session/delivery.ts';
 import { followSession } from '../session/follow.ts';
 import { tell } from '../terminal.ts';
 
+const Asked = z.object({ prompt: z.string() });
+
 export async function resume(
   id: string,
-  { budget, guidance, ...options }: DeliveryOptions & { budget?: number; guidance?: string },
+  { budget, guidance, query, ...options }: DeliveryOptions & { budget?: number; guidance?: string; query?: string[] },
 ): Promise<void> {
   const delivery = checkDelivery(options);
   const settings = readSettings();
   const server = await ensureServer(settings);
+  const readPrompt = async () => parseReply(Asked, await callRoute(server, 'GET', `/sessions/${id}`)).prompt;
   async function begin(): Promise<string> {
-    await callTool(server, 'webhound_resume', { session_id: id, additional_budget: budget, guidance });
+    const plan = query && [{ question: guidance?.trim() || (await readPrompt()), queries: query }];
+    await callTool(server, 'webhound_resume', { session_id: id, additional_budget: budget, guidance, plan });
     tell(`Session ${id} has resumed.`);
     return id;
   }

@@ -5,6 +5,7 @@ import { commandLine } from '../invocation.ts';
 import { callTool, isConnectionLost } from '../server/api.ts';
 import { reconnect } from '../server/reconnect.ts';
 import { tell } from '../terminal.ts';
+import { describeAnswer } from './answer.ts';
 import { type Delivery, deliver } from './delivery.ts';
 import { createProgress, dollars, isFree, spending, tally } from './progress.ts';
 import { type Alert, nextSnapshot, type Snapshot } from './snapshot.ts';
@@ -81,7 +82,7 @@ export async function followSession({ settings, server, begin, onInterrupt, deli
   if (snapshot.status !== 'completed' || !snapshot.output_ready) throw noReport(snapshot, sessionId);
   await acrossRestarts(() => deliver(server, sessionId, snapshot, delivery));
   for (const alert of snapshot.alerts.map(describeAlert)) if (!told.has(alert)) tell(alert);
-  tell(`Done: ${account(snapshot)}`);
+  tell(`Done: ${account(snapshot)} ${describeAnswer(snapshot)}`);
   if (snapshot.completion_reason === 'budget_complete') {
     tell(`To dig deeper: ${commandLine(`resume ${sessionId} --budget 1`)}`);
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ServerFile } from '../../server-file.ts';
 import { callTool, parseReply } from '../server/api.ts';
+import { AnswerFields } from './answer.ts';
 
 const Alert = z.object({
   severity: z.string(),
@@ -9,7 +10,7 @@ const Alert = z.object({
   next_action: z.string().nullish(),
 });
 
-const Snapshot = z.object({
+const Snapshot = AnswerFields.extend({
   status: z.string(),
   done: z.boolean(),
   action_required: z.boolean().optional(),

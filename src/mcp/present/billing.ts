@@ -33,7 +33,10 @@ export async function presentBillingError(error: WebhoundError, tool: string, ca
     retry_after_user_confirms: {
       first_tool: 'webhound_account',
       // biome-ignore lint/suspicious/noThenProperty: the key is fixed by the interface, and holds no function.
-      then: tool.startsWith('webhound_start_') ? tool : `${tool}, after webhound_resume if the session ran out`,
+      then:
+        tool.startsWith('webhound_start_') || tool === 'webhound_find'
+          ? tool
+          : `${tool}, after webhound_resume if the session ran out`,
     },
   };
 }

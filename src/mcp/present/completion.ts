@@ -20,7 +20,7 @@ const EMPTY_OUTPUT = {
   status: 422,
   severity: 'error',
   message: 'The session found no evidence, so there is no report.',
-  nextAction: 'Reword the prompt, or give it files or pages to start from.',
+  nextAction: 'Give it a plan with queries in the words that the manual would use, or files or pages to start from.',
 } as const;
 
 /** What each state of a session means for the caller. */
@@ -101,8 +101,28 @@ const DATASET_COMPLETIONS: typeof COMPLETIONS = {
   },
 };
 
-export const completionOf = (session: Session): Completion =>
-  (session.kind === 'dataset' ? DATASET_COMPLETIONS : COMPLETIONS)[completionStateOf(session)];
+const TRY_A_PLAN =
+  'offer to call webhound_resume with a plan: queries in the words that the manual would use, or urls.';
+
+/** A report that was written need not answer its questions. */
+const UNANSWERED = {
+  unsure: {
+    told: 'has written its report, but is unsure whether it answers the question',
+    instruction: `Read it with webhound_get_output, and judge its quotes. If they do not answer, say so, and ${TRY_A_PLAN}`,
+  },
+  not_found: {
+    told: 'found no answer: its report holds only the nearest passages',
+    instruction: `Tell the user that no answer was found, and of any alerts, and ${TRY_A_PLAN}`,
+  },
+};
+
+export function completionOf(session: Session): Completion {
+  const state = completionStateOf(session);
+  if (session.kind === 'dataset') return DATASET_COMPLETIONS[state];
+  const status = session.answer?.status;
+  const isUnanswered = state === 'completed' && (status === 'unsure' || status === 'not_found');
+  return { ...COMPLETIONS[state], ...(isUnanswered && UNANSWERED[status]) };
+}
 
 export const hasOutput = ({ kind, output, rowCount }: Session): boolean =>
   (output?.wordCount ?? 0) > 0 && (kind === 'report' || rowCount > 0);

@@ -9,11 +9,12 @@ export const UNTRUSTED = {
 
 export const urlsOf = (evidence: Evidence[]): string[] => [...new Set(evidence.map(({ url }) => url))];
 
-export const presentEvidence = ({ sourceId, url, quote, location }: Evidence) => ({
+export const presentEvidence = ({ sourceId, url, quote, location, heading }: Evidence) => ({
   source_id: sourceId,
   url,
   quote,
   location,
+  heading,
 });
 
 /** `documentId` is that of the report, once there is one. */
@@ -43,6 +44,7 @@ export function presentSource(source: Source, sessionId: string) {
     number: source.number,
     url: source.url,
     title: source.title,
+    site: source.site,
     citation_count: source.citationCount,
     party: source.party,
     published_at: source.publishedAt,

@@ -2,8 +2,10 @@ import { formatDollars, toDollars } from '../../money.ts';
 import type { Alert } from '../../research/results.ts';
 import type { Session } from '../../sessions/contract.ts';
 import { leastBudget } from '../../sessions/status.ts';
+import { plural } from '../../text/markdown.ts';
 import type { Reply } from '../envelope.ts';
 import { shorten } from '../shorten.ts';
+import { presentAnswer } from './answer.ts';
 import { blockingAlertOf, completionOf, completionStateOf, hasOutput } from './completion.ts';
 import { nextCheckSeconds, presentEstimate } from './estimate.ts';
 
@@ -23,6 +25,8 @@ export function presentHeader(session: Session, publicUrl: string) {
     done: session.done,
     output_ready: hasOutput(session),
     completion_reason: session.completionReason ?? null,
+    // While a resumed session is at work, its answer is still that of the earlier report.
+    ...(session.done && presentAnswer(session.answer)),
     budget: toDollars(session.budget),
     cost: toDollars(session.cost),
     billed_usd: toDollars(session.billed),
@@ -93,6 +97,9 @@ export function summaryOf(session: Session): string {
   const more = session.possiblyBilled > 0 ? `, and possibly ${formatDollars(session.possiblyBilled)} more` : '';
   return `The session ${told}. Budget used: ${cost} of ${budget}. Billed: ${billed}${more}.`;
 }
+
+export const describeProgress = ({ activity, cost, budget }: Session): string =>
+  `${activity.detail} (${plural(activity.sourcesRead, 'source')} read, ${formatDollars(cost)} of ${formatDollars(budget)})`;
 
 /** The answer to a watch or a wait. It is an error when the session has ended badly. */
 export function watchReply(session: Session, publicUrl: string): Reply {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_BUDGET_USD } from '../../sessions/limits.ts';
-import { context_session_ids, file_ids, session_id } from '../parameters.ts';
+import { context_session_ids, file_ids, plan, session_id } from '../parameters.ts';
 import { presentEngine } from '../present/engine.ts';
 import { presentSnapshot, summaryOf } from '../present/session.ts';
 import { defineTool, STARTS_RESEARCH } from '../tool.ts';
@@ -17,6 +17,7 @@ export const resume = defineTool({
     session_id,
     additional_budget: z.number().min(0).max(MAX_BUDGET_USD).default(0).describe('Dollars to add to the budget.'),
     guidance: z.string().optional().describe('What to look into next.'),
+    plan,
     file_ids,
     context_session_ids,
   }),
@@ -25,6 +26,7 @@ export const resume = defineTool({
     const session = await sessions.resume(caller.userId, args.session_id, {
       additionalBudgetUsd: args.additional_budget,
       guidance: args.guidance,
+      plan: args.plan,
       fileIds: args.file_ids,
       contextSessionIds: args.context_session_ids,
     });

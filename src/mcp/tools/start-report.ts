@@ -7,8 +7,8 @@ export const startReport = defineTool({
   title: 'Start a research report',
   description:
     'Starts research that ends in a report whose every statement leads to a quote. Returns a session_id at once; ' +
-    'then call webhound_wait. Use it for questions that need many sources, after agreeing on a budget with the user. ' +
-    'Spends up to the budget as cost, of which only billed_usd is real money. The same call within 60 s gives the ' +
+    'then call webhound_wait. Use it for a broad subject, with a plan, after agreeing on a budget with the user; for ' +
+    'one question, use webhound_find. Spends up to the budget as cost, of which only billed_usd is real money. The same call within 60 s gives the ' +
     'same running session.',
   annotations: STARTS_RESEARCH,
   input: z.object({

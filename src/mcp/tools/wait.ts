@@ -1,15 +1,9 @@
 import { z } from 'zod';
-import { formatDollars } from '../../money.ts';
-import type { Session } from '../../sessions/contract.ts';
-import { plural } from '../../text/markdown.ts';
 import { session_id } from '../parameters.ts';
 import { blockingAlertOf } from '../present/completion.ts';
-import { watchReply } from '../present/session.ts';
+import { describeProgress, watchReply } from '../present/session.ts';
 import { editorProfile, hostedProfile } from '../profiles.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
-
-const describeProgress = ({ activity, cost, budget }: Session): string =>
-  `${activity.detail} (${plural(activity.sourcesRead, 'source')} read, ${formatDollars(cost)} of ${formatDollars(budget)})`;
 
 export const wait = defineTool({
   name: 'webhound_wait',

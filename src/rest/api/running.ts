@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { Tool } from '../../mcp/tool.ts';
+import { find } from '../../mcp/tools/find.ts';
 import { resume } from '../../mcp/tools/resume.ts';
 import { startDataset } from '../../mcp/tools/start-dataset.ts';
 import { startReport } from '../../mcp/tools/start-report.ts';
 import { stop } from '../../mcp/tools/stop.ts';
-import { dataOf, defineRoute, inputOf, type Route, record, standing, text, toolRoute } from './route.ts';
+import { dataOf, defineRoute, inputOf, type Route, record, records, standing, text, toolRoute } from './route.ts';
 
 const started = { ...standing, product: text, session_type: text, budget: z.number(), cost: z.number() };
 const stopped = { ...standing, stopped: z.boolean() };
@@ -14,6 +15,12 @@ const ASKED_TO_STOP = { user_requested_stop: true };
 const startInput = (tool: Tool) => z.object({ query: tool.input.shape.prompt, ...inputOf(tool, 'prompt').shape });
 
 export const runningRoutes: Route[] = [
+  toolRoute(find, {
+    at: 'POST /find',
+    id: 'find',
+    summary: 'Quotes that answer one question, best first',
+    output: { session_id: text, quotes: records, session_cost: z.number(), budget: z.number(), billed_usd: z.number() },
+  }),
   defineRoute({
     at: 'POST /research',
     id: 'startReport',

@@ -99,7 +99,7 @@ describe('webhound-mcp', () => {
     const options = { executable: executable.replace(/\.js$/, '-mcp.js'), env: { WEBHOUND_TOOLSETS: 'core' } };
     const hosted = startBridge(cli.start([], options));
     const local_path = join(folderWith({ 'plans.pdf': BROKEN_PDF.body }), 'plans.pdf');
-    expect((await hosted.call(1, 'webhound_health', {})).mcp.tools).toHaveLength(12);
+    expect((await hosted.call(1, 'webhound_health', {})).mcp.tools).toHaveLength(13);
     expect(await hosted.call(2, 'webhound_upload_file', { local_path })).toMatchObject({ ok: false });
     hosted.command.child.stdin.end();
     const { stdout } = await hosted.command.ended;
@@ -108,6 +108,6 @@ describe('webhound-mcp', () => {
     const editor = startBridge();
     expect((await editor.call(1, 'webhound_health', {})).mcp.tools).toContain('webhound_export_session');
     await cli.run(['config', 'set', 'WEBHOUND_TOOLSETS', 'core']);
-    expect((await editor.call(2, 'webhound_health', {})).mcp.tools).toHaveLength(12);
+    expect((await editor.call(2, 'webhound_health', {})).mcp.tools).toHaveLength(13);
   });
 });

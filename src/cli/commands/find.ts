@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { WebhoundError } from '../../errors.ts';
+import { readSettings } from '../../settings.ts';
+import { badInput } from '../arguments.ts';
+import { commandLine } from '../invocation.ts';
+import { callTool, parseReply } from '../server/api.ts';
+import { ensureServer } from '../server/start.ts';
+import { AnswerFields, describeAnswer } from '../session/answer.ts';
+import { dollars } from '../session/progress.ts';
+import { count, oneLine, print, printJson, tell } from '../terminal.ts';
+
+interface FindOptions {
+  query?: string[];
+  url?: string[];
+  session?: string;
+  search: boolean;
+  maxWords?: number;
+  budget?: number;
+  json?: boolean;
+}
+
+const Quote = z.object({
+  claim_id: z.string(),
+  quote: z.string(),
+  url: z.string(),
+  title: z.string(),
+  heading: z.string(),
+  site: z.string().optional(),
+  location: z.string().optional(),
+});
+
+const Found = AnswerFields.extend({
+  session_id: z.string(),
+  still_running: z.boolean().default(false),
+  cost: z.number().default(0),
+  billed_usd: z.number(),
+  quotes: z.array(Quote),
+  earlier_claim_ids: z.array(z.string()).default([]),
+  notices: z.array(z.string()).default([]),
+});
+
+export async function find(question: string, options: FindOptions): Promise<void> {
+  if (!options.search && !options.session && !options.url) {
+    throw badInput('With --no-search there is nothing to read.', 'Add --url URL or --session ID.');
+  }
+  const reply = await callTool(await ensureServer(readSettings()), 'webhound_find', {
+    question,
+    queries: options.query,
+    urls: options.url,
+    session_id: options.session,
+    // Left out, it follows the session, which may have the web turned off.
+    search: options.search ? undefined : false,
+    max_words: options.maxWords,
+    budget: options.budget,
+  });
+  const found = parseReply(Found, reply);
+  if (found.still_running) {
+    throw new WebhoundError('STILL_RUNNING', 'The answer is taking long, and the work goes on.', {
+      nextAction: `To get it without spending again: ${commandLine(`wait ${found.session_id}`)}`,
+    });
+  }
+  if (options.json) return printJson(reply);
+
+  const earlier = found.earlier_claim_ids.join(', ');
+  const lead = [describeAnswer(found), earlier && `See also the session's earlier quotes: ${earlier}.`];
+  print([lead.filter(Boolean).join(' '), ...found.quotes.map(formatQuote)].join('\n\n'));
+  for (const notice of found.notices) tell(notice);
+  tell(
+    `Done: ${count(found.quotes.length, 'quote')}, cost ${dollars(found.cost)}. ` +
+      `The session has been billed ${dollars(found.billed_usd)}. To ask more in it, add --session ${found.session_id}`,
+  );
+}
+
+/** The quote is indented, so that a page's text cannot pass for the lines around it. */
+function formatQuote({ claim_id, quote, url, title, heading, site, location }: z.output<typeof Quote>): string {
+  const place = [...new Set([site, title, heading, location])].filter(Boolean).join(' | ');
+  return `[${claim_id}] ${oneLine(place)}\n${oneLine(url)}\n\n${quote.replace(/^(?=.)/gm, '    ')}`;
+}

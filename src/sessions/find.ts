@@ -1,0 +1,147 @@
+import { randomUUID } from 'node:crypto';
+import { reserveCredits } from '../accounts/credits/reserve.ts';
+import { invalid, WebhoundError } from '../errors.ts';
+import { type Micros, toDollars, toMicros } from '../money.ts';
+import type { FindRequest, Steering } from '../research/results.ts';
+import type { Database } from '../store/store.ts';
+import type { FindCall, FindOutcome, Session, WaitOptions } from './contract.ts';
+import { readFindings } from './evidence.ts';
+import { type Backing, lockSession, setBudget, setToWork, startSession, steer } from './lifecycle.ts';
+import { DEFAULT_FIND_BUDGET_USD, MIN_BUDGET_USD } from './limits.ts';
+import { checkBudget, checkQuestion } from './requests.ts';
+import { readSession } from './status.ts';
+import type { createWaits } from './waits.ts';
+
+interface FindParts extends Backing {
+  waits: ReturnType<typeof createWaits>;
+  isFree?(): boolean;
+}
+
+/** Queues one question in a new or an existing session, and waits for the step that serves it. */
+export async function find(parts: FindParts, ownerId: string, call: FindCall, wait: WaitOptions): Promise<FindOutcome> {
+  const { db, queue, waits } = parts;
+  const { id, request } =
+    call.sessionId === undefined
+      ? await startForFind(parts, ownerId, call)
+      : await addToSession(parts, ownerId, call.sessionId, call);
+  queue.wake();
+
+  // Parallel calls keep the session at work, so this one does not wait for it to end.
+  const isReady = async () => !(await pendingFinds(db, id)).some((pending) => pending.id === request.id);
+  const read = () => readSession(db, ownerId, id);
+  await waits.untilDone(id, read, { ...wait, isReady });
+  // In this order, a session that is seen to have ended is never paired with older findings.
+  const session = await read();
+  const findings = await readFindings(db, ownerId, id);
+  const result = findings.finds?.find((candidate) => candidate.id === request.id);
+  if (!result && session.done) throw endedWithoutResult(session);
+  return { session, request, findings, result };
+}
+
+function checkFind(call: FindCall): FindRequest {
+  return {
+    ...checkQuestion(call),
+    id: randomUUID(),
+    search: call.search ?? true,
+    maxWords: call.maxWords,
+    budget: checkBudget('budget', call.budgetUsd ?? DEFAULT_FIND_BUDGET_USD, MIN_BUDGET_USD),
+  };
+}
+
+async function startForFind(parts: FindParts, ownerId: string, call: FindCall) {
+  const request = checkFind(call);
+  if (!request.search && !request.urls) {
+    throw invalid('With search off, there is nothing to read.', 'Give a session or pages to read, or allow a search.');
+  }
+  const start = {
+    prompt: request.question,
+    budgetUsd: toDollars(request.budget),
+    find: { request, isCapped: call.budgetUsd !== undefined },
+  };
+  // The request's id is part of the start's identity, so equal calls never share a session.
+  const { id } = await startSession(parts, ownerId, start, { startedFree: parts.isFree?.() });
+  return { id, request };
+}
+
+function addToSession({ db, queue }: FindParts, ownerId: string, id: string, call: FindCall) {
+  const asked = checkFind(call);
+  return db.transaction().execute(async (trx) => {
+    const locked = await lockSession(trx, ownerId, id);
+    const session = await readSession(trx, ownerId, id);
+    const pending = await pendingFinds(trx, id);
+    const isFinding = locked.status === 'researching' && pending.length > 0;
+    checkTakesFind(session, isFinding, call);
+
+    const mayRaise = call.budgetUsd !== undefined || session.find?.isCapped === false;
+    const left = session.budget - session.cost;
+    const added = mayRaise ? Math.max(0, totalBudget([...pending, asked]) - left) : 0;
+    const request = {
+      ...asked,
+      search: asked.search && session.useWeb,
+      budget: Math.min(asked.budget, left + added),
+    };
+    if (added > 0) await setBudget(trx, id, session.budget + added);
+    await steer(trx, ownerId, id, { find: request, urls: [], snapshotIds: [] });
+    // A step that is under way is left to finish: the session then takes another for what arrived meanwhile.
+    if (!isFinding) await setToWork(trx, queue, locked);
+    await reserveCredits(trx, ownerId, id, isFinding ? added : undefined);
+    return { id, request };
+  });
+}
+
+const totalBudget = (requests: FindRequest[]): Micros => requests.reduce((sum, { budget }) => sum + budget, 0);
+
+/** Whether the session's cap left the request too little to search and read. */
+export const isOutOfBudget = ({ budget }: FindRequest): boolean => budget < toMicros(MIN_BUDGET_USD);
+
+/** The requests that no step has served yet. */
+async function pendingFinds(db: Database, sessionId: string): Promise<FindRequest[]> {
+  const rows = await db
+    .selectFrom('steering')
+    .select('content')
+    .where('session_id', '=', sessionId)
+    .where('taken', '=', false)
+    .execute();
+  return rows.flatMap(({ content }: { content: Steering }) => content.find ?? []);
+}
+
+const NEW_SESSION = 'leave the session out to ask in a new one.';
+const AT_WORK = ['is still at work', 'Wait for it to end (webhound_wait)'];
+/** Why a session takes no question, and what to do about it. */
+const REFUSALS = {
+  researching: AT_WORK,
+  assembling: AT_WORK,
+  awaiting_input: ['has paused to ask a question', 'Answer it (webhound_send_message) and wait for its report'],
+  stopped: ['was stopped', 'Resume it (webhound_resume) and wait for its report'],
+  failed: ['has failed', 'Resume it (webhound_resume) and wait for its report'],
+};
+
+function checkTakesFind({ kind, status, useWeb }: Session, isFinding: boolean, { search }: FindCall): void {
+  if (kind === 'dataset') {
+    throw new WebhoundError('KIND_MISMATCH', 'This session makes a dataset, so it takes no question.', {
+      status: 409,
+      nextAction: `Name a report's session, or ${NEW_SESSION}`,
+    });
+  }
+  if (status !== 'completed' && !isFinding) {
+    const [why, nextStep] = REFUSALS[status];
+    throw new WebhoundError('CONFLICT', `The session ${why}, so nothing was added to it.`, {
+      status: 409,
+      nextAction: `${nextStep}, or ${NEW_SESSION}`,
+    });
+  }
+  if (search && !useWeb) {
+    throw invalid('This session was started with the web turned off.', `Leave search out, or ${NEW_SESSION}`);
+  }
+}
+
+function endedWithoutResult({ id, status, alerts, completionReason }: Session): WebhoundError {
+  const cause = alerts.find(({ severity }) => severity === 'error');
+  const ending = completionReason === 'credit_exhausted' ? 'ran out of credits' : `ended as ${status}`;
+  const message = `Session ${id} ${ending} before the question was answered. ${cause?.message ?? ''}`.trim();
+  const code = cause?.code.toUpperCase() ?? (status === 'stopped' ? 'SESSION_STOPPED' : 'SESSION_FAILED');
+  return new WebhoundError(code, message, {
+    status: status === 'stopped' ? 409 : 422,
+    nextAction: cause?.nextAction ?? `Resume it (webhound_resume), or ${NEW_SESSION}`,
+  });
+}
