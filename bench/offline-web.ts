@@ -37,6 +37,17 @@ export interface Visit {
   listed: string[];
 }
 
+/** Keeps a server to a web on loopback, and each of its sessions from using the ones before. */
+export const offlineSettings = (searchUrl: string) => ({
+  SEARXNG_URL: searchUrl,
+  WEBHOUND_SEARCH: 'searxng',
+  WEBHOUND_ALLOW_HOSTS: '127.0.0.1',
+  WEBHOUND_PUBLIC_WEB: 'off',
+  WEBHOUND_BROWSER: 'off',
+  WEBHOUND_EMBEDDINGS: 'off',
+  WEBHOUND_REUSE: 'off',
+});
+
 const wordsOf = (text: string) => new Set(text.toLowerCase().match(/\p{L}+/gu));
 
 function writeArticle(market: string, company: Company, rivals: Company[], { pick }: Random) {
@@ -124,15 +135,7 @@ export async function startOfflineWeb() {
     prompts,
     /** The requests that were answered since the last call, in the order of their arrival. */
     takeVisits: () => visits.splice(0).sort((a, b) => a.arrivedAt - b.arrivedAt),
-    env: {
-      SEARXNG_URL: index.url,
-      WEBHOUND_SEARCH: 'searxng',
-      WEBHOUND_ALLOW_HOSTS: '127.0.0.1',
-      WEBHOUND_PUBLIC_WEB: 'off',
-      WEBHOUND_BROWSER: 'off',
-      WEBHOUND_EMBEDDINGS: 'off',
-      WEBHOUND_REUSE: 'off',
-    },
+    env: offlineSettings(index.url),
     close: () => Promise.all(servers.map((server) => server.close())),
   };
 }

@@ -5,12 +5,18 @@ import type { ServerFile } from '../src/server-file.ts';
 
 const Started = z.object({ session_id: z.string() });
 
-/** Researches a prompt at $1, and gives the session's id. A session that wrote no report is no measure of anything. */
-export async function runReport(server: ServerFile, prompt: string): Promise<string> {
-  const { session_id } = parseReply(Started, await callTool(server, 'webhound_start_report', { prompt, budget: 1 }));
+/** Starts a report, and gives the session's state at its end. */
+export async function runSession(server: ServerFile, request: { prompt: string; budget: number; plan?: object[] }) {
+  const { session_id } = parseReply(Started, await callTool(server, 'webhound_start_report', request));
   for (;;) {
-    const { done, output_ready, alerts } = await nextSnapshot(server, session_id);
-    if (done && output_ready) return session_id;
-    if (done) throw new Error(`No report on "${prompt}". ${alerts.map(({ message }) => message).join(' ')}`);
+    const state = await nextSnapshot(server, session_id);
+    if (state.done) return { session_id, ...state };
   }
+}
+
+/** Researches a prompt, and gives the session's id. A session that wrote no report is no measure of anything. */
+export async function runReport(server: ServerFile, prompt: string, budget = 1): Promise<string> {
+  const { session_id, output_ready, alerts } = await runSession(server, { prompt, budget });
+  if (output_ready) return session_id;
+  throw new Error(`No report on "${prompt}". ${alerts.map(({ message }) => message).join(' ')}`);
 }

@@ -1,6 +1,6 @@
 // How a dataset's time and memory grow with its rows, on a generated directory of companies that is served on loopback.
 
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -10,7 +10,7 @@ import { print, table } from '../src/cli/terminal.ts';
 import type { ServerFile } from '../src/server-file.ts';
 import { startCompanyWeb } from '../test/support/companies.ts';
 import { freePort } from '../test/support/sites.ts';
-import { withServer } from './server.ts';
+import { residentBytes, withServer } from './server.ts';
 
 const SIZES = [50, 100, 250, 500];
 const SCHEMA = {
@@ -26,9 +26,7 @@ const SCHEMA = {
 const Started = z.object({ session_id: z.string() });
 const Output = z.object({ total_rows: z.number() });
 
-function residentMegabytes(pid: number): number {
-  return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
-}
+const residentMegabytes = (pid: number) => residentBytes(pid, 'VmRSS') / 2 ** 20;
 
 async function measure(server: ServerFile, rows: number): Promise<string[]> {
   const before = residentMegabytes(server.pid);

@@ -46,10 +46,16 @@ function pageOf(address: string): string {
 export const countCited = (goldUrls: string[], cited: string[]): number =>
   goldUrls.filter((gold) => cited.some((url) => pageOf(url) === pageOf(gold))).length;
 
-/** A session with no report has no answer and cites nothing: it is scored, not left out. */
-export function score({ answers, goldUrls }: Question, pack: z.infer<typeof Pack>) {
+/** A session's report, if it wrote one, and the addresses that it cites. */
+export function readReport(pack: z.infer<typeof Pack>) {
   const report = pack.documents.find((document) => document.is_output)?.content_markdown;
   const cited = pack.evidence.sources.flatMap(({ url, number }) => (report && number ? url : []));
+  return { report, cited };
+}
+
+/** A session with no report has no answer and cites nothing: it is scored, not left out. */
+export function score({ answers, goldUrls }: Question, pack: z.infer<typeof Pack>) {
+  const { report, cited } = readReport(pack);
   const models = pack.usage.events.flatMap(({ kind, provider }) => (kind === 'model' && provider) || []);
   return {
     has_report: report !== undefined,

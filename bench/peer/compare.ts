@@ -13,7 +13,7 @@ import type { ServerFile } from '../../src/server-file.ts';
 import { freePort } from '../../test/support/sites.ts';
 import { startOfflineWeb } from '../offline-web.ts';
 import { runReport } from '../report.ts';
-import { withServer } from '../server.ts';
+import { residentBytes, withServer } from '../server.ts';
 import { startModel } from './model.ts';
 import { INVENTIONS } from './script.ts';
 
@@ -47,8 +47,8 @@ async function research(server: ServerFile): Promise<Run> {
     const session_id = await runReport(server, prompt);
     reports.push(parseReply(Output, await callTool(server, 'webhound_get_output', { session_id })).content_markdown);
   }
-  const kilobytes = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))?.[1]);
-  return { reports, seconds: (performance.now() - begun) / 1000, megabytes: kilobytes / 1024 };
+  const megabytes = residentBytes(server.pid, 'VmHWM') / 2 ** 20;
+  return { reports, seconds: (performance.now() - begun) / 1000, megabytes };
 }
 
 async function runWebhound(): Promise<Run> {

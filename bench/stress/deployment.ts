@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,6 +10,7 @@ import { readServerFile } from '../../src/server-file.ts';
 import { openStore } from '../../src/store/store.ts';
 import { startPostgres } from '../../test/support/postgres.ts';
 import { freePort } from '../../test/support/sites.ts';
+import { residentBytes } from '../server.ts';
 import { promptFor } from './endless-web.ts';
 import { createMember, executable } from './member.ts';
 
@@ -93,10 +94,7 @@ async function createDeployment({ workers: workerCount, settings }: Shape) {
       return parseReply(Started, await call('webhound_start_report', request)).session_id;
     },
     /** The server's resident memory, now or at its peak. Linux only. */
-    megabytes(field: 'VmRSS' | 'VmHWM'): number {
-      const status = readFileSync(`/proc/${readServerFile(home)?.pid}/status`, 'utf8');
-      return (Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) * 1024) / 1e6;
-    },
+    megabytes: (field: 'VmRSS' | 'VmHWM') => residentBytes(readServerFile(home)?.pid, field) / 1e6,
     async close() {
       await Promise.all(members.map((member) => member.kill()));
       await postgres?.close();

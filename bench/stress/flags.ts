@@ -7,7 +7,7 @@ export function readFlags<Name extends string>(flags: Record<Name, [number, stri
   return command.parse().opts<Record<Name, number>>();
 }
 
-function wholeNumber(text: string): number {
+export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
   return Number(text);
 }
