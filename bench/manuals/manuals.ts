@@ -1,0 +1,88 @@
+// The manuals, from Debian 12's packages, each made by a different generator or theme.
+
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { Parser } from 'htmlparser2';
+import { badInput } from '../../src/cli/arguments.ts';
+import { tell } from '../../src/cli/terminal.ts';
+import { messageOf } from '../../src/errors.ts';
+
+const MANUALS = [
+  { name: 'bash', debianPackage: 'bash-doc', folder: 'bash' },
+  { name: 'cargo', debianPackage: 'cargo-web-doc', folder: 'cargo-web/book' },
+  { name: 'cmake', debianPackage: 'cmake-doc', folder: 'cmake-data/html' },
+  { name: 'haproxy', debianPackage: 'haproxy-doc', folder: 'haproxy/html' },
+  { name: 'postfix', debianPackage: 'postfix-doc', folder: 'postfix/html' },
+  { name: 'sqlalchemy', debianPackage: 'python-sqlalchemy-doc', folder: 'python-sqlalchemy-doc/html' },
+];
+
+const BLOCK = /^(p|div|li|dt|dd|td|th|tr|h\d|pre|br)$/;
+
+export interface Page {
+  /** The manual's name and the path within it, as in `cmake/command/add_test.html`. */
+  id: string;
+  manual: string;
+  file: string;
+  title: string;
+  text: string;
+}
+
+/** Gives the folder that holds the package's files, and downloads it the first time. */
+function unpack(debianPackage: string, cache: string): string {
+  const target = join(cache, debianPackage);
+  if (existsSync(target)) return target;
+  tell(`Downloading ${debianPackage}.`);
+  mkdirSync(cache, { recursive: true });
+  const cwd = mkdtempSync(`${target}-`);
+  try {
+    execFileSync('apt-get', ['download', debianPackage], { cwd, stdio: 'pipe' });
+    execFileSync('dpkg', ['-x', ...readdirSync(cwd), 'files'], { cwd, stdio: 'pipe' });
+    renameSync(join(cwd, 'files'), target);
+    return target;
+  } catch (error) {
+    const advice = 'This benchmark needs the packages of Debian 12. Run `apt-get update`, then try again.';
+    throw badInput(`${debianPackage} could not be fetched: ${messageOf(error)}`, advice);
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
+
+/** Not the product's reader: what that loses must count against it. */
+function extractText(html: string): { title: string; text: string } {
+  const [title, text]: [string[], string[]] = [[], []];
+  let target: string[] | undefined = text;
+  const parser = new Parser({
+    onopentagname(name) {
+      if (name === 'script' || name === 'style') target = undefined;
+      else if (name === 'title' && title.length === 0) target = title;
+      else if (BLOCK.test(name)) text.push(' ');
+    },
+    onclosetag(name) {
+      target = text;
+      if (BLOCK.test(name)) text.push(' ');
+    },
+    ontext: (part) => target?.push(part),
+  });
+  parser.end(html);
+  const joined = (parts: string[]) => parts.join('').replace(/\s+/g, ' ').trim();
+  return { title: joined(title), text: joined(text) };
+}
+
+export function readManual(manual: string, folder: string): Page[] {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && entry.name.endsWith('.html'))
+    .map((entry) => join(entry.parentPath, entry.name))
+    .sort()
+    .map((file) => ({
+      id: `${manual}/${relative(folder, file)}`,
+      manual,
+      file,
+      ...extractText(readFileSync(file, 'utf8')),
+    }));
+}
+
+export const loadManuals = (cache: string): Page[] =>
+  MANUALS.flatMap(({ name, debianPackage, folder }) =>
+    readManual(name, join(unpack(debianPackage, cache), 'usr/share/doc', folder)),
+  );
