@@ -99,14 +99,20 @@ addMode('quality', 'Scores the answers.', true)
     }),
   );
 
+const parseBudgets = (text: string) => text.split(',').map(parseBudget);
+
 addMode('resources', "Measures the server's CPU, memory and delays.")
-  .option('--budgets <dollars>', 'one report at each', (text) => text.split(',').map(parseBudget), [1, 5, 10, 20])
+  .option('--budgets <dollars>', 'one report at each', parseBudgets, [1, 5, 10, 20])
+  .option('--baseline-budgets <dollars>', 'those to run on the baseline too (default: the first)', parseBudgets)
   .option('--finds <number>', 'how many calls of webhound_find to time', wholeNumber, 7)
-  .action((options: Options & ResourceOptions) =>
-    compare(options, resourceNames(options), ({ build, isBaseline, web, questions, scratch }) =>
-      measureResources(build, web, questions, { ...options, finds: isBaseline ? 0 : options.finds }, scratch),
-    ),
-  );
+  .action((options: Options & ResourceOptions & { baselineBudgets?: number[] }) => {
+    const ofBaseline = { budgets: options.baselineBudgets ?? options.budgets.slice(0, 1), finds: 0 };
+    if (ofBaseline.budgets.some((budget) => !options.budgets.includes(budget)))
+      throw badInput('--baseline-budgets has a budget that --budgets lacks.', 'Add it there too.');
+    return compare(options, resourceNames(options), ({ build, isBaseline, web, questions, scratch }) =>
+      measureResources(build, web, questions, isBaseline ? ofBaseline : options, scratch),
+    );
+  });
 
 await program.parseAsync().catch((error) => {
   tell(explain(error));
