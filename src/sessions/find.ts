@@ -13,13 +13,15 @@ import { readSession } from './status.ts';
 import type { createWaits } from './waits.ts';
 
 interface FindParts extends Backing {
+  /** Reads ahead of queued writes, such as the indexing that follows each step. */
+  urgent: Database;
   waits: ReturnType<typeof createWaits>;
   isFree?(): boolean;
 }
 
 /** Queues one question in a new or an existing session, and waits for the step that serves it. */
 export async function find(parts: FindParts, ownerId: string, call: FindCall, wait: WaitOptions): Promise<FindOutcome> {
-  const { db, queue, waits } = parts;
+  const { urgent, queue, waits } = parts;
   const { id, request } =
     call.sessionId === undefined
       ? await startForFind(parts, ownerId, call)
@@ -27,12 +29,12 @@ export async function find(parts: FindParts, ownerId: string, call: FindCall, wa
   queue.wake();
 
   // Parallel calls keep the session at work, so this one does not wait for it to end.
-  const isReady = async () => !(await pendingFinds(db, id)).some((pending) => pending.id === request.id);
-  const read = () => readSession(db, ownerId, id);
+  const isReady = async () => !(await pendingFinds(urgent, id)).some((pending) => pending.id === request.id);
+  const read = () => readSession(urgent, ownerId, id);
   await waits.untilDone(id, read, { ...wait, isReady });
   // In this order, a session that is seen to have ended is never paired with older findings.
   const session = await read();
-  const findings = await readFindings(db, ownerId, id);
+  const findings = await readFindings(urgent, ownerId, id);
   const result = findings.finds?.find((candidate) => candidate.id === request.id);
   if (!result && session.done) throw endedWithoutResult(session);
   return { session, request, findings, result };

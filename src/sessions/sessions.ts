@@ -75,7 +75,7 @@ export async function createSessions<State>({ store, ...options }: SessionsOptio
       return { session: await status(ownerId, id), deduplicated };
     },
     find: (ownerId, call, waitOptions) =>
-      find({ db, queue, waits, isFree: options.isFree }, ownerId, call, waitOptions),
+      find({ db, urgent: store.urgent, queue, waits, isFree: options.isFree }, ownerId, call, waitOptions),
     async stop(ownerId, id) {
       const step = await stopSession(db, ownerId, id);
       if (step !== undefined) runner.abortBefore({ sessionId: id, step });
