@@ -1,15 +1,13 @@
 import { sql } from 'kysely';
 import { WebhoundError } from '../errors.ts';
-import { lockName } from '../store/lock.ts';
 import type { Database } from '../store/store.ts';
 import { rechecksOf } from './rechecks.ts';
+import { lockPages } from './snapshots.ts';
 import { ownSession, sessionNotFound } from './status.ts';
 
-/** What each session holds on to: the sources it read, those it fetched, and those it was given and has yet to read. */
+/** What each session holds on to: the snapshots it read, and those it was given and has yet to read. */
 const holdings = (ownerId: string) => sql`(
   select session_id, snapshot_id from session_sources where owner_id = ${ownerId}
-  union all
-  select fetched_by, id from snapshots where owner_id = ${ownerId} and fetched_by is not null
   union all
   select session_id, json_array_elements_text(content -> 'snapshotIds') from steering where owner_id = ${ownerId}
 )`;
@@ -17,8 +15,7 @@ const holdings = (ownerId: string) => sql`(
 /** Gives the number of snapshots that went with the session. */
 export function deleteSession(db: Database, ownerId: string, id: string): Promise<number> {
   return db.transaction().execute(async (trx) => {
-    // Two sessions that share a snapshot must not each leave it for the other.
-    await lockName(trx, `delete ${ownerId}`);
+    await lockPages(trx, ownerId);
     const { ended_at } = await ownSession(trx, ownerId, id)
       .select('ended_at')
       .forUpdate()
@@ -35,17 +32,13 @@ export function deleteSession(db: Database, ownerId: string, id: string): Promis
         nextAction: 'Wait for the recheck to end, and then delete it.',
       });
     }
-    const copies = await trx
-      .deleteFrom('snapshots')
-      .where('fetched_by', 'in', rechecksOf(trx, id))
-      .returning('id')
-      .execute();
     const { rows } = await sql`
       delete from snapshots where id in (
-        select snapshot_id from ${holdings(ownerId)} as held group by snapshot_id having bool_and(session_id = ${id})
+        select snapshot_id from ${holdings(ownerId)} as held
+        group by snapshot_id having bool_and(session_id = ${id} or session_id in ${rechecksOf(trx, id)})
         except select id from files
       ) returning id`.execute(trx);
     await trx.deleteFrom('sessions').where('id', '=', id).execute();
-    return rows.length + copies.length;
+    return rows.length;
   });
 }

@@ -1,3 +1,4 @@
+import type { NotNull } from 'kysely';
 import { WebhoundError } from '../errors.ts';
 import type { FilledCell, Table } from '../research/datasets/table.ts';
 import type { Findings, ReportEvidence, Source } from '../research/results.ts';
@@ -18,11 +19,14 @@ export async function readFindings(db: Database, ownerId: string, id: string): P
 
 export const listLatestPages = (db: Database, ownerId: string, id: string, limit: number) =>
   db
-    .selectFrom('snapshots')
-    .select(['url', 'fetched_at as fetchedAt'])
-    .where('owner_id', '=', ownerId)
-    .where('fetched_by', '=', id)
-    .orderBy('fetched_at', 'desc')
+    .selectFrom('session_sources')
+    .innerJoin('snapshots', 'snapshots.id', 'snapshot_id')
+    .select(['url', 'read_at as fetchedAt'])
+    .where('session_sources.owner_id', '=', ownerId)
+    .where('session_id', '=', id)
+    .where('read_at', 'is not', null)
+    .$narrowType<{ fetchedAt: NotNull }>()
+    .orderBy('read_at', 'desc')
     .limit(limit)
     .execute();
 

@@ -4,7 +4,7 @@ import type { Settings } from '../settings.ts';
 import { unpack } from '../store/packed.ts';
 import type { Database, Store } from '../store/store.ts';
 import { forgetOldChecks } from './citations/records.ts';
-import { EMPTY_HASH, emptySnapshots } from './snapshots.ts';
+import { EMPTY_HASH, emptySnapshots, lockPages } from './snapshots.ts';
 import { parseSourceRows, selectSourceRows } from './stored/sources.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -24,10 +24,14 @@ export async function applyRetention(db: Database, { keepUncitedDays }: Policy):
 
   const before = daysAgo(keepUncitedDays);
   const sessions = await completedBefore(db, before)
-    .where(({ exists }) => exists(uncitedPages(db).where('fetched_by', '=', sql<string>`sessions.id`)))
+    .select('owner_id as ownerId')
+    .where('id', 'in', expiredPages(db, before).select('session_id'))
     .execute();
+  // A session that is resumed meanwhile no longer counts as old, so what is noted of it here is not asked for again.
+  const usedBySession = new Map<string, Set<string>>();
   // One at a time, so that other work gets its turns in between.
-  for (const { id } of sessions) await db.transaction().execute((trx) => emptyUnusedPages(trx, id, before));
+  for (const session of sessions)
+    await db.transaction().execute((trx) => emptyUnusedPages(trx, session, before, usedBySession));
 }
 
 const daysAgo = (days: number): Date => new Date(Date.now() - days * DAY_MS);
@@ -48,24 +52,44 @@ const completedBefore = (db: Database, time: Date) =>
     .where('recheck_of', 'is', null)
     .where('id', 'not in', REMEMBERED);
 
-/** `cited` stays true once any version of a result has cited the page. Only a cited page is lent to other sessions. */
-const uncitedPages = (db: Database) =>
+/**
+ * The readings of pages that only old, completed sessions hold, and that none of them has cited or been given.
+ * `cited` stays true once any version of a result has cited the page.
+ */
+const expiredPages = (db: Database, before: Date) =>
   db
-    .selectFrom('snapshots')
-    .select('snapshots.id')
+    .selectFrom('session_sources')
+    .innerJoin('snapshots', 'snapshots.id', 'snapshot_id')
     .where('origin', '=', 'web')
     .where('hash', '<>', EMPTY_HASH)
     .where(sql<boolean>`not exists (
-      select from session_sources where snapshot_id = snapshots.id and (cited or session_id <> snapshots.fetched_by)
-    )`);
+      select from session_sources as holder
+      where holder.snapshot_id = snapshots.id and (holder.cited or holder.session_id not in ${completedBefore(db, before)})
+    )`)
+    .where(sql<boolean>`snapshots.id not in (select json_array_elements_text(content -> 'snapshotIds') from steering)`);
 
-async function emptyUnusedPages(trx: Database, id: string, before: Date): Promise<void> {
-  // A resume waits for this lock, or has come first.
-  if (!(await completedBefore(trx, before).where('id', '=', id).forNoKeyUpdate().executeTakeFirst())) return;
-  const used = await usedSnapshots(trx, id);
-  const pages = await uncitedPages(trx).where('fetched_by', '=', id).execute();
-  const unused = pages.map((page) => page.id).filter((pageId) => !used.has(pageId));
-  await emptySnapshots(trx, unused, '', 'The text of this page was removed, as nothing had used it.');
+async function emptyUnusedPages(
+  trx: Database,
+  { id, ownerId }: { id: string; ownerId: string },
+  before: Date,
+  usedBySession: Map<string, Set<string>>,
+): Promise<void> {
+  await lockPages(trx, ownerId);
+  const ownPages = trx.selectFrom('session_sources').select('snapshot_id').where('session_id', '=', id);
+  const holders = trx.selectFrom('session_sources').select('session_id').where('snapshot_id', 'in', ownPages);
+  // A resume of any of them waits for this lock, or has come first.
+  await completedBefore(trx, before).where('id', 'in', holders).forNoKeyUpdate().execute();
+  const readings = await expiredPages(trx, before)
+    .select(['session_id', 'snapshot_id'])
+    .where('snapshot_id', 'in', ownPages)
+    .execute();
+  const unused = new Set(readings.map(({ snapshot_id }) => snapshot_id));
+  for (const { session_id, snapshot_id } of readings) {
+    const used = usedBySession.get(session_id) ?? (await usedSnapshots(trx, session_id));
+    usedBySession.set(session_id, used);
+    if (used.has(snapshot_id)) unused.delete(snapshot_id);
+  }
+  await emptySnapshots(trx, [...unused], '', 'The text of this page was removed, as nothing had used it.');
 }
 
 /** Those that anything stored points into: a claim, a cell, a rival value, a quote that has yet to be checked. */

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { packageRoot, version } from '../../src/package.ts';
 import { restoreBackup } from '../../src/store/backup/restore.ts';
+import { withDatabase } from '../../src/store/store.ts';
 import { scratchDatabase } from '../support/database.ts';
 import { eventually } from '../support/eventually.ts';
 import { startProduct } from '../support/product.ts';
@@ -20,6 +21,7 @@ test('this release has a sample of unfinished sessions', () => {
 // If these fail, add a migration. The sample of a version that has been released never changes.
 describe.each(SAMPLES)('the unfinished sessions of %s', (name) => {
   const { ids, read } = JSON.parse(readFileSync(join(FOLDER, name.replace(/backup$/, 'json')), 'utf8'));
+  let readings = [];
   let web: Awaited<ReturnType<typeof startFakeWeb>>;
   let model: Awaited<ReturnType<typeof startModel>>;
   let product: Awaited<ReturnType<typeof startProduct>>;
@@ -33,6 +35,9 @@ describe.each(SAMPLES)('the unfinished sessions of %s', (name) => {
     model = await startModel();
     const settings = await scratchDatabase();
     await restoreBackup(settings, join(FOLDER, name), { replace: true });
+    readings = await withDatabase(settings, (db) =>
+      db.selectFrom('session_sources').select(['session_id', 'read_at']).orderBy('read_at').execute(),
+    );
     product = await startProduct({ ...web.env, WEBHOUND_HOME: settings.home, DATABASE_URL: settings.databaseUrl });
   });
   afterAll(async () => {
@@ -64,6 +69,13 @@ describe.each(SAMPLES)('the unfinished sessions of %s', (name) => {
 
   test('open whole', async () => {
     for (const [which, id] of Object.entries(ids)) expect(await readSession(product, id)).toEqual(read[which]);
+  });
+
+  test('keep the times at which they read their pages', () => {
+    for (const [which, id] of Object.entries(ids)) {
+      const times = readings.filter(({ session_id }) => session_id === id).map(({ read_at }) => read_at.toISOString());
+      expect(times).toEqual(read[which].sources.map(({ fetched_at }) => fetched_at).sort());
+    }
   });
 
   test('a recheck goes on by itself, and does not read again what it had read', async () => {

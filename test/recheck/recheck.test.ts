@@ -151,7 +151,8 @@ describe('a recheck', () => {
     expect(await recheck(dataset)).toMatchObject({ code: 'billing_required' });
     await recheck(report);
     expect(await available()).toBe(0.096);
-    expect((await product.route('DELETE', `/sessions/${report}`)).data.snapshots_deleted).toBeGreaterThan(3);
+    // The mill's page has had three texts, and each is stored once.
+    expect((await product.route('DELETE', `/sessions/${report}`)).data.snapshots_deleted).toBe(3);
     expect(await available()).toBe(0.096);
   });
 });

@@ -12,6 +12,7 @@ const web = await startFakeWeb([
     title: 'Alder Works',
     text: 'Alder Works is a company that makes chairs for schools and libraries.\nEmployees: 120',
   },
+  { title: 'Rowan Looms', text: 'Rowan Looms weaves woollen blankets.' },
 ]);
 const silent = await serve(() => {});
 const env = await scratchEnvironment(web.env);
@@ -216,9 +217,11 @@ describe('deleting', () => {
   });
 
   it('removes a page with the last session that uses it, and never an upload', async () => {
-    const first = await finished('/research', { query: CHAIRS });
+    // No other session here reads the page that answers this.
+    const query = 'Who weaves woollen blankets?';
+    const first = await finished('/research', { query });
     const second = await finished('/research', {
-      query: CHAIRS,
+      query,
       context_session_ids: [first],
       use_web: false,
       file_ids: MILL.file_ids,

@@ -6,11 +6,15 @@ import { openStore } from '../../src/store/store.ts';
 import { PAGES, readSample, storeSample } from '../backup/sample.ts';
 import { eventually } from '../support/eventually.ts';
 import { startProduct } from '../support/product.ts';
-import { startFakeWeb } from '../support/sites.ts';
+import { htmlPage, startFakeWeb } from '../support/sites.ts';
 
-// A session about the mill reads this page and takes nothing from it. The dataset has a cell from it.
-const UNUSED = PAGES[1];
-const web = await startFakeWeb(PAGES);
+// Each is found by a word of one session's prompt. That session alone reads it, and takes nothing from it.
+const UNUSED = ['much', 'what', 'whom', 'many'].map((word, at) => ({
+  title: `Leaflet ${at}`,
+  text: word,
+  body: htmlPage({ title: `Leaflet ${at}`, text: `Bus ${at} leaves from Station Road every hour.` }),
+}));
+const web = await startFakeWeb([...PAGES, ...UNUSED]);
 afterAll(web.close);
 
 test('retention empties only the unused pages of old, completed sessions, which can still be resumed', {
@@ -29,8 +33,7 @@ test('retention empties only the unused pages of old, completed sessions, which 
 
   const store = await openStore(product.settings);
   const { db } = store;
-  const pages = () =>
-    db.selectFrom('snapshots').select(['id', 'owner_id', 'fetched_by', 'url', 'hash']).orderBy('id').execute();
+  const pages = () => db.selectFrom('snapshots').select(['id', 'owner_id', 'url', 'hash']).orderBy('id').execute();
   await sql`update sessions set ended_at = ended_at - interval '31 days' where id <> ${recent}`.execute(db);
   await sql`update sessions set status = 'stopped', completion_reason = 'user_stopped' where id = ${stopped}`.execute(
     db,
@@ -40,8 +43,9 @@ test('retention empties only the unused pages of old, completed sessions, which 
   await sql`insert into checks (id, owner_id, touched_at)
     select 'old', id, now() - interval '1 hour' from users union select 'new', id, now() from users`.execute(db);
   const before = await pages();
-  const readers = before.filter(({ url }) => url === web.urlOf(UNUSED)).map(({ fetched_by }) => fetched_by);
-  expect(readers).toEqual(expect.arrayContaining([ids.report, ids.dataset, recent, stopped, remembered]));
+  const { rows: readers } = await sql`select session_id from session_sources join snapshots on id = snapshot_id
+    where url like '%leaflet%' order by url`.execute(db);
+  expect(readers.map(({ session_id }) => session_id)).toEqual([ids.report, recent, stopped, remembered]);
 
   await applyRetention(db, {});
   expect(await pages()).toEqual(before);
@@ -56,7 +60,7 @@ test('retention empties only the unused pages of old, completed sessions, which 
     expect((await jobs.execute(db)).rows).toEqual([{ state: 'completed' }, { state: 'created' }]),
   );
   const emptied = (await pages()).filter(({ hash }, at) => hash !== before[at].hash);
-  expect(emptied).toMatchObject([{ fetched_by: ids.report, url: web.urlOf(UNUSED) }]);
+  expect(emptied).toMatchObject([{ url: web.urlOf(UNUSED[0]) }]);
   expect((await loadSnapshot(db, emptied[0].owner_id, emptied[0].id)).document.text).toBe('');
   await store.close();
 

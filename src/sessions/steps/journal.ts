@@ -4,7 +4,7 @@ import type { Tokens } from '../../models/contract.ts';
 import type { Micros } from '../../money.ts';
 import type { PaidCall } from '../../research/ports.ts';
 import type { Database } from '../../store/store.ts';
-import type { SnapshotRow } from '../snapshots.ts';
+import { lockPages, type SnapshotRow, storePages } from '../snapshots.ts';
 import type { Turn } from './turn.ts';
 
 export type Reservation = Required<Omit<PaidCall, 'key'>> & { keyHash: string; dailyCap: Micros };
@@ -44,7 +44,8 @@ interface Batch {
   written: Promise<Answer[]>;
 }
 
-export function openJournal(db: Database, { sessionId, fence }: Pick<Turn, 'sessionId' | 'fence'>): Journal {
+export function openJournal(db: Database, turn: Pick<Turn, 'sessionId' | 'ownerId' | 'fence'>): Journal {
+  const { sessionId, ownerId, fence } = turn;
   const snapshots: SnapshotRow[] = [];
   let filling: Batch | undefined;
   let lastWrite: Promise<unknown> = Promise.resolve();
@@ -54,14 +55,18 @@ export function openJournal(db: Database, { sessionId, fence }: Pick<Turn, 'sess
     const answers = sql<Answer[]>`write_ledger(
       ${sessionId}, ${fence}, ${JSON.stringify(settlements)}, ${JSON.stringify(reservations)}
     )`.as('answers');
-    const query =
-      attached.length === 0
-        ? db.selectNoFrom(answers)
-        : db.with('saved', (query) => query.insertInto('snapshots').values(attached)).selectNoFrom(answers);
-    const row = await query.executeTakeFirstOrThrow();
+    const writeLedger = async (to: Database) => (await to.selectNoFrom(answers).executeTakeFirstOrThrow()).answers;
+    if (attached.length === 0) return writeLedger(db);
+    const written = await db.transaction().execute(async (trx) => {
+      await lockPages(trx, ownerId);
+      // This locks the session's row before its sources, in the same order as the end of a step.
+      const answered = await writeLedger(trx);
+      await storePages(trx, sessionId, attached);
+      return answered;
+    });
     // Only now: after a failure they go with the next write, whose results may refer to them.
     snapshots.splice(0, attached.length);
-    return row.answers;
+    return written;
   }
 
   function nextBatch(): Batch {

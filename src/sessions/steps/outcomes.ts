@@ -148,7 +148,7 @@ async function linkSources(db: Database, { sessionId, ownerId }: Turn, findings:
     where (source.id, source.cited) not in (
       select snapshot_id, cited from session_sources where session_id = ${sessionId}
     )
-    on conflict (session_id, snapshot_id) do update set cited = true`.execute(db);
+    on conflict (session_id, snapshot_id) do update set cited = session_sources.cited or excluded.cited`.execute(db);
 }
 
 export async function addDocument(

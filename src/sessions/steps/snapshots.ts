@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Snapshot, Snapshots } from '../../research/ports.ts';
 import type { Database } from '../../store/store.ts';
-import { loadSnapshot, takeSnapshot, toSnapshotRow } from '../snapshots.ts';
+import { loadSnapshot, pageSnapshotId, takeSnapshot, toSnapshotRow } from '../snapshots.ts';
 import type { Journal } from './journal.ts';
 import type { Turn } from './turn.ts';
 
@@ -23,7 +22,8 @@ export const rememberRecentSnapshots = (): RecentSnapshots =>
 
 export function createSnapshots(db: Database, recent: RecentSnapshots, turn: Turn, journal: Journal): Snapshots {
   const { ownerId, sessionId, fence } = turn;
-  const keyOf = (id: string) => `${ownerId} ${id}`;
+  // Sessions share a page, but each has its own time of reading it.
+  const keyOf = (id: string) => `${sessionId} ${id}`;
   // An upload can be deleted between steps, so no later step may be given this one's copy.
   const uploadKeyOf = (id: string) => `${sessionId} ${fence} ${id}`;
   function remember(snapshot: Snapshot): Snapshot {
@@ -33,8 +33,8 @@ export function createSnapshots(db: Database, recent: RecentSnapshots, turn: Tur
 
   return {
     async savePage(url, document) {
-      const snapshot = takeSnapshot({ id: randomUUID(), url, origin: 'web', document });
-      journal.attach(await toSnapshotRow(snapshot, ownerId, sessionId));
+      const snapshot = takeSnapshot({ id: pageSnapshotId(ownerId, url, document), url, origin: 'web', document });
+      journal.attach(await toSnapshotRow(snapshot, ownerId));
       return remember(snapshot);
     },
     async load(id) {
@@ -42,7 +42,7 @@ export function createSnapshots(db: Database, recent: RecentSnapshots, turn: Tur
       if (remembered) return remembered;
       // It may have been saved a moment ago, and not be written yet.
       await journal.flush();
-      return remember(await loadSnapshot(db, ownerId, id));
+      return remember(await loadSnapshot(db, ownerId, id, sessionId));
     },
   };
 }

@@ -22,6 +22,7 @@ import * as team from './020-team.ts';
 import * as checks from './021-checks.ts';
 import * as answer from './022-answer.ts';
 import * as sourceRecords from './023-source-records.ts';
+import * as sharedPages from './024-shared-pages.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -48,4 +49,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '021-checks': checks,
   '022-answer': answer,
   '023-source-records': sourceRecords,
+  '024-shared-pages': sharedPages,
 };

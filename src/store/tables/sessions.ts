@@ -108,11 +108,10 @@ export interface SessionTables {
   snapshots: {
     id: string;
     owner_id: string;
-    /** The session that read the page. Null for a file. */
-    fetched_by: string | null;
     origin: 'web' | 'file';
     url: string;
     hash: string;
+    /** When it was first stored. Each session's own time is in `session_sources`. */
     fetched_at: Date;
     document: Uint8Array;
   };
@@ -134,8 +133,13 @@ export interface SessionTables {
     mime_type: string | null;
     expires_at: Date;
   };
-  /** `cited` stays true once it is, as earlier documents still cite the snapshot. */
-  session_sources: OfSession & { snapshot_id: string; cited: boolean };
+  session_sources: OfSession & {
+    snapshot_id: string;
+    /** Stays true once it is, as earlier documents still cite the snapshot. */
+    cited: boolean;
+    /** When the session fetched the page. Null for a snapshot that it was given. */
+    read_at: Date | null;
+  };
   /** A citation check. `ending` is packed, and null while it runs. */
   checks: { id: string; owner_id: string; ending: Uint8Array | null; touched_at: Generated<Date> };
   /** A model's replies to citation checks, as JSON. */
