@@ -5,6 +5,9 @@ COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --include=dev --no-audit --no-fund
 COPY . .
 RUN npm run prepare && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+# The native ONNX runtime comes with builds for four other systems.
+RUN find node_modules -type d -path '*/onnxruntime-node/bin/*/*/*' ! -path "*/linux/$(node -p process.arch)" \
+  -prune -exec rm -r {} +
 
 FROM docker.io/library/node:22-slim
 WORKDIR /app

@@ -11,6 +11,7 @@ export default defineConfig({
       'test/embeddings/**',
       'test/install/**',
       'test/local-model/**',
+      'test/reranker/**',
       'test/system/**',
       'test/team/**',
     ],

@@ -41,3 +41,21 @@ jobs:
       - run: npm run check:generated
       - run: npm test
       - run: npm run test:system
+
+  reranker:
+    name: The real reranker, on both runtimes
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    env:
+      RERANKER_FOLDER: /tmp/reranker
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+          cache: npm
+      - run: npm ci --no-audit --no-fund
+      - run: .ci/install-reranker "$RERANKER_FOLDER"
+      - run: npm run test:reranker

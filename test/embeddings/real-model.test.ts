@@ -18,9 +18,16 @@ import { createCli } from '../support/cli.ts';
 import { emptyHome } from '../support/database.ts';
 import { startFakeHub } from '../support/hub.ts';
 import { startProduct } from '../support/product.ts';
+import { tinyRerankerEnv } from '../support/reranker.ts';
 
 const ROUTE_TO_THE_HUB = /^(HF_ENDPOINT|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS)$/i;
-const env = { WEBHOUND_CACHE: emptyHome(), WEBHOUND_EMBEDDINGS: 'on', WEBHOUND_PUBLIC_WEB: 'off' };
+// `models pull` takes the reranker too, and test/reranker has the real one.
+const env = {
+  ...tinyRerankerEnv(),
+  WEBHOUND_CACHE: emptyHome(),
+  WEBHOUND_EMBEDDINGS: 'on',
+  WEBHOUND_PUBLIC_WEB: 'off',
+};
 const cli = await createCli({
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => ROUTE_TO_THE_HUB.test(name))),
   ...env,
@@ -80,6 +87,13 @@ test('any text gets a unit vector, the same alone as among others', async () => 
   expect(await vectorsOf(texts.slice(0, 1))).toEqual(vectors.slice(0, 1));
 });
 
+test('the two runtimes give vectors that can be compared', async () => {
+  const texts = ['The staging database listens on port 5433.', 'Peanuts give him an allergic reaction. '.repeat(20)];
+  const onWasm = await vectorsOf(texts, embedderWith({ WEBHOUND_ONNX_RUNTIME: 'wasm' }));
+  for (const [index, vector] of (await vectorsOf(texts)).entries())
+    expect(dot(vector, onWasm[index])).toBeGreaterThan(0.99);
+});
+
 test('a search does not wait for the backlog', async () => {
   const stop = new AbortController();
   const backlog = embedder.embed(new Array(1000).fill('Old'), 'passage', { background: true, signal: stop.signal });
@@ -108,10 +122,11 @@ test('a folder of the user’s own is a model too', async () => {
   });
 });
 
-test('an installed copy has all of the runtime that the model needs', async () => {
+test('an installed copy has all of the WebAssembly runtime that the model needs', async () => {
   const install = ['--import', 'tsx', join(packageRoot, 'test/system/install.ts'), packageRoot];
   await promisify(execFile)(process.execPath, install, { env: cli.env, cwd: packageRoot });
   const launcher = readdirSync(cli.env.HOME, { recursive: true }).find((path) => path.endsWith('launcher.mjs'));
-  const pulled = await cli.run(['models', 'pull'], { executable: join(cli.env.HOME, launcher) });
-  expect(pulled).toEqual({ code: 0, stdout: `${DEFAULT_MODELS.embeddingModel} is in ${folder}\n`, stderr: '' });
+  const onWasm = { env: { WEBHOUND_ONNX_RUNTIME: 'wasm' }, executable: join(cli.env.HOME, launcher) };
+  const pulled = await cli.run(['models', 'pull'], onWasm);
+  expect(pulled).toEqual({ code: 0, stdout: expect.stringContaining(`is in ${folder}\n`), stderr: '' });
 });

@@ -81,6 +81,7 @@ describe('a local model', () => {
 
   test.each([
     [{ WEBHOUND_EMBEDDINGS: 'off' }, 'WEBHOUND_EMBEDDINGS is off'],
+    [{ WEBHOUND_LOCAL_MODELS: 'off' }, 'WEBHOUND_LOCAL_MODELS is off'],
     [{ WEBHOUND_PUBLIC_WEB: 'off' }, 'Run `webhound models pull`'],
     [{ WEBHOUND_EMBEDDING_MODEL: '../outside' }, 'must be a name on Hugging Face'],
     [{ WEBHOUND_EMBEDDING_MODEL: folderWith({ 'model.onnx': '' }) }, 'has no tokenizer.json'],

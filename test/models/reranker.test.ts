@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { DEFAULT_MODELS } from '../../src/models/local/model-folder.ts';
 import { createReranker } from '../../src/models/local/reranker.ts';
 import { parseSettings } from '../../src/settings.ts';
@@ -86,6 +86,17 @@ describe('a model on the hub', () => {
     expect((await reranker.score(QUERY, PASSAGES)).reason).toContain(reason);
     expect(reranker.status().model).toBeUndefined();
     expect(hub.requests).toEqual([]);
+  });
+
+  test('that is slow to arrive holds up calls for a while only, and a call can be stopped', async () => {
+    const { hub, reranker } = await start();
+    hub.sendWeights = (response, bytes) => response.write(bytes.subarray(0, 10));
+    const stop = new AbortController();
+    const onProgress = () => stop.abort(new Error('Stopped'));
+    await expect(reranker.score(QUERY, PASSAGES, { signal: stop.signal, onProgress })).rejects.toThrow('Stopped');
+    onTestFinished(() => vi.useRealTimers());
+    vi.setSystemTime(Date.now() + 21_000);
+    expect((await reranker.score(QUERY, PASSAGES)).reason).toContain('is being downloaded');
   });
 
   test('is not asked for again at each use after a failure', async () => {

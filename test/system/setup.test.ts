@@ -1,8 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { readSaved } from '../../src/config/file.ts';
 import { folderWith } from '../support/cli.ts';
+import { emptyHome } from '../support/database.ts';
+import { startFakeHub } from '../support/hub.ts';
+import { tinyRerankerFiles } from '../support/reranker.ts';
 import { createUser } from './builds.ts';
 
 // On Linux alone is an empty PATH sure to hide the real service manager.
@@ -20,5 +23,28 @@ it.runIf(process.platform === 'linux')(
     expect(cli.server()).toMatchObject({ version: '1.1.0', launch: { root: expect.stringContaining('builds') } });
     expect(await accepts(key.stdout)).toBe(true);
     expect(readSaved(cli.home).WEBHOUND_PORT).toBe(cli.env.WEBHOUND_PORT);
+  },
+);
+
+it.runIf(process.platform === 'linux')(
+  'succeeds when the reranker cannot be had, and gets it the next time',
+  async () => {
+    const hub = await startFakeHub(tinyRerankerFiles());
+    onTestFinished(hub.close);
+    const online = { ...hub.env, WEBHOUND_LOCAL_MODELS: 'on', WEBHOUND_PUBLIC_WEB: 'on', WEBHOUND_CACHE: emptyHome() };
+    // With the web on and no backend named, the server would look for a SearXNG on this machine.
+    const { build } = await createUser({ ...online, WEBHOUND_SEARCH: 'wikipedia', PATH: folderWith({}) });
+    const { run } = build('1.0.0');
+    const { sendWeights } = hub;
+    hub.sendWeights = (response) => response.writeHead(503).end();
+    const without = expect.stringMatching(/Ranker +BM25 alone\..*HTTP 503.*webhound models pull/);
+    expect(await run('setup', '--no-browser')).toMatchObject({ code: 0, stdout: without });
+
+    hub.sendWeights = sendWeights;
+    expect(await run('setup', '--no-browser')).toEqual({
+      code: 0,
+      stdout: expect.stringMatching(/Ranker +BM25, then Xenova/),
+      stderr: expect.stringContaining('100% of 1 MB'),
+    });
   },
 );

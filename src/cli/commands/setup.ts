@@ -22,6 +22,7 @@ import { originOf } from '../server/locate.ts';
 import { ensureServer } from '../server/start.ts';
 import { stopServer } from '../server/stop.ts';
 import { explain, print, table, tell } from '../terminal.ts';
+import { provideRanker } from './models.ts';
 import { open } from './open.ts';
 
 interface SetupOptions {
@@ -72,6 +73,7 @@ async function finish(build: Build, { startAtLogin, browser }: SetupOptions): Pr
   if (settings.port !== DEFAULT_PORT) await saveSettings(settings.home, { WEBHOUND_PORT: String(settings.port) });
   const login = await orProblem(() => arrangeLogin(settings, startAtLogin));
   const plugin = await orProblem(async () => (await writeBundle({ url: server.url, folder: pluginFolder() })).folder);
+  const ranker = await provideRanker(settings);
   await open(undefined, { browser });
 
   const facts = [
@@ -80,6 +82,7 @@ async function finish(build: Build, { startAtLogin, browser }: SetupOptions): Pr
     ['Command', command],
     ['At login', login],
     ['Plugin', plugin],
+    ['Ranker', ranker],
   ];
   print(`\n${table(facts)}`);
   const steps = findEditors(server.url).map(({ name, nextStep }) => [name, nextStep]);

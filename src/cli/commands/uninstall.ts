@@ -55,7 +55,7 @@ export async function uninstall({ purge }: { purge?: boolean }): Promise<void> {
     ...(!purge && existsSync(home)
       ? [`${home}: your sessions, memories, sign-ins and settings. Delete it to be rid of them.`]
       : []),
-    ...(!purge && existsSync(models) ? [`${models}: the embedding models that were downloaded`] : []),
+    ...(!purge && existsSync(models) ? [`${models}: the local models that were downloaded`] : []),
     ...others.map((path) => `${path}: not Webhound's`),
     ...(settings.databaseUrl ? ['The tables in the database that DATABASE_URL names'] : []),
     'The plugin in each editor. In Claude Code: claude plugin marketplace remove webhound',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describeRanker } from '../../models/local/reranker.ts';
 import { version } from '../../package.ts';
 import type { Services } from '../../services.ts';
 import { findBrowser, whyNoBrowser } from '../../web/browser/find.ts';
@@ -8,6 +9,9 @@ import { defineTool, READ_ONLY } from '../tool.ts';
 
 const ADD_A_MODEL =
   'For analysis as well as quotes, set a key such as OPENAI_API_KEY, or WEBHOUND_MODEL_URL and WEBHOUND_MODEL for a local model.';
+
+const NO_NATIVE_RUNTIME =
+  'Ranking is several times slower on WebAssembly, and the native ONNX runtime is missing or does not load. Except on an Intel Mac or a Linux without glibc, run `npm ci --ignore-scripts` in a clone, and then `node bin/webhound.js setup`.';
 
 const answered = (data: object) => ({ ok: true, status: 200, data });
 
@@ -26,6 +30,7 @@ export const health = defineTool({
     const { models, problem, warnings } = await call.models.status();
     const account = presentAccount(await call.credits.account(caller.userId));
     const embeddings = call.embedder.status();
+    const reranker = call.reranker.status();
     const errors = problem ? [`${problem.message} ${problem.nextAction}`] : warnings;
     return {
       summary: problem
@@ -46,8 +51,10 @@ export const health = defineTool({
         ...(problem ? { engine: 'none' } : presentEngine(models, call.web.search)),
         ...inUse,
         browser: findBrowser(call.settings.browser) ?? 'none',
+        ranker: describeRanker(reranker),
         embeddings: embeddings.model ?? 'none',
       },
+      reranker: { ...reranker, model: reranker.model ?? null, runtime: reranker.runtime ?? null },
       embeddings: { ...embeddings, model: embeddings.model ?? null, pending: await call.vectorFiller.pending() },
       suggestions: [...suggestionsFor(call), ...(models || problem ? [] : [ADD_A_MODEL])],
       mcp: { version, tools: toolNames },
@@ -55,8 +62,11 @@ export const health = defineTool({
   },
 });
 
-function suggestionsFor({ settings, inUse, embedder }: Services): string[] {
+function suggestionsFor({ settings, inUse, embedder, reranker }: Services): string[] {
   const suggestions: string[] = [];
+  const ranking = reranker.status();
+  if (ranking.reason) suggestions.push(`Passages are ranked by keyword alone for now. ${ranking.reason}`);
+  if (ranking.runtime === 'wasm' && settings.onnxRuntime === 'auto') suggestions.push(NO_NATIVE_RUNTIME);
   const { reason } = embedder.status();
   if (reason) suggestions.push(`Memories and sessions are searched by keyword alone for now. ${reason}`);
   if (!settings.publicWeb) {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, WebhoundError } from '../../errors.ts';
 import type { Log } from '../../log.ts';
 import type { Settings } from '../../settings.ts';
+import { untilAborted } from '../../web/http/until-aborted.ts';
 import type { LocalModel } from './model-folder.ts';
 import { describeProgress, type PullProgress, pullModel } from './pull.ts';
 
@@ -52,8 +53,7 @@ export function createDownload(model: LocalModel, settings: Settings, log?: Log)
       if (Date.now() >= (failure?.retryAt ?? 0)) running ??= { done: pull(), startedAt: Date.now() };
       while (running && Date.now() < running.startedAt + waitMs) {
         onProgress?.(describe());
-        await Promise.race([running.done, sleep(PROGRESS_EVERY_MS, undefined, { signal, ref: false }).catch(() => {})]);
-        signal?.throwIfAborted();
+        await untilAborted(Promise.race([running.done, sleep(PROGRESS_EVERY_MS, undefined, { ref: false })]), signal);
       }
     },
     async close(): Promise<void> {

@@ -62,3 +62,9 @@ export function createReranker(settings: Settings, log?: Log): LocalReranker {
     close,
   };
 }
+
+/** What ranks passages at present, for `setup`, `doctor` and the health tool. */
+export function describeRanker({ model, runtime, reason }: ModelStatus): string {
+  if (reason) return 'BM25 alone';
+  return `BM25, then ${model} on ${runtime === 'native' ? 'the native runtime' : 'WebAssembly'}`;
+}

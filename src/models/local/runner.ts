@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import { messageOf } from '../../errors.ts';
 import type { Log } from '../../log.ts';
 import type { Settings } from '../../settings.ts';
+import { untilAborted } from '../../web/http/until-aborted.ts';
 import { createDownload, explainError, type WaitOptions } from './download.ts';
 import { type LocalModel, missingFrom } from './model-folder.ts';
 import { type ModelProcess, type Runtime, runtimesToTry, startModelProcess, type Task } from './model-process.ts';
@@ -153,8 +154,8 @@ function createRunner(local: LocalModel, use: ModelUse, settings: Settings, log?
       const outputs: Float32Array[] = [];
       for (let start = 0; start < tasks.length; start += use.tasksPerTurn) {
         // The queue is not given the signal: it would start the next turn while the process is busy with this one.
-        const result = await turns.add(() => takeTurn(tasks.slice(start, start + use.tasksPerTurn)), { priority });
-        signal?.throwIfAborted();
+        const turn = turns.add(() => takeTurn(tasks.slice(start, start + use.tasksPerTurn)), { priority });
+        const result = await untilAborted(turn, signal);
         if (!result.ok) return result;
         outputs.push(...result.outputs);
       }

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createCli } from '../../support/cli.ts';
 import { emptyHome } from '../../support/database.ts';
 import { startFakeHub } from '../../support/hub.ts';
-import { tinyRerankerEnv } from '../../support/reranker.ts';
+import { tinyRerankerEnv, tinyRerankerFiles } from '../../support/reranker.ts';
 import { serve } from '../../support/sites.ts';
 
 const WEIGHTS = 'onnx/model_quantized.onnx';
@@ -78,9 +78,29 @@ test('doctor says how to get the model, a running server finds it, and only a pu
   await pull();
   expect(await doctor()).toMatch(/Embeddings +some\/model\n/);
 
-  expect((await cli.run(['uninstall'])).stdout).toMatch(/Kept:[\s\S]*embedding-models: the embedding models/);
+  expect((await cli.run(['uninstall'])).stdout).toMatch(/Kept:[\s\S]*embedding-models: the local models/);
   const notOurs = join(folder, '..', 'notes.txt');
   writeFileSync(notOurs, 'Mine');
   await cli.run(['uninstall', '--purge']);
   expect([existsSync(folder), existsSync(notOurs)]).toEqual([false, true]);
+});
+
+test('pull gets the reranker even when the embedding model fails, and doctor names it', async () => {
+  const { cli, pull } = await start(tinyRerankerFiles());
+  const env = { WEBHOUND_RERANK_MODEL: 'some/ranker', WEBHOUND_EMBEDDING_MODEL: 'unknown/model' };
+  const doctor = async () => (await cli.run(['doctor'], { env })).stdout;
+  expect(await doctor()).toMatch(/Ranker +BM25 alone\n[\s\S]*ranked by keyword alone.*webhound models pull/);
+  expect(await pull(env)).toEqual({
+    code: 1,
+    stdout: expect.stringMatching(/^some\/ranker is in /),
+    stderr: expect.stringMatching(/Downloading some\/ranker: 100%[\s\S]*unknown\/model could not be downloaded/),
+  });
+  expect(await doctor()).toMatch(/Ranker +BM25, then some\/ranker on (the native runtime|WebAssembly)\n/);
+});
+
+test('with local models off, pull downloads nothing', async () => {
+  const { hub, pull } = await start();
+  const refused = { code: 1, stderr: expect.stringContaining('WEBHOUND_LOCAL_MODELS is off') };
+  expect(await pull({ WEBHOUND_LOCAL_MODELS: 'off' })).toMatchObject(refused);
+  expect(hub.requests).toEqual([]);
 });

@@ -1,0 +1,6 @@
+import { defineConfig } from 'vitest/config';
+import quick from '../../vitest.config.ts';
+
+export default defineConfig({
+  test: { ...quick.test, include: ['test/reranker/**/*.test.ts'], exclude: [], maxWorkers: 1 },
+});
