@@ -24,13 +24,14 @@ export interface QualityOptions {
 
 const Watched = z.object({ answer_status: z.string().nullish() });
 const Found = z.object({
-  answer_status: z.string(),
+  answer_status: z.string().optional(),
   quotes: z.array(z.object({ quote: z.string(), url: z.string(), heading: z.string().nullish() })),
 });
 
 export async function find(server: ServerFile, question: string, queries: string[]) {
   const reply = await callTool(server, 'webhound_find', { question, queries });
   const { answer_status, quotes } = parseReply(Found, reply);
+  if (!answer_status) throw new Error('webhound_find was still running when its wait ran out.');
   return {
     status: answer_status,
     blocks: quotes.map(({ heading, quote }) => ({ text: `${heading ?? ''} ${quote}` })),
