@@ -29,7 +29,7 @@ export async function find(parts: FindParts, ownerId: string, call: FindCall, wa
   queue.wake();
 
   // Parallel calls keep the session at work, so this one does not wait for it to end.
-  const isReady = async () => !(await pendingFinds(urgent, id)).some((pending) => pending.id === request.id);
+  const isReady = async () => !(await pendingSteering(urgent, id)).some((it) => it.find?.id === request.id);
   const read = () => readSession(urgent, ownerId, id);
   await waits.untilDone(id, read, { ...wait, isReady });
   // In this order, a session that is seen to have ended is never paired with older findings.
@@ -70,9 +70,17 @@ function addToSession({ db, queue }: FindParts, ownerId: string, id: string, cal
   return db.transaction().execute(async (trx) => {
     const locked = await lockSession(trx, ownerId, id);
     const session = await readSession(trx, ownerId, id);
-    const pending = await pendingFinds(trx, id);
+    const steering = await pendingSteering(trx, id);
+    const pending = steering.flatMap((it) => it.find ?? []);
     const isFinding = locked.status === 'researching' && pending.length > 0;
     checkTakesFind(session, isFinding, call);
+    // The step would act on the guidance too, and spend more than this call's budget.
+    if (!isFinding && steering.length > pending.length) {
+      throw new WebhoundError('CONFLICT', 'The session keeps guidance for a resume, so nothing was added to it.', {
+        status: 409,
+        nextAction: `Resume it (webhound_resume) and wait for its report, or ${NEW_SESSION}`,
+      });
+    }
 
     const mayRaise = call.budgetUsd !== undefined || session.find?.isCapped === false;
     const left = session.budget - session.cost;
@@ -96,15 +104,15 @@ const totalBudget = (requests: FindRequest[]): Micros => requests.reduce((sum, {
 /** Whether the session's cap left the request too little to search and read. */
 export const isOutOfBudget = ({ budget }: FindRequest): boolean => budget < toMicros(MIN_BUDGET_USD);
 
-/** The requests that no step has served yet. */
-async function pendingFinds(db: Database, sessionId: string): Promise<FindRequest[]> {
+/** What no step has taken yet. */
+async function pendingSteering(db: Database, sessionId: string): Promise<Steering[]> {
   const rows = await db
     .selectFrom('steering')
     .select('content')
     .where('session_id', '=', sessionId)
     .where('taken', '=', false)
     .execute();
-  return rows.flatMap(({ content }: { content: Steering }) => content.find ?? []);
+  return rows.map(({ content }) => content);
 }
 
 const NEW_SESSION = 'leave the session out to ask in a new one.';
