@@ -13,9 +13,10 @@ import { createEmbedder } from './models/embeddings/embedder.ts';
 import { createReranker } from './models/local/reranker.ts';
 import { createLiveModels } from './models/service.ts';
 import { packageRoot, version } from './package.ts';
-import { extractiveEngine } from './research/engines/extractive/engine.ts';
+import { extractiveEngine } from './research/engines/extractive.ts';
 import { createModelEngine } from './research/engines/model/engine.ts';
-import { createHound, type Hound, startResearch } from './research/hound.ts';
+import { createPipeline, type Pipeline } from './research/pipeline.ts';
+import { createRanker } from './research/ranker.ts';
 import { listen } from './rest/listener.ts';
 import { createMonitor } from './rest/monitor.ts';
 import { createRouter, type Router } from './rest/router.ts';
@@ -27,6 +28,7 @@ import { createSessions } from './sessions/sessions.ts';
 import { createShutdown } from './shutdown.ts';
 import { openStore } from './store/store.ts';
 import { createVectorFiller } from './store/vector-filler.ts';
+import { createIndexer } from './text/indexer.ts';
 import { oauthErrorPage } from './ui/error-pages.ts';
 import { pageRoutes } from './ui/pages.ts';
 import { createLiveWeb } from './web/live-web.ts';
@@ -86,6 +88,9 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
     atClose(() => embedder.close());
     const reranker = createReranker(settings, log);
     atClose(() => reranker.close());
+    const indexer = createIndexer();
+    atClose(() => indexer.close());
+    const ranker = createRanker(indexer, reranker);
     const vectorFiller = createVectorFiller({ db, embedder, onError, idle: trial });
     atClose(() => vectorFiller.close());
     live.onChange(vectorFiller.wake);
@@ -96,12 +101,12 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
       const current = models.current();
       return current ? createModelEngine(current) : extractiveEngine;
     };
-    const advance: Hound['advance'] = (...step) => createHound(engine()).advance(...step);
-    const hound = { start: startResearch, advance };
+    const pipeline: Pipeline = { advance: (...step) => createPipeline(engine()).advance(...step) };
     const isFree = () => billable(models.current(), web.search).length === 0;
     const sessions = await createSessions({
       store,
-      hound,
+      pipeline,
+      ranker,
       web,
       settings,
       isFree,
@@ -140,6 +145,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
       models,
       embedder,
       reranker,
+      ranker,
       vectorFiller,
       inUse,
     };

@@ -6,6 +6,7 @@ import type { Memories } from './memory/contract.ts';
 import type { ModelService } from './models/contract.ts';
 import type { Embedder } from './models/embeddings/contract.ts';
 import type { LocalReranker } from './models/local/reranker.ts';
+import type { Ranker } from './research/ranker.ts';
 import type { Citations } from './sessions/citations/citations.ts';
 import type { Sessions } from './sessions/contract.ts';
 import type { Files } from './sessions/files.ts';
@@ -31,6 +32,7 @@ export interface Services {
   models: ModelService;
   embedder: Embedder;
   reranker: LocalReranker;
+  ranker: Ranker;
   vectorFiller: VectorFiller;
   inUse: { database: Store['kind']; search: string[] };
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { WebhoundError } from '../errors.ts';
 import { jsonBytes } from '../json.ts';
-import { detectLanguage } from '../text/language.ts';
+import { type MarkdownPassage, searchMarkdown } from '../research/search-markdown.ts';
+import { describeFallback } from '../research/select.ts';
 import { plural } from '../text/markdown.ts';
-import { type Passage, relevantPassages } from '../text/relevant-passages.ts';
 import { findBrowser, whyNoBrowser } from '../web/browser/find.ts';
 import type { Page, ReadFailure } from '../web/contract.ts';
 import type { Reply } from './envelope.ts';
@@ -69,7 +69,11 @@ export function presentFailure(url: string, { reason, message, transient, retryA
 }
 
 /** One piece of the text, or the passages for a query, within the size that the caller's address allows. */
-export async function presentPage(page: PageText, args: PageArguments, { profile }: Call): Promise<Reply> {
+export async function presentPage(
+  page: PageText,
+  args: PageArguments,
+  { profile, ranker, signal, progress }: Call,
+): Promise<Reply> {
   const { markdown } = page;
   const { offset, max_chars, query } = args;
   if (offset > markdown.length) {
@@ -88,16 +92,16 @@ export async function presentPage(page: PageText, args: PageArguments, { profile
     offset,
   };
   const room = profile.pageBytes - RESERVED_BYTES - jsonBytes(head);
-  const fit = (text: string) => cut(text, max_chars, room);
   if (query) {
-    const found = await relevantPassages(markdown, query, detectLanguage(markdown.slice(0, 5000)));
-    const { content, count } = joinPassages(found, fit);
+    const { passages, fallback } = await searchMarkdown(markdown, query, ranker, { signal, onProgress: progress });
+    const note = fallback && { ranking_note: shorten(describeFallback(fallback), MAX_ADDRESS) };
+    const { content, count } = joinPassages(passages, (text) => cut(text, max_chars, room - jsonBytes(note ?? '')));
     const summary = count
       ? `${plural(count, 'passage')}, best first. To read on from one, pass its offset without query.`
       : 'No passage has the words of the query. Try other words, or leave query out to read the page.';
-    return { summary, ...head, offset: 0, passage_count: count, content };
+    return { summary, ...head, offset: 0, passage_count: count, ...note, content };
   }
-  const content = fit(markdown.slice(offset));
+  const content = cut(markdown.slice(offset), max_chars, room);
   const end = offset + content.length;
   const truncated = end < markdown.length;
   const summary = `Characters ${offset} to ${end} of ${markdown.length}.${truncated ? ` Go on with offset ${end}.` : ''}`;
@@ -105,10 +109,11 @@ export async function presentPage(page: PageText, args: PageArguments, { profile
 }
 
 /** Takes whole passages while they fit. Only the first may be cut short. */
-function joinPassages(passages: Passage[], fit: (text: string) => string): { content: string; count: number } {
+function joinPassages(passages: MarkdownPassage[], fit: (text: string) => string): { content: string; count: number } {
   const texts: string[] = [];
-  for (const { offset, page, heading, columns, text } of passages) {
-    const place = [`offset ${offset}`, page && `page ${page}`, heading && `under "${shorten(heading, MAX_LABEL)}"`];
+  for (const { start, page, headings, columns, text } of passages) {
+    const heading = headings.at(-1);
+    const place = [`offset ${start}`, page && `page ${page}`, heading && `under "${shorten(heading, MAX_LABEL)}"`];
     const entry = [`[${place.filter(Boolean).join(', ')}]`, columns, text.trim()].filter(Boolean).join('\n');
     const joined = [...texts, entry].join('\n\n');
     if (texts.length > 0 && fit(joined) !== joined) break;

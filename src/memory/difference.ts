@@ -2,7 +2,8 @@ import { findDates } from '../research/checks/dates.ts';
 import { rowsOf } from '../research/checks/fault.ts';
 import { findNumerals, withPlainDigits } from '../research/checks/numbers.ts';
 import { holdsDenial } from '../research/checks/stance.ts';
-import { detectLanguage, stopWordsOf } from '../text/language.ts';
+import { detectLanguage } from '../text/language.ts';
+import { stopWordsOf } from '../text/stop-words.ts';
 import { fold, splitWords } from '../text/words.ts';
 import type { Neighbour } from './contract.ts';
 

@@ -2,8 +2,9 @@ import { findFaults } from '../research/checks/faults.ts';
 import { findNumerals, withPlainDigits } from '../research/checks/numbers.ts';
 import { holdsDenial } from '../research/checks/stance.ts';
 import { termsOf } from '../text/index-terms.ts';
-import { detectLanguage, stopWordsOf } from '../text/language.ts';
+import { detectLanguage } from '../text/language.ts';
 import { splitSentences } from '../text/sentences.ts';
+import { stopWordsOf } from '../text/stop-words.ts';
 import { fold, foldedWords, isUnspaced, splitWords } from '../text/words.ts';
 import { COMPRESS_FROM } from './limits.ts';
 

@@ -1,8 +1,9 @@
 import { plural } from '../text/markdown.ts';
 import { analyzerFor } from '../text/terms.ts';
-import { comparisonTable } from './comparison.ts';
-import type { Desk, Engine } from './engine.ts';
+import { overallAnswer } from './answer.ts';
+import type { Engine, StepContext } from './engine.ts';
 import { findingsOf, warningsOf } from './findings.ts';
+import { BRIEF_LABEL } from './report/brief.ts';
 import { notices } from './report/caveats.ts';
 import { renderReport } from './report/report.ts';
 import type { Alert, Next, Step } from './results.ts';
@@ -41,22 +42,26 @@ function emptyEnding(state: ResearchState, done: Next): Pick<Step<ResearchState>
   return { next: done, alerts: [empty, ...warnings] };
 }
 
-export async function assemble(state: ResearchState, engine: Engine, desk: Desk): Promise<Step<ResearchState>> {
+export async function assemble(state: ResearchState, engine: Engine, step: StepContext): Promise<Step<ResearchState>> {
   state.stage = 'ended';
   const done: Next = { kind: 'done', reason: state.ending === 'exhausted' ? 'natural_complete' : 'budget_complete' };
   const activity = { phase: 'assembling', detail: plural(state.claims.length, 'claim'), cycle: state.cycle } as const;
-  const comparison = await comparisonTable(state, desk);
-  if (state.claims.length === 0) return { state, activity, findings: findingsOf(state), ...emptyEnding(state, done) };
+  if (state.claims.length === 0)
+    return {
+      state,
+      activity,
+      findings: findingsOf(state),
+      answer: { ...overallAnswer(state.questions), status: 'not_found' },
+      ...emptyEnding(state, done),
+    };
 
-  desk.ports.report(activity);
-  const draft = await engine.write(desk);
-  state.spent = (await desk.ports.ledger.balance()).spent;
-  const { markdown, claims, marks } = await renderReport(
-    { ...draft, sections: [...comparison, ...draft.sections] },
-    desk,
-  );
+  step.ports.report(activity);
+  const draft = await engine.write(step);
+  state.spent = (await step.ports.ledger.balance()).spent;
+  const { markdown, claims, marks } = await renderReport(draft, step);
   if (claims.length === 0) throw new Error(`The ${engine.name} engine wrote a report that cites nothing`);
   state.claims = claims;
+  state.isWritten = draft.label !== BRIEF_LABEL;
   const findings = findingsOf(state);
   return {
     state,
@@ -64,6 +69,7 @@ export async function assemble(state: ResearchState, engine: Engine, desk: Desk)
     activity,
     alerts: warningsOf(state),
     findings,
+    answer: overallAnswer(state.questions),
     document: { kind: 'output', name: 'Report', markdown, evidence: { marks, claims, sources: findings.sources } },
   };
 }

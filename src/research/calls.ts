@@ -13,7 +13,7 @@ export const searchPrice = ({ paid }: Search): Micros => Math.max(EFFORT_PRICES.
 /** At the daily cap the free backends go on, and the paid one is among the problems. */
 export async function paidSearch(
   ports: Ports,
-  request: { query: string; page: number; language: string; fields?: Field[] },
+  request: { query: string; page: number; language?: string; fields?: Field[] },
   occasion: string,
 ): Promise<SearchOutcome | undefined> {
   const key = `search:${occasion}:${request.page}:${request.query}`;
@@ -55,14 +55,4 @@ export function paidRead(ports: Ports, url: string): Promise<PageResult | undefi
     const answered = !outcome.transient && outcome.reason !== 'robots' && outcome.reason !== 'refused';
     return { ...terms, result: outcome, cost: answered ? EFFORT_PRICES.page : 0, unfinished: outcome.transient };
   });
-}
-
-export function paidSitemap(ports: Ports, origin: string): Promise<string[] | undefined> {
-  const call = { key: `sitemap:${origin}`, kind: 'page', phase: 'reading', worstCase: EFFORT_PRICES.page } as const;
-  return ports.ledger.spend(call, async () => ({
-    result: await ports.reader.sitemap(origin, ports.signal),
-    cost: EFFORT_PRICES.page,
-    billed: 0,
-    provider: 'reader',
-  }));
 }

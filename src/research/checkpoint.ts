@@ -1,6 +1,6 @@
 import { formatDollars } from '../money.ts';
 import { plural } from '../text/markdown.ts';
-import type { Desk } from './engine.ts';
+import type { StepContext } from './engine.ts';
 import type { Findings } from './results.ts';
 
 const QUESTIONS_SHOWN = 8;
@@ -16,7 +16,7 @@ function outlineOf({ questions, claims }: Findings): string {
 }
 
 /** What a session asks after its first cycle. It quotes no source, as callers read it as ours. */
-export function checkpointQuestion({ state, budget }: Desk, findings: Findings): string {
+export function checkpointQuestion({ state, budget }: StepContext, findings: Findings): string {
   const { table, sources } = findings;
   const done = `The first cycle read ${plural(sources.length, 'source')} and used ${formatDollars(state.spent)} of ${formatDollars(budget)}.`;
   if (!table) return `${done} ${outlineOf(findings)} Go on with this outline, or is there something to add?`;

@@ -3,11 +3,11 @@ import { type Micros, toDollars } from '../money.ts';
 /** How hard to try. Every figure grows with the budget. */
 export interface Depth {
   searchesPerCycle: number;
-  /** How many further pages of results a broad question gets in a cycle. */
-  resultPages: number;
   pagesPerSearch: number;
-  passagesPerPage: number;
-  findingsPerQuestion: number;
+  /** How many passages the reranker reads for a question in a cycle. */
+  pool: number;
+  /** How many words of quotes a question gets, at most. */
+  words: number;
   /** How many cycles in a row may bring no new evidence before the session ends. */
   idleCycles: number;
 }
@@ -19,10 +19,9 @@ export function depthFor(budget: Micros): Depth {
     Math.min(most, Math.max(least, Math.round(atOneDollar * scale)));
   return {
     searchesPerCycle: scaled(5, 1, 16),
-    resultPages: scaled(1.4, 1, 8),
     pagesPerSearch: scaled(10, 5, 20),
-    passagesPerPage: scaled(3, 3, 8),
-    findingsPerQuestion: scaled(10, 5, 50),
+    pool: scaled(40, 40, 160),
+    words: scaled(1500, 750, 6000),
     idleCycles: scaled(2, 2, 5),
   };
 }

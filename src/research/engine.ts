@@ -3,15 +3,15 @@ import type { Column, Reading, Subject } from './datasets/table.ts';
 import type { Depth } from './depth.ts';
 import type { Ports, Snapshot } from './ports.ts';
 import type { Draft } from './report/draft.ts';
-import type { Finding, Lead, Notebook, Passage, Question, ResearchState } from './state.ts';
+import type { Finding, Lead, Notebook, Question, ResearchState } from './state.ts';
 
 /** What an engine is given for each of its steps. */
-export interface Desk {
-  state: Readonly<ResearchState>;
+export interface StepContext {
+  state: ResearchState;
   budget: Micros;
   depth: Depth;
   ports: Ports;
-  /** The one part of the state that an engine may change. */
+  /** What a model has been paid to learn. */
   notebook: Notebook;
   /** Tells the report's reader something. A later notice on a topic replaces the earlier. */
   notice(topic: string, text: string): void;
@@ -36,21 +36,13 @@ export interface Blanks {
 /** The judgement in research. The harness owns the loop, the budget, the quotes and the citations. */
 export interface Engine {
   readonly name: string;
-  /** Splits a prompt, or later guidance, into questions. */
-  outline(text: string, desk: Desk): Promise<Omit<Question, 'id'>[]>;
   /** The money that searching and reading pages must leave for the engine's own work. */
-  holdBack(desk: Desk): Micros;
-  plan(desk: Desk): Promise<Proposal>;
-  /** The passages of a source that may bear on a question, or on a name that is being followed. */
-  extract(
-    snapshot: Snapshot,
-    focus: { question: Question; about?: string },
-    desk: Desk,
-  ): Promise<Omit<Passage, 'questionId' | 'sourceId' | 'rank'>[]>;
-  /** The evidence, best first, and the passages that are worth keeping for later cycles. */
-  judge(desk: Desk): Promise<{ findings: Finding[]; keep: Passage[] }>;
+  holdBack(step: StepContext): Micros;
+  plan(step: StepContext): Promise<Proposal>;
+  /** Ranks the sources for each question, and gives the evidence, best first. */
+  judge(step: StepContext): Promise<Finding[]>;
   /** Arranges the session's claims into the body of a report. */
-  write(desk: Desk): Promise<Draft>;
+  write(step: StepContext): Promise<Draft>;
   /** For each of the blanks, in order, the values found in its source, by column name. Each is asked only once. */
-  readCells?(blanks: Blanks[], desk: Desk): Promise<Record<string, Reading>[]>;
+  readCells?(blanks: Blanks[], step: StepContext): Promise<Record<string, Reading>[]>;
 }

@@ -1,4 +1,5 @@
-import type { Block } from '../documents/document.ts';
+import type { Block, ParsedDocument } from '../documents/document.ts';
+import { findContext } from '../text/passages.ts';
 import type { Snapshots } from './ports.ts';
 import type { Evidence } from './results.ts';
 import type { Pointer, SourceRecord } from './state.ts';
@@ -8,6 +9,12 @@ function locationOf({ page, sheet, row, line, time }: Block, source: SourceRecor
   if (time) return `at ${time}`;
   if (row) return sheet ? `sheet ${sheet}, row ${row}` : `row ${row}`;
   return source.party === 'user' && line ? `line ${line}` : undefined;
+}
+
+function headingAt(document: ParsedDocument, offset: number): string | undefined {
+  const { headings, columns } = findContext(document, offset);
+  const path = headings.filter((heading) => !document.title.includes(heading));
+  return [...path, ...(columns ? [`columns: ${columns}`] : [])].join(' › ') || undefined;
 }
 
 /**
@@ -21,10 +28,19 @@ export async function copyEvidence(
 ): Promise<Evidence | undefined> {
   const source = sources.get(sourceId);
   if (!source || !Number.isInteger(start) || !Number.isInteger(end)) return undefined;
-  const { text, blocks } = (await snapshots.load(source.snapshotId)).document;
+  const { document } = await snapshots.load(source.snapshotId);
+  const { text, blocks } = document;
   const quote = text.slice(start, end);
   if (!(start >= 0 && end <= text.length && start < end && quote.trim())) return undefined;
 
   const block = blocks.findLast((candidate) => candidate.start <= start);
-  return { sourceId, url: source.url, quote, start, end, location: block && locationOf(block, source) };
+  return {
+    sourceId,
+    url: source.url,
+    quote,
+    start,
+    end,
+    location: block && locationOf(block, source),
+    heading: headingAt(document, start),
+  };
 }

@@ -4,8 +4,9 @@ import type { Question, ResearchState } from './state.ts';
 function statusOf(question: Question, state: ResearchState): QuestionStatus['status'] {
   const claims = state.claims.filter((claim) => claim.question === question.text);
   if (claims.some((claim) => claim.disputedBy.length > 0)) return 'disputed';
-  if (claims.length > 0) return 'answered';
-  return state.stage === 'ended' && state.ending === 'exhausted' ? 'given_up' : 'open';
+  if (claims.length > 0 && question.answer?.status !== 'unsure') return 'answered';
+  if (question.answer?.status === 'answered') return 'answered';
+  return state.stage === 'ended' && state.ending === 'exhausted' && claims.length === 0 ? 'given_up' : 'open';
 }
 
 /** Numbers for the cited sources, in order of first citation. */
@@ -21,18 +22,23 @@ export function findingsOf(state: ResearchState): Findings {
     citations.set(sourceId, (citations.get(sourceId) ?? 0) + 1);
   }
   const sources = state.sources.map(
-    ({ id, snapshotId, url, title, party, publishedAt, fetchedAt, reprintOf }): Source => ({
-      ...{ id, snapshotId, url, title, party, publishedAt, fetchedAt, reprintOf },
+    ({ id, snapshotId, url, title, site, party, publishedAt, fetchedAt, reprintOf }): Source => ({
+      ...{ id, snapshotId, url, title, site, party, publishedAt, fetchedAt, reprintOf },
       number: numbers.get(id),
       citationCount: citations.get(id) ?? 0,
     }),
   );
   return {
-    questions: state.questions.map((question) => ({ text: question.text, status: statusOf(question, state) })),
+    questions: state.questions.map((question) => ({
+      text: question.text,
+      status: statusOf(question, state),
+      answer: question.answer,
+    })),
     claims: state.claims,
     sources: sources.sort((a, b) => (a.number ?? sources.length + 1) - (b.number ?? sources.length + 1)),
     skipped: state.skipped,
     rejections: state.rejections,
+    finds: state.finds,
   };
 }
 

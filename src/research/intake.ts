@@ -1,108 +1,114 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import type { Desk, Engine } from './engine.ts';
-import type { Haul } from './executor.ts';
-import type { Steering } from './results.ts';
+import type { StepContext } from './engine.ts';
+import type { Gathered } from './gather.ts';
+import { addressesIn, splitQuestions } from './prompt.ts';
+import type { PlannedQuestion, Steering } from './results.ts';
 import { addSource } from './sources.ts';
-import type { PageLead, Question, ResearchState, SourceRecord } from './state.ts';
+import { newQuestion, type PageLead, type Question, type SourceRecord } from './state.ts';
+
+// Takes what the user gave, and what a cycle brought, into a report's state.
 
 const MOST_QUESTIONS = 24;
+/** Each is reranked in every cycle, so a question keeps only its latest. */
+const MOST_QUERIES = 10;
 const LONGEST_BACKLOG = 300;
 
-type Focus = Pick<PageLead, 'questionId' | 'about' | 'rank'>;
-
-/** Takes what the user gave and what a cycle brought into the session's state. */
-export function createIntake(state: ResearchState, engine: Engine, desk: Desk) {
-  const { snapshots, signal } = desk.ports;
-  const placeOf = (questionId: string, sourceId: string, start: number) => `${questionId} ${sourceId} ${start}`;
-  const held = new Map(state.passages.map((it) => [placeOf(it.questionId, it.sourceId, it.start), it]));
-  const mined = new Set<string>();
-  const given = () => state.sources.filter((source) => state.givenSourceIds.includes(source.id));
-
-  async function mine(source: SourceRecord, { questionId, about, rank }: Focus): Promise<void> {
-    const question = state.questions.find(({ id }) => id === questionId);
-    const key = `${source.id} ${questionId} ${about ?? ''} ${rank}`;
-    if (!question || mined.has(key)) return;
-    mined.add(key);
-    // Long documents take a while, and the server has other callers.
-    await yieldToOthers(undefined, { signal });
-    for (const found of await engine.extract(await snapshots.load(source.snapshotId), { question, about }, desk)) {
-      const place = placeOf(questionId, source.id, found.start);
-      const passage = held.get(place) ?? { ...found, questionId, sourceId: source.id };
-      if (!held.has(place)) state.passages.push(passage);
-      held.set(place, passage);
-      passage.rank ??= rank;
-    }
-  }
-
-  async function ask(text: string): Promise<void> {
-    const fresh = (await engine.outline(text, desk)).filter(
-      (it) => !state.questions.some((old) => old.text === it.text),
-    );
-    const room = MOST_QUESTIONS - state.questions.length;
-    if (fresh.length > room) {
-      const left = fresh.slice(room).map((question) => question.text);
-      state.notices.questions = `A session takes ${MOST_QUESTIONS} questions. These were left out: ${left.join('; ')}`;
-    }
-    await takeQuestions(
-      fresh.slice(0, room).map((question, at) => ({ ...question, id: `q${state.questions.length + at + 1}` })),
-    );
-  }
-
-  async function takeQuestions(questions: Question[]): Promise<void> {
-    state.questions.push(...questions);
-    for (const { id } of questions) for (const source of state.sources) await mine(source, { questionId: id });
-  }
-
-  function visit(urls: string[]): void {
-    if (urls.length > 0 && !state.brief.useWeb) {
-      state.notices.addresses =
-        'The addresses that were given were not read, because the web is switched off for this session.';
-    }
-    state.givenUrls = [...new Set([...state.givenUrls, ...urls])];
-    for (const url of urls)
-      state.agenda.push(...state.questions.map(({ id }): PageLead => ({ kind: 'page', url, questionId: id })));
-  }
-
-  return {
-    takeQuestions,
-
-    async takePrompt(): Promise<void> {
-      await ask(state.brief.prompt);
-      visit(addressesIn(state.brief.prompt));
-    },
-
-    async takeSteering({ guidance = '', urls, snapshotIds }: Steering): Promise<void> {
-      if (guidance.trim()) await ask(guidance);
-      visit([...urls, ...addressesIn(guidance)]);
-      for (const snapshotId of snapshotIds) {
-        const source = addSource(state, await snapshots.load(snapshotId));
-        if (!state.givenSourceIds.includes(source.id)) state.givenSourceIds.push(source.id);
-        for (const { id } of state.questions) await mine(source, { questionId: id });
-      }
-    },
-
-    async takeHaul(haul: Haul): Promise<void> {
-      for (const { lead, hits, problems } of haul.searched) {
-        const { questionId, query, page, about } = lead;
-        const blocked = problems.find(({ reason }) => reason === 'blocked');
-        state.searches.push({ questionId, query, page, about, hits, blocked });
-        if (about) for (const source of given()) await mine(source, lead);
-      }
-      for (const { lead, snapshotId } of haul.read) {
-        const source = addSource(state, await snapshots.load(snapshotId), lead.url);
-        await mine(source, lead);
-        // A page that was found for one question often answers another.
-        for (const { id } of state.questions) if (id !== lead.questionId) await mine(source, { questionId: id });
-      }
-      const known = new Set(state.sources.flatMap((source) => source.aliases));
-      state.backlog = [...state.backlog, ...haul.unread]
-        .filter(({ url }) => !known.has(url) && known.add(url))
-        .slice(0, LONGEST_BACKLOG);
-    },
-  };
+async function enter(snapshotId: string, { state, ports }: StepContext, reachedBy?: string): Promise<SourceRecord> {
+  ports.signal.throwIfAborted();
+  const snapshot = await ports.snapshots.load(snapshotId);
+  const { fingerprint } = await ports.ranker.index(snapshotId, async () => snapshot.document);
+  return addSource(state, snapshot, { reachedBy, fingerprint });
 }
 
-export const addressesIn = (text: string): string[] =>
-  (text.match(/https?:\/\/(?:[^\s<>"'()，。]|\([^\s()]*\))+/g) ?? [])
-    .map((url) => url.replace(/[.,;:!?\]]+$/, ''))
-    .filter((url) => URL.canParse(url));
+/** A question that the session has already takes the new queries, and is researched again. */
+export function addQuestion(asked: Pick<Question, 'text' | 'context'>, queries: string[], { state }: StepContext) {
+  const question =
+    state.questions.find(({ text }) => text === asked.text) ?? newQuestion(`q${state.questions.length + 1}`, asked);
+  if (!state.questions.includes(question)) state.questions.push(question);
+  question.queries = [...new Set([...queries, ...question.queries])].slice(0, MOST_QUERIES);
+  question.isSettled = undefined;
+  return question;
+}
+
+function ask(questions: (Pick<Question, 'text' | 'context'> & Pick<PlannedQuestion, 'queries'>)[], step: StepContext) {
+  const { state } = step;
+  const left: string[] = [];
+  for (const { queries = [], ...asked } of questions) {
+    const fits = state.questions.length < MOST_QUESTIONS || state.questions.some(({ text }) => text === asked.text);
+    if (fits) addQuestion(asked, queries, step);
+    else left.push(asked.text);
+  }
+  if (left.length > 0)
+    step.notice('questions', `A session takes ${MOST_QUESTIONS} questions. These were left out: ${left.join('; ')}`);
+}
+
+/** The leads to the pages that the user gave. They are remembered, as ranking prefers them. */
+export function givenPageLeads(urls: string[], questionId: string, step: StepContext): PageLead[] {
+  const { state } = step;
+  if (urls.length > 0 && !state.brief.useWeb)
+    step.notice(
+      'addresses',
+      'The addresses that were given were not read, because the web is switched off for this session.',
+    );
+  state.givenUrls = [...new Set([...state.givenUrls, ...urls])];
+  return urls.map((url) => ({ kind: 'page', url, questionId }));
+}
+
+/** A caller's plan stands for the questions of the prompt or the guidance that it came with. */
+export function takePrompt(hasPlan: boolean, step: StepContext): void {
+  const { prompt } = step.state.brief;
+  if (!hasPlan) ask(splitQuestions(prompt), step);
+  step.state.agenda.push(...givenPageLeads(addressesIn(prompt), 'q1', step));
+}
+
+export async function takeSteering({ guidance = '', plan = [], urls, snapshotIds }: Steering, step: StepContext) {
+  const { state } = step;
+  const { prompt } = state.brief;
+  const followUps = guidance.trim() && plan.length === 0 ? splitQuestions(guidance) : [];
+  ask(
+    followUps.map(({ text, context }) => ({ text, context: `${context}\n${prompt}`.trim() })),
+    step,
+  );
+  // With queries of its own, a question does not need the prompt's words.
+  ask(
+    plan.map(({ question: text, queries }) => ({
+      text,
+      queries,
+      context: queries?.length || text === prompt ? '' : prompt,
+    })),
+    step,
+  );
+
+  const addresses = [
+    ...urls,
+    ...addressesIn(guidance),
+    ...plan.flatMap((part) => [...(part.urls ?? []), ...addressesIn(part.question)]),
+  ];
+  state.agenda.push(...givenPageLeads(addresses, 'q1', step));
+  for (const snapshotId of snapshotIds) {
+    const source = await enter(snapshotId, step);
+    if (!state.givenSourceIds.includes(source.id)) state.givenSourceIds.push(source.id);
+  }
+  // What the user gives may bear on any question.
+  if (addresses.length + snapshotIds.length > 0) for (const question of state.questions) question.isSettled = undefined;
+}
+
+export async function takeGathered({ searched, read, unread }: Gathered, step: StepContext): Promise<void> {
+  const { state } = step;
+  for (const { lead, hits, problems } of searched) {
+    const { questionId, query, page, about } = lead;
+    const blocked = problems.find(({ reason }) => reason === 'blocked');
+    state.searches.push({ questionId, query, page, about, hits, blocked });
+    const question = state.questions.find(({ id }) => id === questionId);
+    if (question && lead.ranksToo) addQuestion(question, [query], step);
+  }
+  for (const { lead, snapshotId } of read) {
+    await enter(snapshotId, step, lead.url);
+    const question = state.questions.find(({ id }) => id === lead.questionId);
+    if (question) question.isSettled = undefined;
+  }
+  const known = new Set(state.sources.flatMap((source) => source.aliases));
+  // What a search for a name leaves unread is about that name, and not about the question.
+  state.backlog = [...state.backlog, ...unread.filter(({ about }) => !about)]
+    .filter(({ url }) => !known.has(url) && known.add(url))
+    .slice(0, LONGEST_BACKLOG);
+}

@@ -2,13 +2,15 @@ import type { ParsedDocument } from '../documents/document.ts';
 import type { Tokens } from '../models/contract.ts';
 import type { Micros } from '../money.ts';
 import type { Reader, Search } from '../web/contract.ts';
+import type { Ranker } from './ranker.ts';
 
 export type Phase = 'planning' | 'searching' | 'reading' | 'verifying' | 'assembling' | 'waiting';
 
 export interface PaidCall {
   /** Names the call within its session. A key that has settled is answered from the journal, for nothing. */
   key: string;
-  kind: 'search' | 'page' | 'model';
+  /** A ranking costs nothing. It is journaled so that the model calls that follow from it can be replayed. */
+  kind: 'search' | 'page' | 'model' | 'ranking';
   phase: Phase;
   worstCase: Micros;
   /** The part of the worst case that is real money, which the daily cap limits. Absent means free. */
@@ -63,6 +65,7 @@ export interface Snapshots {
 export interface Ports {
   search: Search;
   reader: Reader;
+  ranker: Ranker;
   ledger: Ledger;
   snapshots: Snapshots;
   /** Epoch milliseconds. */

@@ -1,8 +1,8 @@
 import type { BackendProblem } from '../web/contract.ts';
 import { paidSearch } from './calls.ts';
-import type { Haul } from './executor.ts';
+import type { Gathered } from './gather.ts';
 import type { Ports } from './ports.ts';
-import type { ResearchState } from './state.ts';
+import { type ResearchState, searchLanguage } from './state.ts';
 
 /** A lead that fails while the rest of the web answers gets this many tries, each in a cycle of its own. */
 const TRIES = 2;
@@ -12,9 +12,9 @@ const LONGEST_WAIT_MS = 60_000;
 const describe = (problems: BackendProblem[]): string => [...new Set(problems.map(({ message }) => message))].join(' ');
 
 /** Why the web is of no use to this session, when waiting cannot help. */
-function hopeless(state: ResearchState, haul: Haul): ResearchState['noWeb'] {
-  if (haul.searched.length > 0 || haul.failedSearches.length === 0) return undefined;
-  const problems = haul.failedSearches.flatMap((search) => search.problems);
+function hopeless(state: ResearchState, gathered: Gathered): ResearchState['noWeb'] {
+  if (gathered.searched.length > 0 || gathered.failedSearches.length === 0) return undefined;
+  const problems = gathered.failedSearches.flatMap((search) => search.problems);
   if (problems.length === 0) {
     return {
       code: 'no_search',
@@ -41,17 +41,17 @@ function hopeless(state: ResearchState, haul: Haul): ResearchState['noWeb'] {
 }
 
 /** The problems that stop all work, or none when the failures are those of single pages and queries. */
-async function outageProblems(state: ResearchState, haul: Haul, ports: Ports): Promise<BackendProblem[]> {
-  const problems = haul.failedSearches.flatMap((search) => search.problems);
-  const lostPages = haul.failedPages.some(({ failure }) => failure.transient);
+async function outageProblems(state: ResearchState, gathered: Gathered, ports: Ports): Promise<BackendProblem[]> {
+  const problems = gathered.failedSearches.flatMap((search) => search.problems);
+  const lostPages = gathered.failedPages.some(({ failure }) => failure.transient);
   if (problems.some(({ reason }) => reason === 'offline' || reason === 'blocked')) return problems;
-  if (haul.searched.length > 0 && (haul.read.length > 0 || !lostPages)) return [];
-  if (problems.length === 0 && (!lostPages || haul.read.length > 0)) return [];
+  if (gathered.searched.length > 0 && (gathered.read.length > 0 || !lostPages)) return [];
+  if (problems.length === 0 && (!lostPages || gathered.read.length > 0)) return [];
 
   // A dead site and a dead network look alike. A search that worked before tells them apart.
   const worked = state.searches.find((search) => !search.failure);
   if (!worked) return problems;
-  const request = { query: worked.query, page: 1, language: state.language };
+  const request = { query: worked.query, page: 1, language: searchLanguage(state) };
   const probe = await paidSearch(ports, request, `probe-${state.cycle}`);
   return probe && probe.answeredBy.length === 0 ? probe.problems : [];
 }
@@ -60,23 +60,27 @@ async function outageProblems(state: ResearchState, haul: Haul, ports: Ports): P
  * Decides what becomes of each failed lead: it is tried again, or it is recorded for the report.
  * Gives the time to wait for, when the web is out of reach.
  */
-export async function handleSetbacks(state: ResearchState, haul: Haul, ports: Ports): Promise<number | undefined> {
-  for (const { backend, message } of [...haul.searched.flatMap(({ problems }) => problems), ...haul.notices]) {
+export async function handleSetbacks(
+  state: ResearchState,
+  gathered: Gathered,
+  ports: Ports,
+): Promise<number | undefined> {
+  for (const { backend, message } of [...gathered.searched.flatMap(({ problems }) => problems), ...gathered.notices]) {
     state.notices[`backend:${backend}`] = `Some searches went without ${backend}. ${message}`;
   }
-  state.noWeb ??= hopeless(state, haul);
-  const outage = state.noWeb ? [] : await outageProblems(state, haul, ports);
+  state.noWeb ??= hopeless(state, gathered);
+  const outage = state.noWeb ? [] : await outageProblems(state, gathered, ports);
   const isOutage = outage.length > 0;
   const triesAfter = (lead: { failures?: number }) => (lead.failures ?? 0) + (isOutage ? 0 : 1);
 
-  for (const { lead, problems } of state.noWeb ? [] : haul.failedSearches) {
+  for (const { lead, problems } of state.noWeb ? [] : gathered.failedSearches) {
     const { questionId, query, page, about } = lead;
     // With no problem named, no backend serves later pages of results.
     if (problems.length === 0) state.searches.push({ questionId, query, page, about, hits: 0 });
     else if (triesAfter(lead) < TRIES) state.agenda.push({ ...lead, failures: triesAfter(lead) });
     else state.searches.push({ questionId, query, page, about, hits: 0, failure: describe(problems) });
   }
-  for (const { lead, failure } of haul.failedPages) {
+  for (const { lead, failure } of gathered.failedPages) {
     if (failure.transient && triesAfter(lead) < TRIES && !state.noWeb) {
       state.agenda.push({ ...lead, failures: triesAfter(lead) });
     } else if (!state.skipped.some(({ url }) => url === lead.url)) {
@@ -86,7 +90,7 @@ export async function handleSetbacks(state: ResearchState, haul: Haul, ports: Po
   }
 
   const now = ports.now();
-  const since = haul.searched.length > 0 ? now : (state.outage?.since ?? now);
+  const since = gathered.searched.length > 0 ? now : (state.outage?.since ?? now);
   state.outage = isOutage ? { since, message: describe(outage) } : undefined;
   if (!isOutage) return undefined;
   const backOff = now + Math.min(LONGEST_WAIT_MS, Math.max(SHORTEST_WAIT_MS, (now - since) / 2));

@@ -1,4 +1,4 @@
-import { fingerprint, resemblance } from '../text/fingerprint.ts';
+import { resemblance } from '../text/fingerprint.ts';
 import { isOwnSite } from './own-sites.ts';
 import type { Snapshot } from './ports.ts';
 import { type ResearchState, type SourceRecord, voiceOf } from './state.ts';
@@ -12,12 +12,20 @@ function identitiesOf({ url, hash, document }: Snapshot): string[] {
   return [url, hash, canonical && canonical.pathname !== '/' ? canonical.href : '', document.doi ?? ''].filter(Boolean);
 }
 
-/** Enters a snapshot among the session's sources, unless it is there already. It is compared with `peers` alone. */
+interface Arrival {
+  /** The address that was asked for, before any redirect. */
+  reachedBy?: string;
+  /** Without one, only exact copies are reprints. */
+  fingerprint?: number[];
+  /** The sources to compare it with. */
+  peers?: SourceRecord[];
+}
+
+/** Enters a snapshot among the session's sources, unless it is there already. */
 export function addSource(
   state: ResearchState,
   snapshot: Snapshot,
-  reachedBy = snapshot.url,
-  peers = state.sources,
+  { reachedBy = snapshot.url, fingerprint = [], peers = state.sources }: Arrival,
 ): SourceRecord {
   const known = peers.find(({ url, identities }) => url === snapshot.url && identities.includes(snapshot.hash));
   if (known) {
@@ -26,11 +34,10 @@ export function addSource(
   }
   const { document } = snapshot;
   const identities = identitiesOf(snapshot);
-  const print = fingerprint(document.text);
   const original = peers.find(
     (other) =>
       other.identities.some((identity) => identities.includes(identity)) ||
-      resemblance(other.fingerprint, print) >= REPRINT_RESEMBLANCE,
+      resemblance(other.fingerprint, fingerprint) >= REPRINT_RESEMBLANCE,
   );
   // A dataset's rows tell which sites are their own.
   const webParty = !state.brief.table && isOwnSite(state, snapshot.url, document.siteName) ? 'first' : 'third';
@@ -39,13 +46,14 @@ export function addSource(
     snapshotId: snapshot.id,
     url: snapshot.url,
     title: document.title || snapshot.url,
+    site: document.siteName,
     party: snapshot.origin === 'file' ? 'user' : webParty,
     publishedAt: document.publishedAt,
     fetchedAt: snapshot.fetchedAt,
     reprintOf: original && voiceOf(original),
     aliases: [...new Set([snapshot.url, reachedBy])],
     identities,
-    fingerprint: print,
+    fingerprint,
   };
   state.sources.push(source);
   if (document.warnings?.length)

@@ -1,19 +1,31 @@
 import type { Micros } from '../money.ts';
 import { detectLanguage } from '../text/language.ts';
-import type { PassageSpan } from '../text/passages.ts';
 import type { Span } from '../text/words.ts';
 import type { Worksheet } from './datasets/worksheet.ts';
-import type { Brief, Claim, Rejection, SkippedSource, Source } from './results.ts';
+import type { Answer, Brief, Claim, FindResult, Rejection, SkippedSource, Source } from './results.ts';
 
 export interface Question {
   id: string;
   text: string;
-  /** The rest of the prompt, where the question leans on it. */
+  /** The rest of the prompt, which it is read with. */
   context: string;
-  /** What a comparison's question is about. Evidence must name it. */
-  subject?: string;
-  /** The point on which it is compared. */
-  criterion?: string;
+  /** The words to search for and rank by, from the caller or a model. */
+  queries: string[];
+  /** The quotes that were chosen for it, best first. */
+  quotes: Quote[];
+  /** Absent until its sources have been ranked. */
+  answer?: Answer;
+  /** What to search and read next, as of the last ranking. A step that is run again then makes the same calls. */
+  followUps: Lead[];
+  /** It needs no more research, until the session is resumed. */
+  isSettled?: boolean;
+}
+
+export interface Quote extends Pointer {
+  /** `find` has handed it to the caller, who may cite it, so it is never dropped. */
+  isDelivered?: boolean;
+  /** An earlier question has it too. It is shown there, and only pointed to here. */
+  isRepeat?: boolean;
 }
 
 interface LeadBase {
@@ -32,15 +44,15 @@ export interface SearchLead extends LeadBase {
   take: number;
   /** A result whose title is just the name in `about` is read first. */
   seeksOwnPage?: boolean;
-  /** It comes from a note, and does not count among the cycle's own searches. */
+  /** It comes from the caller's plan or note, and does not count among the cycle's own searches. */
   isHinted?: boolean;
+  /** A model or a note chose its words, so once it is made they join the question's queries. */
+  ranksToo?: boolean;
 }
 
 export interface PageLead extends LeadBase {
   kind: 'page';
   url: string;
-  /** Its place among the results of the question's own search, from 0. */
-  rank?: number;
 }
 
 export type Lead = SearchLead | PageLead;
@@ -61,21 +73,6 @@ export interface SourceRecord extends Omit<Source, 'number' | 'citationCount'> {
   fingerprint: number[];
 }
 
-/** A part of a source that may bear on a question. */
-export interface Passage extends PassageSpan {
-  questionId: string;
-  sourceId: string;
-  text: string;
-  /** Whether it opens its document, where the subject is usually introduced. */
-  opening: boolean;
-  /** It is the first prose of its page or of a section, or it goes on with the page's introduction. */
-  introduces?: 'page' | 'lead' | 'section';
-  rank?: number;
-  links: { text: string; url: string }[];
-  /** Its blocks of code, by their offsets within the passage. */
-  code: { start: number; end: number }[];
-}
-
 /** A place in a source. Engines point at evidence; only the harness copies it. */
 export interface Pointer extends Span {
   sourceId: string;
@@ -86,8 +83,6 @@ export interface Finding extends Pick<Claim, 'importance' | 'confidence'> {
   quote: Pointer;
   /** What the quote says, in other words that have passed their checks. Without it, the claim is the quote itself. */
   statement?: Pick<Claim, 'text' | 'method'>;
-  /** The quote that led to this one. */
-  via?: Pointer;
   /** Independent sources that say the same. */
   agreeing: Pointer[];
   /** Sources that say otherwise. */
@@ -104,8 +99,8 @@ export interface Notebook {
   rooms: Record<string, number>;
 }
 
-/** Why research ended. */
-export type Ending = 'budget' | 'deadline' | 'exhausted' | 'interrupted';
+/** Why research ended. `found`: it was only asked for quotes, by `find`. */
+export type Ending = 'budget' | 'deadline' | 'exhausted' | 'interrupted' | 'found';
 
 /** All that a session knows between two steps. It is stored as JSON. */
 export interface ResearchState {
@@ -130,15 +125,15 @@ export interface ResearchState {
   /** Pages that were found but not yet read, best first. */
   backlog: PageLead[];
   searches: TriedSearch[];
-  /** The sites whose sitemaps have been read. */
-  mappedSites: string[];
   sources: SourceRecord[];
-  /** The sources that the user gave, which are searched for every lead at no cost. */
+  /** The user's files, and the sources of earlier sessions. */
   givenSourceIds: string[];
   /** The addresses that the user or a note gave. */
   givenUrls: string[];
-  passages: Passage[];
   claims: Claim[];
+  finds: FindResult[];
+  /** The current report was written by a model or an agent, so `find` does not replace it with a brief. */
+  isWritten?: boolean;
   /** Claim ids by the place of their quote, so that an id keeps its meaning. */
   claimIds: Record<string, string>;
   skipped: SkippedSource[];
@@ -168,12 +163,11 @@ export function startResearch(brief: Brief): ResearchState {
     unreachable: [],
     backlog: [],
     searches: [],
-    mappedSites: [],
     sources: [],
     givenSourceIds: [],
     givenUrls: [],
-    passages: [],
     claims: [],
+    finds: [],
     claimIds: {},
     skipped: [],
     rejections: [],
@@ -184,7 +178,20 @@ export function startResearch(brief: Brief): ResearchState {
   };
 }
 
+export const newQuestion = (id: string, asked: Pick<Question, 'text' | 'context'>): Question => ({
+  id,
+  ...asked,
+  queries: [],
+  quotes: [],
+  followUps: [],
+});
+
+export const placeOf = ({ sourceId, start, end }: Pointer): string => `${sourceId}:${start}-${end}`;
+
 export const dateOf = (epochMs: number): string => new Date(epochMs).toISOString().slice(0, 10);
+
+export const searchLanguage = ({ language }: ResearchState): string | undefined =>
+  language === 'und' ? undefined : language;
 
 export const usesWeb = (state: ResearchState): boolean => state.brief.useWeb && !state.noWeb;
 

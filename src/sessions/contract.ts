@@ -3,7 +3,7 @@ import type { Micros } from '../money.ts';
 import type { Review } from '../research/analysis/review.ts';
 import type { NormalizedSchema } from '../research/datasets/schema/schema.ts';
 import type { TableRequest } from '../research/datasets/table.ts';
-import type { PaidCall, Phase, Ports, Snapshot } from '../research/ports.ts';
+import type { PaidCall, Phase, Snapshot } from '../research/ports.ts';
 import type {
   Alert,
   Answer,
@@ -11,21 +11,12 @@ import type {
   Findings,
   FindRequest,
   FindResult,
-  Hint,
   PlannedQuestion,
   ReportEvidence,
-  Steering,
-  Step,
 } from '../research/results.ts';
 import type { SearchResults } from './recall/search.ts';
 import type { Rechecks } from './rechecks.ts';
 import type { SessionSteering } from './steering.ts';
-
-/** What runs a session. Its state must survive JSON. */
-export interface Harness<State> {
-  start(brief: Brief): State;
-  advance(state: State, steering: Steering[], ports: Ports, hints: Hint[]): Promise<Step<State>>;
-}
 
 export interface Material {
   fileIds?: string[];
@@ -203,7 +194,7 @@ export interface Spending {
 /** The lines add up to the total, whose cost is the session's. */
 export interface Usage extends Spending {
   /** `provider` is absent for calls that have not settled. */
-  lines: (Spending & { phase: Phase; kind: PaidCall['kind']; provider?: string })[];
+  lines: (Spending & { phase: Phase; kind: Exclude<PaidCall['kind'], 'ranking'>; provider?: string })[];
 }
 
 /** Another owner's session is not found, exactly like one that does not exist. */

@@ -40,9 +40,8 @@ export function saveReport(db: Database, ownerId: string, id: string, request: S
     const findings = findingsOf({ ...state, claims });
     const evidence = { marks, claims, sources: findings.sources };
     await addDocument(trx, { sessionId: id, ownerId, step }, { kind: 'output', name: 'Report', markdown, evidence });
-    // The findings take the new order and numbers. The state stays as research left it, for a resume to go on from.
-    // It is written all the same, as one of version 1 has yet to put its sources in the rows that the findings need.
-    const { packed, sourceRows } = await packResearch(state);
+    // The claims keep the report's order, so that its sources keep their numbers when `find` adds more.
+    const { packed, sourceRows } = await packResearch({ ...state, claims, isWritten: true });
     await writeSourceRows(trx, { sessionId: id, ownerId }, stored.sourceRows, sourceRows);
     await trx
       .updateTable('session_states')

@@ -1,10 +1,12 @@
 import { readDefaults } from '../accounts/defaults.ts';
 import { toDollars } from '../money.ts';
+import type { Pipeline } from '../research/pipeline.ts';
+import type { Ranker } from '../research/ranker.ts';
 import type { Settings } from '../settings.ts';
 import type { OnError } from '../store/pool.ts';
 import type { Store } from '../store/store.ts';
 import type { Reader, Search } from '../web/contract.ts';
-import type { Harness, Sessions } from './contract.ts';
+import type { Sessions } from './contract.ts';
 import { planDataset } from './datasets.ts';
 import { deleteSession } from './deletion.ts';
 import { listDocuments, listLatestPages, readDocument, readFindings, readReportEvidence } from './evidence.ts';
@@ -27,9 +29,10 @@ import { createWaits } from './waits.ts';
 
 export type * from './contract.ts';
 
-export interface SessionsOptions<State> extends Running, Pick<RecallParts, 'embedder' | 'vectorFiller'> {
+export interface SessionsOptions extends Running, Pick<RecallParts, 'embedder' | 'vectorFiller'> {
   store: Store;
-  hound: Harness<State>;
+  pipeline: Pipeline;
+  ranker: Ranker;
   web: { search: Search; reader: Reader };
   /** Read at each use, so that a change applies to sessions that are running. */
   settings: Pick<Settings, 'patienceMs' | 'dailyCap' | 'freeRun' | 'reuse'>;
@@ -39,7 +42,7 @@ export interface SessionsOptions<State> extends Running, Pick<RecallParts, 'embe
 }
 
 /** Starts working at once, beginning with the sessions that were at work when the server last ended. */
-export async function createSessions<State>({ store, ...options }: SessionsOptions<State>): Promise<Sessions> {
+export async function createSessions({ store, ...options }: SessionsOptions): Promise<Sessions> {
   const { db } = store;
   const queue = await store.openQueue<StepJob>('session-steps');
   await requeueSessions(db, queue);

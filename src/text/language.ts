@@ -1,95 +1,13 @@
-import stopword from 'stopword';
-import { fold, foldedWords } from './words.ts';
+import { eld } from 'eld/extrasmall';
 
-// The library's English list lacks many function words, and holds words such as "came" that carry meaning in a question.
-const ENGLISH = `a about above across after again against all almost along already also although always am among an and
-another any anyone anything are around as at be because been before being below between both but by can cannot could
-d did didn do does doesn doing don done during each either else etc even ever every few for from further had has have
-having he her here hers herself him himself his how however i if in into is isn it its itself just ll m many may me
-might more most much must my neither no nor not now of off on once one only onto or other others our ours out over own
-per please quite rather re s same shall she should since so some such t than that the their theirs them themselves then
-there these they this those though through thus to too toward towards under until up upon us ve versus very via vs was
-wasn we were what whatever when where whether which while who whom whose why will with within without would yet you your`;
+/** Names and jargon make short English texts score a little higher in another language: up to 0.1 on our samples. */
+const LEAD_OVER_ENGLISH = 0.15;
+const SAMPLE_LENGTH = 2000;
 
-const STOP_LISTS: Record<string, string[]> = {
-  en: ENGLISH.split(/\s+/),
-  de: stopword.deu,
-  fr: [...stopword.fra, 'a', 'd', 'l', 'qu', 'de', 'un', 'une', 'combien'],
-  es: [...stopword.spa, 'qué', 'cuál', 'cuándo', 'dónde', 'quién', 'cuánto', 'cuántos', 'fue'],
-  pt: stopword.por,
-  it: stopword.ita,
-  nl: stopword.nld,
-  sv: stopword.swe,
-  da: stopword.dan,
-  no: stopword.nob,
-  fi: stopword.fin,
-  pl: stopword.pol,
-  cs: stopword.ces,
-  hu: stopword.hun,
-  ro: stopword.ron,
-  tr: stopword.tur,
-  id: stopword.ind,
-  vi: stopword.vie,
-  ru: stopword.rus,
-  uk: stopword.ukr,
-  el: stopword.ell,
-  ar: stopword.ara,
-  fa: stopword.fas,
-  he: stopword.heb,
-  hi: stopword.hin,
-  bn: stopword.ben,
-  th: stopword.tha,
-  zh: [
-    ...stopword.zho,
-    '什么',
-    '什麼',
-    '哪',
-    '哪里',
-    '哪些',
-    '谁',
-    '誰',
-    '多少',
-    '如何',
-    '怎么',
-    '为什么',
-    '吗',
-    '呢',
-    '时候',
-    '请',
-  ],
-  ja: [...stopword.jpn, '何', '誰', 'いつ', 'どこ', 'どの', 'なぜ', 'いくら', 'まし', 'した', 'ですか', 'ください'],
-  ko: [...stopword.kor, '무엇입니까', '무엇인가요', '언제', '어디', '누구', '얼마'],
-};
-
-const STOP_WORDS = new Map(Object.entries(STOP_LISTS).map(([code, words]) => [code, new Set(words.map(fold))]));
-
-/** Scripts, and the languages that they suggest. Kana comes before Han, which Japanese also uses. */
-const SCRIPTS: [RegExp, string[]][] = [
-  [/[\p{sc=Hiragana}\p{sc=Katakana}]/gu, ['ja']],
-  [/\p{sc=Hangul}/gu, ['ko']],
-  [/\p{sc=Han}/gu, ['zh']],
-  [/\p{sc=Thai}/gu, ['th']],
-  [/\p{sc=Cyrillic}/gu, ['ru', 'uk']],
-  [/\p{sc=Greek}/gu, ['el']],
-  [/\p{sc=Arabic}/gu, ['ar', 'fa']],
-  [/\p{sc=Hebrew}/gu, ['he']],
-  [/\p{sc=Devanagari}/gu, ['hi']],
-  [/\p{sc=Bengali}/gu, ['bn']],
-];
-
-export const stopWordsOf = (language: string): ReadonlySet<string> => STOP_WORDS.get(language) ?? new Set();
-
-/** A two-letter code, from the script and the function words. English when there is nothing to go by. */
+/** A two-letter code. English unless the text is clearly not, and `und` where it is not clear what else it is. */
 export function detectLanguage(text: string): string {
-  // The parts of an address look like words: "com" is Portuguese.
-  const sample = text.slice(0, 2000).replace(/\S+\.\p{L}{2,}\S*/gu, (word) => (/^[ -~]+$/.test(word) ? ' ' : word));
-  const words = foldedWords(sample);
-  // Capitalised words are mostly names, and a foreign title says nothing of the sentence around it.
-  const plainWords = foldedWords(sample.replace(/(?<=\S\s+)\p{Lu}\p{L}*/gu, ''));
-  const count = (code: string) => plainWords.filter((word) => stopWordsOf(code).has(word)).length;
-  const script = SCRIPTS.find(
-    ([letters]) => (sample.match(letters)?.length ?? 0) > Math.max(words.length / 4, count('en') * 3),
-  );
-  const candidates = script?.[1] ?? Object.keys(STOP_LISTS);
-  return candidates.reduce((best, code) => (count(code) > count(best) ? code : best));
+  const result = eld.detect(text.slice(0, SAMPLE_LENGTH).replace(/https?:\/\/\S+/g, ' '));
+  const scores = result.getScores();
+  if ((scores[result.language] ?? 0) - (scores.en ?? 0) < LEAD_OVER_ENGLISH) return 'en';
+  return result.isReliable() ? result.language : 'und';
 }

@@ -1,4 +1,4 @@
-import { stopWordsOf } from './language.ts';
+import { stopWordsOf } from './stop-words.ts';
 import { fold, type Span, splitWords, type Word } from './words.ts';
 
 export interface Name extends Span {

@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { stopWordsOf } from './language.ts';
+import { stopWordsOf } from './stop-words.ts';
 import { fold, isUnspaced, splitWords, type Word } from './words.ts';
 
 /** A word that carries meaning, with the form under which it is matched. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { createHound, startResearch } from '../../src/research/hound.ts';
+import { createPipeline } from '../../src/research/pipeline.ts';
+import { startResearch } from '../../src/research/state.ts';
 
 const TEXT = 'The Karn lighthouse is 31 metres tall.';
 const WHOLE = { sourceId: 's1', start: 0, end: TEXT.length };
@@ -20,7 +21,7 @@ const finding = (quote, more = {}) => ({
 
 /** Runs an engine that always gives these findings and entries over one file, and gives the last step. */
 async function lastStep(findings, entries) {
-  const hound = createHound({
+  const pipeline = createPipeline({
     name: 'wayward',
     holdBack: () => 0,
     outline: async (text) => [{ text, context: '' }],
@@ -40,8 +41,8 @@ async function lastStep(findings, entries) {
     report() {},
   };
   const start = startResearch({ prompt: 'How tall is it?', title: 'Karn', useWeb: false });
-  const cycle = await hound.advance(start, [{ urls: [], snapshotIds: ['karn'] }], ports);
-  return hound.advance(cycle.state, [], ports);
+  const cycle = await pipeline.advance(start, [{ urls: [], snapshotIds: ['karn'] }], ports);
+  return pipeline.advance(cycle.state, [], ports);
 }
 
 test.each(NOWHERE)('a pointer to $sourceId from $start to $end gives no claim and no report', async (pointer) => {

@@ -39,7 +39,7 @@ async function data(at, body = undefined) {
   return reply.data;
 }
 async function finished(path, body) {
-  const { session_id } = await data(`POST ${path}`, { budget: 0.3, model: 'hound', max_mode: false, ...body });
+  const { session_id } = await data(`POST ${path}`, { budget: 0.3, model: 'pipeline', max_mode: false, ...body });
   await product.finish(session_id);
   return session_id;
 }
@@ -148,7 +148,7 @@ describe('the routes', () => {
   });
 
   it('change only the given defaults', async () => {
-    const change = { default_budget_usd: 3, default_model: 'hound' };
+    const change = { default_budget_usd: 3, default_model: 'pipeline' };
     const { defaults } = await expectFields('PATCH /mcp/defaults', DEFAULTS, '', change);
     expect(defaults).toMatchObject({ default_budget_usd: 3, default_product: 'report' });
   });

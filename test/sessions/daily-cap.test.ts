@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeEach, expect, test } from 'vitest';
 import { createSessions } from '../../src/sessions/sessions.ts';
 import { openScratchStore } from '../support/database.ts';
 import { eventually } from '../support/eventually.ts';
-import { addUser, gate, pageCall, scriptedHound, settled, step } from './fixtures.ts';
+import { addUser, gate, pageCall, scriptedPipeline, settled, step } from './fixtures.ts';
 
 const store = await openScratchStore();
 const services = [];
@@ -19,10 +19,10 @@ const outcome = (spending) => spending.catch((error) => error.code ?? error.mess
 /** Gives a function that runs one session of a new user to its end, with `script` as its only step. */
 async function withSettings(settings) {
   const scripts = [];
-  const hound = scriptedHound(({ prompt }, _steering, { ledger }) =>
+  const pipeline = scriptedPipeline(({ prompt }, _steering, { ledger }) =>
     scripts[prompt.split(' ')[1]](ledger).then(() => step()),
   );
-  const sessions = await createSessions({ store, hound, web: {}, settings, onError: () => {} });
+  const sessions = await createSessions({ store, pipeline, web: {}, settings, onError: () => {} });
   services.push(sessions);
   return async (script) => {
     const prompt = `Script ${scripts.push(script) - 1}`;

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { startResearch } from '../../src/research/state.ts';
 import { startSession } from '../../src/sessions/lifecycle.ts';
 import { createSessions } from '../../src/sessions/sessions.ts';
 import { readSession } from '../../src/sessions/status.ts';
@@ -77,8 +76,7 @@ export const sourceRecord = ({ number, citationCount, ...source }) => ({
 });
 
 /** Only research state can be stored, so a script's own state travels in one of its notices. It starts as the prompt. */
-export const scriptedHound = (advance) => ({
-  start: startResearch,
+export const scriptedPipeline = (advance) => ({
   async advance(state, ...rest) {
     const { script } = state.notices;
     const result = await advance(script ? JSON.parse(script) : { prompt: state.brief.prompt }, ...rest);
@@ -90,7 +88,7 @@ export const scriptedHound = (advance) => ({
 export const serviceWith = (store, advance, onError) =>
   createSessions({
     store,
-    hound: scriptedHound(advance),
+    pipeline: scriptedPipeline(advance),
     web: { search: { backends: [] }, reader: {} },
     settings: { patienceMs: 1234 },
     onError,

@@ -87,8 +87,6 @@ async function runSessions() {
   const dataset = await tool('webhound_start_dataset', { ...table, schema });
   const ids = [session_id];
   await tool('webhound_watch at work', { session_id });
-  await tool('webhound_find refused', { question: PROMPT, session_id }, false);
-  shapes.set('POST /find', shapeOf([await product.route('POST', '/find', { question: PROMPT, session_id })]));
   const notes = (summary) => [{ summary, hypothesis: true }];
   await tool('webhound_add_sidecar_notes', { session_id, notes: notes('One') });
   await route('POST /sessions/:session_id/sidecar-notes', { ids, body: { notes: notes('Two') } });
@@ -201,6 +199,8 @@ it('every tool and route replies in its recorded shape', async () => {
   await readAccount();
   await readTheWeb();
   await readResults(await runSessions());
+  await tool('webhound_find', { question: PROMPT });
+  await route('POST /find', { body: { question: PROMPT } });
   await keepFiles();
   await keepMemories();
   await administer();

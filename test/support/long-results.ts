@@ -5,7 +5,7 @@ import { findingsOf } from '../../src/research/findings.ts';
 import type { Ports } from '../../src/research/ports.ts';
 import { renderReport } from '../../src/research/report/report.ts';
 import type { Claim, Evidence, Step } from '../../src/research/results.ts';
-import { type ResearchState, startResearch } from '../../src/research/state.ts';
+import type { ResearchState } from '../../src/research/state.ts';
 import { createSessions } from '../../src/sessions/sessions.ts';
 import { readSettings } from '../../src/settings.ts';
 import { openStore } from '../../src/store/store.ts';
@@ -155,10 +155,11 @@ export async function storeLongResults(env: NodeJS.ProcessEnv, sizes: { claims: 
     const activity = { phase: 'assembling', detail: '', cycle: 1 } as const;
     return { ...made, state, activity, alerts: [], next: { kind: 'done', reason: 'natural_complete' } };
   }
-  // The scripted research never uses it.
+  // The scripted research never uses them.
   const web = {} as Pick<Ports, 'search' | 'reader'>;
-  const hound = { start: startResearch, advance };
-  const sessions = await createSessions({ store, hound, web, settings, onError: console.error });
+  const ranker = {} as Ports['ranker'];
+  const pipeline = { advance };
+  const sessions = await createSessions({ store, pipeline, ranker, web, settings, onError: console.error });
   async function run(request: Parameters<typeof sessions.start>[1]): Promise<string> {
     const { session } = await sessions.start(userId, request);
     return (await sessions.wait(userId, session.id, { timeoutMs: 100_000 })).id;

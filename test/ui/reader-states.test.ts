@@ -12,7 +12,7 @@ const MARKUP = '</title><script>alert(1)</script><b class="x">&amp;';
 const settings = parseSettings({});
 
 /** Its report is the session's output instructions. With none it finds nothing, and told to, it waits. */
-const hound = {
+const pipeline = {
   start: startResearch,
   async advance(state) {
     const { brief } = state;
@@ -34,7 +34,7 @@ const hound = {
 
 const store = await openScratchStore();
 const accounts = await createAccounts({ db: store.db, settings });
-const sessions = await createSessions({ store, hound, web: {}, settings, onError: console.error });
+const sessions = await createSessions({ store, pipeline, web: {}, settings, onError: console.error });
 const pages = pageRoutes({ services: { settings, sessions, exports: {}, log: createLog('error') }, accounts });
 const { userId } = await accounts.authenticate(accounts.localToken);
 afterAll(async () => {

@@ -63,8 +63,10 @@ function isWithinText(element: Element, sizeOf: Sizes): boolean {
   if (BLOCK_TAGS.has(element.localName)) return false;
   let block: Element = element;
   while (!BLOCK_TAGS.has(block.localName) && block.parentElement) block = block.parentElement;
+  // A heading is often one link back to the table of contents, with a class that says so.
+  if (isHeading(block)) return true;
   const { all } = sizeOf(element);
-  return /^(?:p|li|td|dd|h\d)$/.test(block.localName) ? sizeOf(block).all > all : all < 40 && sizeOf(block).prose > all;
+  return /^(?:p|li|td|dd)$/.test(block.localName) ? sizeOf(block).all > all : all < 40 && sizeOf(block).prose > all;
 }
 
 function wordsOf(element: Element): string {

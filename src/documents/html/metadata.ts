@@ -9,6 +9,7 @@ const DATE_NAMES = (
   'article:published_time citation_publication_date citation_date datepublished dcterms.issued dc.date.issued ' +
   'dc.date pubdate publishdate publish-date date'
 ).split(' ');
+const LONGEST_SITE_NAME = 80;
 const SEPARATOR = /\s+(?:[-|–—·•»/]|::)\s+|\s*｜\s*/g;
 
 export function metadataOf(root: Element, base: string | undefined): Metadata {
@@ -20,14 +21,32 @@ export function metadataOf(root: Element, base: string | undefined): Metadata {
   const declaredTitles = ['citation_title', 'og:title', 'twitter:title'].flatMap((name) => meta.get(name) ?? []);
   const headings = [...root.querySelectorAll('h1')].map(textOf).filter(Boolean);
   const tab = textOf([...root.querySelectorAll('title')].find((title) => !title.closest('svg')));
+  const fullTitle = tab || declaredTitles[0] || headings[0] || '';
+  // Where the h1 is the site's banner, the page's own title is the first h2.
+  const subheading = textOf(root.querySelector('h2') ?? undefined);
+  const title = titleOf(fullTitle, [...headings, ...declaredTitles, subheading].filter(Boolean), siteName, base);
   return {
-    title: titleOf(tab || declaredTitles[0] || headings[0] || '', [...headings, ...declaredTitles], siteName, base),
+    title,
     publishedAt: dates.map(isoDate).find(Boolean) ?? shownDateOf(root),
     canonicalUrl,
     doi: ['citation_doi', 'prism.doi', 'dc.identifier'].map((name) => doiIn(meta.get(name))).find(Boolean),
-    siteName,
+    siteName: siteName ?? findSiteName(root, fullTitle, title),
     language: collapse(root.querySelector('html')?.getAttribute('lang') ?? '') || meta.get('content-language'),
   };
+}
+
+/** Few manuals declare their name. It is the rest of the tab's title, or labels the link to the home page or the logo. */
+function findSiteName(root: Element, fullTitle: string, title: string): string | undefined {
+  const rest = fullTitle.startsWith(title) ? fullTitle.slice(title.length) : fullTitle.slice(0, -title.length);
+  const names = [
+    rest.split(SEPARATOR).findLast(Boolean),
+    root.querySelector('[rel~="home"][title], link[rel~="top"], a[accesskey="h"][title]')?.getAttribute('title'),
+    root
+      .querySelector('header img[src*="logo"], [id*="header"] img[src*="logo"], img.logo, .logo img')
+      ?.getAttribute('alt')
+      ?.replace(/\blogo\b/i, ''),
+  ];
+  return names.map((name) => collapse(name ?? '')).find((name) => name && name.length <= LONGEST_SITE_NAME);
 }
 
 export type PageKind = 'article' | 'discussion' | 'other';

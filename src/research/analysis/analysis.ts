@@ -1,5 +1,5 @@
 import { type DraftBlock, type DraftStatement, readDraft } from '../drafts/read-draft.ts';
-import { quoteEntries } from '../engines/extractive/write.ts';
+import { quoteEntries } from '../report/brief.ts';
 import { claimIdsOf, type Draft, type Entry, type Section, type Statement } from '../report/draft.ts';
 import type { ResearchState } from '../state.ts';
 import { createEditor, disarm, type Editor } from './editor.ts';

@@ -24,11 +24,10 @@ interface Cited {
 }
 
 /** A claim's quotes, with what the report shows beside them: their sources' titles, dates, headings and columns. */
-export function groundsOf({ evidence, method, text }: Claim, { sources, passages }: ResearchState): string {
-  const parts = evidence.flatMap(({ sourceId, start, end, quote }) => {
+export function groundsOf({ evidence, method, text }: Claim, { sources }: ResearchState): string {
+  const parts = evidence.flatMap(({ sourceId, heading, quote }) => {
     const source = sources.find(({ id }) => id === sourceId);
-    const passage = passages.find((it) => it.sourceId === sourceId && it.start < end && it.end > start);
-    return [source?.title, source?.publishedAt, ...(passage?.headings ?? []), passage?.columns, quote];
+    return [source?.title, source?.site, source?.publishedAt, heading, quote];
   });
   // A model's claim has passed its checks, and may name what its quote only points back to.
   return [...parts, method !== 'quote' && text].filter(Boolean).join('\n');

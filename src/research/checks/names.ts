@@ -1,6 +1,6 @@
-import { stopWordsOf } from '../../text/language.ts';
 import { findNames } from '../../text/names.ts';
 import { splitSentences } from '../../text/sentences.ts';
+import { stopWordsOf } from '../../text/stop-words.ts';
 import { analyzerFor } from '../../text/terms.ts';
 import { fold, holdsPhrase, isUnspaced, phraseKey, splitWords } from '../../text/words.ts';
 import { type Fault, rowsOf, type Text } from './fault.ts';

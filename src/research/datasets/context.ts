@@ -1,5 +1,5 @@
 import type { Span } from '../../text/words.ts';
-import type { Desk } from '../engine.ts';
+import type { StepContext } from '../engine.ts';
 import { copyEvidence } from '../evidence.ts';
 import type { Snapshot } from '../ports.ts';
 import type { Evidence } from '../results.ts';
@@ -19,7 +19,7 @@ export interface Context {
   request: TableRequest;
   state: ResearchState;
   sheet: Worksheet;
-  desk: Desk;
+  step: StepContext;
   roster: Roster;
   sourceAt(url: string): SourceRecord | undefined;
   /** Makes a stored copy one of the session's sources. */
@@ -28,8 +28,8 @@ export interface Context {
   quote(sourceId: string, span: Span): Promise<Evidence | undefined>;
 }
 
-export function openContext(request: TableRequest, state: ResearchState, desk: Desk): Context {
-  const { snapshots } = desk.ports;
+export function openContext(request: TableRequest, state: ResearchState, step: StepContext): Context {
+  const { snapshots } = step.ports;
   state.worksheet ??= { rows: [] };
   const byId = sourcesById(state);
   const byIdentity = new Map<string, SourceRecord>();
@@ -42,7 +42,7 @@ export function openContext(request: TableRequest, state: ResearchState, desk: D
   return {
     request,
     state,
-    desk,
+    step,
     sheet: state.worksheet,
     roster: openRoster(state.worksheet),
     sourceAt: (url) => byIdentity.get(url),
@@ -50,7 +50,7 @@ export function openContext(request: TableRequest, state: ResearchState, desk: D
       const snapshot = await snapshots.load(snapshotId);
       // Pages made from one template resemble each other without being reprints, so only exact copies are compared.
       const peers = [snapshot.url, snapshot.hash].flatMap((identity) => byIdentity.get(identity) ?? []);
-      const source = addSource(state, snapshot, reachedBy, peers);
+      const source = addSource(state, snapshot, { reachedBy, peers });
       index(source);
       return { ...snapshot, source };
     },

@@ -40,9 +40,9 @@ async function offer(row: RowRecord, at: number, mention: Mention, readings: Rea
 
 /** Takes every cell that a source offers for a row, with the rival values that it gives. */
 export async function fillByRules(row: RowRecord, mention: Mention, context: Context): Promise<void> {
-  const { request, state, desk } = context;
+  const { request, state, step } = context;
   // Long documents take a while, and the server has other callers.
-  await yieldToOthers(undefined, { signal: desk.ports.signal });
+  await yieldToOthers(undefined, { signal: step.ports.signal });
   const document = excerptOf((await context.open(mention.sourceId)).document, mention);
   for (const [at, column] of openColumns(row, request)) {
     const readings = readCell(document, subjectOf(row, mention), column, state.language);
@@ -72,7 +72,7 @@ export async function fillByEngine(engine: Engine, context: Context): Promise<vo
       columns: empty.map(([, column]) => column),
     });
   }
-  const answers = await engine.readCells(blanks, context.desk);
+  const answers = await engine.readCells(blanks, context.step);
   for (const [place, { row, mention, empty }] of asked.entries()) {
     mention.readBy = 'engine';
     const readings = new Map(Object.entries(answers[place] ?? {}));

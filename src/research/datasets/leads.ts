@@ -28,9 +28,9 @@ export function searchWords(row: RowRecord, { request }: Context): string {
 
 /** First a search for the row's own page, then one for each empty cell, as far as the depth goes. */
 function nextSearch(row: RowRecord, tried: TriedSearch[], context: Context): SearchLead[] {
-  const { request, sheet, desk } = context;
+  const { request, sheet, step } = context;
   const words = searchWords(row, context);
-  if (!words || tried.length > desk.depth.idleCycles) return [];
+  if (!words || tried.length > step.depth.idleCycles) return [];
   const hasOwnPage = row.mentions.some(({ isOwn, blocks }) => isOwn && !blocks);
   const opening = { query: squeeze(`${words} ${sheet.preferredSource ?? ''}`), take: PAGES_FOR_ROW };
   const forCells = emptyColumns(row, request).map(([, column]) => ({
@@ -51,7 +51,7 @@ function nextSearch(row: RowRecord, tried: TriedSearch[], context: Context): Sea
     }));
 }
 
-function discoveryLeads(tried: TriedSearch[], { sheet: { discovery }, state, desk, sourceAt }: Context): Lead[] {
+function discoveryLeads(tried: TriedSearch[], { sheet: { discovery }, state, step, sourceAt }: Context): Lead[] {
   if (!discovery) return [];
   // A directory costs less than a search, and brings more.
   if (discovery.nextPages.length > 0) return discovery.nextPages.map((url) => pageLead(url, DISCOVERY));
@@ -63,7 +63,7 @@ function discoveryLeads(tried: TriedSearch[], { sheet: { discovery }, state, des
     let page = 1;
     while (made.some((search) => search.page === page)) page += 1;
     const isSpent =
-      fruitless >= desk.depth.idleCycles || made.length >= MOST_RESULT_PAGES || made.some(({ hits }) => hits === 0);
+      fruitless >= step.depth.idleCycles || made.length >= MOST_RESULT_PAGES || made.some(({ hits }) => hits === 0);
     return isSpent ? [] : [{ kind: 'search', questionId: DISCOVERY, query, page, take: PAGES_FOR_DISCOVERY }];
   });
 }

@@ -1,7 +1,7 @@
 import { plural } from '../../text/markdown.ts';
-import type { Desk, Engine } from '../engine.ts';
-import { addressesIn } from '../intake.ts';
-import type { PageLead, ResearchState } from '../state.ts';
+import type { Engine, StepContext } from '../engine.ts';
+import { addressesIn } from '../prompt.ts';
+import { newQuestion, type PageLead, type ResearchState } from '../state.ts';
 import type { Work } from '../work.ts';
 import { type Context, openContext, type Page } from './context.ts';
 import { fillByEngine, fillByRules } from './fill.ts';
@@ -52,8 +52,8 @@ async function readMentions(context: Context, discovery: Discovery | undefined):
   }
 }
 
-export function datasetWork(request: TableRequest, state: ResearchState, engine: Engine, desk: Desk): Work {
-  const context = openContext(request, state, desk);
+export function datasetWork(request: TableRequest, state: ResearchState, engine: Engine, step: StepContext): Work {
+  const context = openContext(request, state, step);
   const { sheet, roster } = context;
   let discovery = sheet.discovery && openDiscovery(context, sheet.discovery.conditions);
   const rowsBefore = admittedRows(sheet).length;
@@ -75,20 +75,26 @@ export function datasetWork(request: TableRequest, state: ResearchState, engine:
 
   return {
     async takePrompt() {
-      state.questions.push({ id: 'q1', text: state.brief.prompt, context: '' });
+      state.questions.push(newQuestion('q1', { text: state.brief.prompt, context: '' }));
       startRows(context);
       discovery = sheet.discovery && openDiscovery(context, sheet.discovery.conditions);
       visit(addressesIn(state.brief.prompt));
     },
 
-    async takeSteering({ guidance = '', urls, snapshotIds }) {
+    async takeSteering({ guidance = '', plan = [], urls, snapshotIds }) {
       const names = request.givenRows ? [] : listedNames(guidance, request.schema, state.language);
       for (const name of names) (roster.called(name)[0] ?? roster.add(name, {})).isAdmitted = true;
       if (guidance.trim() && names.length === 0) {
         if (sheet.discovery) sheet.discovery.queries.push({ text: guidance, fruitless: 0 });
-        else desk.notice('guidance', 'The guidance named no rows to add, so only its addresses were used.');
+        else step.notice('guidance', 'The guidance named no rows to add, so only its addresses were used.');
       }
-      visit([...urls, ...addressesIn(guidance)]);
+      visit([...urls, ...addressesIn(guidance), ...plan.flatMap((part) => part.urls ?? [])]);
+      for (const { question, queries, urls: pages } of plan) {
+        for (const query of queries?.length ? queries : pages?.length ? [] : [question]) {
+          const take = Math.ceil(step.depth.pagesPerSearch / 2);
+          state.agenda.push({ kind: 'search', questionId: DISCOVERY, query, page: 1, take, isHinted: true });
+        }
+      }
       for (const snapshotId of snapshotIds) {
         const page = await context.enter(snapshotId);
         await study(page, { questionId: GIVEN_PAGE, url: page.url });
@@ -99,22 +105,22 @@ export function datasetWork(request: TableRequest, state: ResearchState, engine:
 
     takeQuery(text) {
       if (sheet.discovery) sheet.discovery.queries.push({ text, fruitless: 0 });
-      else desk.notice('notes', 'The rows were given, so only the addresses in notes were used.');
+      else step.notice('notes', 'The rows were given, so only the addresses in notes were used.');
     },
 
     async propose(isHeldUp) {
       const searchesPerCycle = Math.max(
-        desk.depth.searchesPerCycle,
+        step.depth.searchesPerCycle,
         Math.ceil(admittedRows(sheet).length * ROWS_SEARCHED),
       );
       const leads = isHeldUp ? [] : proposeLeads(context);
       // The pages that the user gave come first, and may make searches needless.
       const awaitsGiven =
         state.cycle === 0 && state.brief.useWeb && state.agenda.some((lead) => lead.questionId === GIVEN_PAGE);
-      return { leads: awaitsGiven ? [] : leads, depth: { ...desk.depth, searchesPerCycle } };
+      return { leads: awaitsGiven ? [] : leads, depth: { ...step.depth, searchesPerCycle } };
     },
 
-    async takeHaul({ searched, read, unread }) {
+    async takeGathered({ searched, read, unread }) {
       state.backlog.push(
         ...unread.filter(
           ({ questionId, url }) => questionId === DISCOVERY && !state.backlog.some((it) => it.url === url),
@@ -136,7 +142,7 @@ export function datasetWork(request: TableRequest, state: ResearchState, engine:
     },
 
     async verify() {
-      desk.ports.report({ phase: 'verifying', detail: plural(sheet.rows.length, 'row') });
+      step.ports.report({ phase: 'verifying', detail: plural(sheet.rows.length, 'row') });
       await settleLinks(context);
       await readMentions(context, discovery);
       await fillByEngine(engine, context);

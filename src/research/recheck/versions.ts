@@ -1,7 +1,10 @@
 import type { ParsedDocument } from '../../documents/document.ts';
 import { splitSentences } from '../../text/sentences.ts';
 import { fold, foldedWords, overlap, type Span, squeeze } from '../../text/words.ts';
-import { LEANS_BACK } from '../engines/extractive/english.ts';
+
+/** A sentence that opens with one of these needs the sentence before it. */
+const LEANS_BACK =
+  /^(?:he|she|it|they|his|her|its|their|this|these|that|those|such|however|but|therefore|thus|instead|otherwise|also)\b/i;
 
 type Text = Pick<ParsedDocument, 'text' | 'blocks'>;
 

@@ -3,12 +3,13 @@ import { plural } from '../../text/markdown.ts';
 import { findingsOf, warningsOf } from '../findings.ts';
 import { type Ending, type ResearchState, usesWeb } from '../state.ts';
 
-const SKIPPED_SHOWN = 8;
+const SKIPPED_SHOWN = 3;
 
 const ENDINGS: Record<Ending, string> = {
   budget: 'the budget ran out',
   deadline: 'the time limit was reached',
   exhausted: 'further leads brought nothing new',
+  found: 'each question was asked for one round of searching',
   interrupted: 'search was blocked or out of reach',
 };
 
@@ -20,7 +21,9 @@ function effort(state: ResearchState): string {
     files > 0 ? `${plural(files, 'file')} read` : '',
     `${formatDollars(state.spent)} of the budget used`,
   ];
-  return `Research ended because ${ENDINGS[state.ending ?? 'exhausted']}: ${work.filter(Boolean).join(', ')}.`;
+  const { ending = 'exhausted', questions } = state;
+  const isAnswered = ending === 'exhausted' && questions.every(({ answer }) => answer?.status === 'answered');
+  return `Research ended because ${isAnswered ? 'it had an answer' : ENDINGS[ending]}: ${work.filter(Boolean).join(', ')}.`;
 }
 
 /** What the reader must know about how the session went, whether or not there is a report. */
@@ -64,19 +67,19 @@ export function openThreads(state: ResearchState): string[] {
       (search) => search.questionId === state.questions[at]?.id && search.failure,
     )?.failure;
     const claims = state.claims.filter((claim) => claim.question === text);
-    if (claims.length === 0)
+    if (claims.length === 0 && !state.questions[at]?.quotes.some(({ isRepeat }) => isRepeat))
       return `No evidence was found for: ${text}${failure ? ` Its search failed. ${failure}` : ''}`;
+    if (failure) return `A search failed for: ${text} ${failure}`;
     if (status === 'disputed') return `Sources disagree on: ${text}`;
-    if (claims.every((claim) => claim.confidence === 'low')) return `The quotes match only part of: ${text}`;
     return [];
   });
-  if (state.claims.every((claim) => claim.evidence.length === 1))
-    threads.push('No finding was confirmed by a second, independent source.');
-  if (state.ending !== 'exhausted') {
+  if (state.questions.some(({ answer, queries }) => answer?.status !== 'answered' && queries.length === 0))
+    threads.push('Queries in the words that the sources use find more. Resume with a plan, or with --query.');
+  if (state.ending !== 'exhausted' && state.ending !== 'found') {
     const unread = state.backlog.length > 0 ? `, among them ${plural(state.backlog.length, 'unread page')}` : '';
     threads.push(
       `Leads are left${unread}. Resuming the session${state.ending === 'budget' ? ' with more budget' : ''} follows them.`,
     );
   }
-  return threads.length > 0 ? threads : ['None that this session could see.'];
+  return threads;
 }

@@ -1,15 +1,13 @@
-import { autolink, codeBlock, escapeMarkdown } from '../../text/markdown.ts';
-import { splitPassages } from '../../text/passages.ts';
+import { autolink, escapeMarkdown } from '../../text/markdown.ts';
 import { numberSources } from '../findings.ts';
 import type { Snapshots } from '../ports.ts';
-import type { Claim, Evidence, Mark } from '../results.ts';
+import type { Claim, Mark } from '../results.ts';
 import { type ResearchState, type SourceRecord, sourcesById, voiceOf } from '../state.ts';
 import { limitations, openThreads } from './caveats.ts';
 import { claimIdsOf, type Draft, type Entry, type Statement } from './draft.ts';
 import { renderGrid, renderList, renderParagraph, renderTable } from './prose.ts';
+import { nameOf, renderQuote } from './quote.ts';
 import { listSection } from './working.ts';
-
-const LONGEST_TITLE = 90;
 
 /** The items of one list stand line under line, and other blocks stand apart. */
 const joinBlocks = (blocks: string[]): string =>
@@ -23,12 +21,6 @@ async function inTurn<Item>(items: Item[], render: (item: Item) => Promise<strin
   const texts: string[] = [];
   for (const item of items) texts.push(await render(item));
   return texts;
-}
-
-function nameOf(source: SourceRecord): string {
-  const name = source.party === 'user' ? source.url.replace(/^file:/, '') : source.title;
-  const letters = [...name];
-  return escapeMarkdown(letters.length > LONGEST_TITLE ? `${letters.slice(0, LONGEST_TITLE).join('')}…` : name);
 }
 
 function sourceLine(source: SourceRecord, number: number, all: SourceRecord[]): string {
@@ -65,32 +57,13 @@ export async function renderReport(
     return `[${numbers.get(mark.sourceId)}]`;
   }
 
-  /** The quote as the source sets it out: its examples stay code, and a table's row comes with its columns' names. */
-  async function layOut({ sourceId, start, end }: Evidence): Promise<{ prose: string; code: string; where: string[] }> {
-    const { text, blocks, title } = (await ports.snapshots.load(sources.get(sourceId)?.snapshotId ?? '')).document;
-    const within = blocks.filter((block) => block.end > start && block.start < end);
-    const codeStart = within.find((block) => block.kind === 'code')?.start ?? end;
-    const { headings, columns } = splitPassages({ text, blocks }).find((passage) => passage.end > start) ?? {};
-    const heading = headings?.at(-1);
-    return {
-      prose: text.slice(start, codeStart).trim().replaceAll('\n', ' • '),
-      code: text.slice(Math.max(start, codeStart), end),
-      where: [heading && !title.includes(heading) ? `under “${heading}”` : '', columns ? `columns: ${columns}` : ''],
-    };
-  }
-
   async function quoteItem({ id, evidence: [evidence, ...confirming] }: Claim): Promise<string> {
     const source = evidence && sources.get(evidence.sourceId);
     if (!source) return '';
-    const { prose, code, where } = await layOut(evidence);
-    const details = [evidence.location, ...where, source.publishedAt, source.party === 'first' && 'own site'];
-    const credit = [`*${nameOf(source)}*`, ...details.flatMap((detail) => (detail ? escapeMarkdown(detail) : []))].join(
-      ', ',
-    );
+    const { document } = await ports.snapshots.load(source.snapshotId);
     const [own, ...others] = [evidence, ...confirming].map(({ sourceId }) => cite({ sourceId, claimIds: [id] }));
     const confirmed = others.length > 0 ? `, confirmed by ${others.join(' ')}` : '';
-    const line = `${prose ? `“${escapeMarkdown(prose)}” — ` : ''}${credit} ${own}${confirmed}`;
-    return code ? `${line}\n${codeBlock(code)}` : line;
+    return renderQuote(evidence, source, document, `${own}${confirmed}`);
   }
 
   function marksFor({ claimIds, text, isInference, warning }: Statement): string {

@@ -1,43 +1,54 @@
 import { plural } from '../../text/markdown.ts';
 import { assemble } from '../assembly.ts';
-import type { Desk, Engine } from '../engine.ts';
+import type { Engine, StepContext } from '../engine.ts';
 import { findingsOf } from '../findings.ts';
-import { createIntake } from '../intake.ts';
-import { ownSiteLeads } from '../own-sites.ts';
+import { takeGathered, takePrompt, takeSteering } from '../intake.ts';
 import type { Claim } from '../results.ts';
-import { type ResearchState, usesWeb } from '../state.ts';
-import { verify } from '../verifier.ts';
+import type { ResearchState } from '../state.ts';
+import { verify } from '../verify.ts';
 import type { Work } from '../work.ts';
 import { workingDocument } from './working.ts';
 
-export function reportWork(state: ResearchState, engine: Engine, desk: Desk): Work {
-  const { takeQuestions, ...intake } = createIntake(state, engine, desk);
+export function reportWork(state: ResearchState, engine: Engine, step: StepContext): Work {
   let rejectedBefore = state.rejections.length;
   let newClaims: Claim[] = [];
 
   return {
-    ...intake,
+    takePrompt: async (hasPlan) => takePrompt(hasPlan, step),
+    takeSteering: (steering) => takeSteering(steering, step),
+    takeGathered: (gathered) => takeGathered(gathered, step),
     takeQuery(query) {
-      const take = Math.ceil(desk.depth.pagesPerSearch / 2);
-      state.agenda.push({ kind: 'search', questionId: 'q1', query, about: query, page: 1, take, isHinted: true });
+      const take = Math.ceil(step.depth.pagesPerSearch / 2);
+      state.agenda.push({
+        kind: 'search',
+        questionId: 'q1',
+        query,
+        about: query,
+        page: 1,
+        take,
+        isHinted: true,
+        ranksToo: true,
+      });
     },
     async propose(isHeldUp) {
-      const ownPages = usesWeb(state) ? await ownSiteLeads(state, desk) : [];
-      const { questions, leads } = isHeldUp ? { questions: [], leads: [] } : await engine.plan(desk);
-      await takeQuestions(questions);
-      return { leads: [...ownPages, ...leads], depth: desk.depth };
+      const { questions, leads } = isHeldUp ? { questions: [], leads: [] } : await engine.plan(step);
+      state.questions.push(...questions);
+      return { leads, depth: step.depth };
     },
     async verify() {
-      desk.ports.report({ phase: 'verifying', detail: plural(state.passages.length, 'passage') });
+      step.ports.report({
+        phase: 'verifying',
+        detail: `Ranking the passages of ${plural(state.sources.length, 'source')}`,
+      });
       rejectedBefore = state.rejections.length;
-      newClaims = await verify(state, engine, desk);
+      newClaims = await verify(engine, step);
     },
-    outcome: (haul) => ({
+    outcome: (gathered) => ({
       hasNews: newClaims.length > 0,
       detail: `${plural(newClaims.length, 'new claim')} in cycle ${state.cycle}`,
       findings: findingsOf(state),
-      document: workingDocument(state, haul, newClaims, state.rejections.slice(rejectedBefore)),
+      document: workingDocument(state, gathered, newClaims, state.rejections.slice(rejectedBefore)),
     }),
-    assemble: () => assemble(state, engine, desk),
+    assemble: () => assemble(state, engine, step),
   };
 }

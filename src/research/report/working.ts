@@ -1,6 +1,6 @@
 import { autolink, escapeMarkdown, plural } from '../../text/markdown.ts';
-import type { Haul } from '../executor.ts';
 import { findingsOf } from '../findings.ts';
+import type { Gathered } from '../gather.ts';
 import type { Claim, Rejection, Step } from '../results.ts';
 import { type ResearchState, sourcesById, usesWeb } from '../state.ts';
 
@@ -11,7 +11,7 @@ export const listSection = (heading: string, items: string[]): string[] =>
 /** What one cycle did and found. */
 export function workingDocument(
   state: ResearchState,
-  haul: Haul,
+  gathered: Gathered,
   newClaims: Claim[],
   rejections: Rejection[],
 ): Step<unknown>['document'] {
@@ -29,21 +29,21 @@ export function workingDocument(
     ),
     ...section(
       'Searched',
-      haul.searched.map(
+      gathered.searched.map(
         ({ lead, hits }) => `${lead.query} (${usesWeb(state) ? plural(hits, 'result') : 'files only'})`,
       ),
     ),
     ...section(
       'Searches that failed',
-      haul.failedSearches.map(({ lead }) => lead.query),
+      gathered.failedSearches.map(({ lead }) => lead.query),
     ),
     ...addresses(
       'Read',
-      haul.read.map(({ lead }) => lead.url),
+      gathered.read.map(({ lead }) => lead.url),
     ),
     ...section(
       'Not read',
-      haul.failedPages.map(({ lead, failure }) => `${lead.url}: ${failure.message}`),
+      gathered.failedPages.map(({ lead, failure }) => `${lead.url}: ${failure.message}`),
     ),
     ...section('New claims', newClaims.map(describe)),
     ...section(

@@ -12,19 +12,21 @@ export interface World {
   db: Database;
   recent: RecentSnapshots;
   web: Pick<Ports, 'search' | 'reader'>;
+  ranker: Ports['ranker'];
   settings: Pick<Settings, 'patienceMs' | 'dailyCap'>;
   onError: OnError;
 }
 
 /** What the harness may do during one turn. `close` waits for its calls to settle, and stores what is left. */
 export function openPorts(world: World, turn: Turn, controller: AbortController) {
-  const { db, recent, web, settings, onError } = world;
+  const { db, recent, web, ranker, settings, onError } = world;
   const journal = openJournal(db, turn);
   const reporter = createReporter(db, turn, onError);
   const ledger = createLedger(db, turn.sessionId, journal, controller, settings);
   const ports: Ports = {
     search: web.search,
     reader: web.reader,
+    ranker,
     ledger,
     snapshots: reporter.counting(createSnapshots(db, recent, turn, journal)),
     now: Date.now,

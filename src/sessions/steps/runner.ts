@@ -1,10 +1,10 @@
 import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DEPLOYMENT } from '../../config/deployment.ts';
+import type { Pipeline } from '../../research/pipeline.ts';
 import { advanceRecheck } from '../../research/recheck/recheck.ts';
-import type { ResearchState } from '../../research/state.ts';
+import { startResearch } from '../../research/state.ts';
 import { repeat } from '../../store/repeat.ts';
-import type { Harness } from '../contract.ts';
 import { packRecheck, packResearch, unpackRecheck, unpackResearch } from '../stored/state.ts';
 import type { StepJob } from '../transitions.ts';
 import { type Backing, type PackedStep, storeFailure, storeStep } from './outcomes.ts';
@@ -32,10 +32,10 @@ export interface Running {
   onStep?(report: StepReport): void;
 }
 
-type RunnerOptions<State> = World & Backing & Running & { hound: Harness<State> };
+type RunnerOptions = World & Backing & Running & { pipeline: Pipeline };
 
 /** Runs the steps that the queue hands out. */
-export async function startRunner<State>(options: RunnerOptions<State>) {
+export async function startRunner(options: RunnerOptions) {
   const { db, queue, onError, slots = DEFAULT_SLOTS } = options;
   const running = new Map<AbortController, StepJob>();
   let closing = false;
@@ -111,24 +111,19 @@ export async function startRunner<State>(options: RunnerOptions<State>) {
   };
 }
 
-async function advance<State>(
-  options: RunnerOptions<State>,
-  turn: Turn,
-  controller: AbortController,
-): Promise<PackedStep> {
-  // Research state is the only kind that has a stored form.
-  const hound = options.hound as Harness<unknown> as Harness<ResearchState>;
+async function advance(options: RunnerOptions, turn: Turn, controller: AbortController): Promise<PackedStep> {
+  const { pipeline } = options;
   const { ports, close } = openPorts(options, turn, controller);
   try {
     if (turn.recheckOf && turn.state) {
       const step = await advanceRecheck(await unpackRecheck(turn.state), ports);
       return { ...step, state: { packed: await packRecheck(step.state), sourceRows: [] } };
     }
-    const state = turn.state ? await unpackResearch(turn.state, turn.sourceRows) : hound.start(turn.brief);
+    const state = turn.state ? await unpackResearch(turn.state, turn.sourceRows) : startResearch(turn.brief);
     const steering = turn.steering.map(({ content }) => content);
     const hints = turn.notes.map(({ content }) => content);
     controller.signal.throwIfAborted();
-    const step = await hound.advance(state, steering, ports, hints);
+    const step = await pipeline.advance(state, steering, ports, hints);
     return { ...step, state: await packResearch(step.state) };
   } catch (error) {
     // Its parallel work must not go on spending.

@@ -47,10 +47,8 @@ const brief = z.object({
   find: z.object({ isCapped: boolean }).optional(),
 });
 
-const question = z.object({ id: text, text, context: text, subject: text.optional(), criterion: text.optional() });
-
 const lead = { questionId: text, about: text.optional(), failures: number.optional() };
-const pageLead = z.object({ ...lead, kind: z.literal('page'), url: text, rank: number.optional() });
+const pageLead = z.object({ ...lead, kind: z.literal('page'), url: text });
 const searchLead = z.object({
   ...lead,
   kind: z.literal('search'),
@@ -59,7 +57,10 @@ const searchLead = z.object({
   take: number,
   seeksOwnPage: boolean.optional(),
   isHinted: boolean.optional(),
+  ranksToo: boolean.optional(),
 });
+
+const leads = z.array(z.discriminatedUnion('kind', [searchLead, pageLead]));
 
 const triedSearch = searchLead.pick({ questionId: true, query: true, page: true, about: true }).extend({
   hits: number,
@@ -82,20 +83,6 @@ const source = z.object({
   fingerprint: z.array(number),
 });
 
-const passage = z.object({
-  ...span,
-  headings: texts,
-  columns: text.optional(),
-  questionId: text,
-  sourceId: text,
-  text,
-  opening: boolean,
-  introduces: z.enum(['page', 'lead', 'section']).optional(),
-  rank: number.optional(),
-  links: z.array(z.object({ text, url: text })),
-  code: z.array(z.object(span)),
-});
-
 const claim = z.object({
   id: text,
   text,
@@ -114,9 +101,30 @@ const finding = claim.pick({ importance: true, confidence: true }).extend({
   questionId: text,
   quote: pointer,
   statement: claim.pick({ text: true, method: true }).optional(),
-  via: pointer.optional(),
   agreeing: z.array(pointer),
   opposing: z.array(pointer),
+});
+
+const answer = z.object({ status: z.enum(['answered', 'unsure', 'not_found']), missingTerms: texts });
+
+const question = z.object({
+  id: text,
+  text,
+  context: text,
+  queries: texts,
+  quotes: z.array(pointer.extend({ isDelivered: boolean.optional(), isRepeat: boolean.optional() })),
+  answer: answer.optional(),
+  followUps: leads,
+  isSettled: boolean.optional(),
+});
+
+const findResult = z.object({
+  id: text,
+  answer,
+  claimIds: texts,
+  earlierClaimIds: texts,
+  cost: number,
+  notices: texts,
 });
 
 const value: z.ZodType<Value, Value> = z.lazy(() =>
@@ -175,23 +183,23 @@ export const researchSchema = z.object({
   brief,
   language: text,
   stage: z.enum(['researching', 'assembling', 'ended']),
-  ending: z.enum(['budget', 'deadline', 'exhausted', 'interrupted']).optional(),
+  ending: z.enum(['budget', 'deadline', 'exhausted', 'interrupted', 'found']).optional(),
   cycle: number,
   spent: number,
   today: text.optional(),
   largestBudget: number.optional(),
   hasAsked: boolean.optional(),
   questions: z.array(question),
-  agenda: z.array(z.discriminatedUnion('kind', [searchLead, pageLead])),
+  agenda: leads,
   unreachable: z.array(pageLead),
   backlog: z.array(pageLead),
   searches: z.array(triedSearch),
-  mappedSites: texts,
   sources: z.array(source),
   givenSourceIds: texts,
   givenUrls: texts,
-  passages: z.array(passage),
   claims: z.array(claim),
+  finds: z.array(findResult),
+  isWritten: boolean.optional(),
   claimIds: z.record(text, text),
   skipped: z.array(z.object({ url: text, reason: text, message: text })),
   rejections: z.array(z.object({ statement: text, reason: text })),

@@ -17,11 +17,23 @@ interface Format<State> {
 
 const RESEARCH: Format<ResearchState> = {
   schema: researchSchema,
-  migrations: [
-    // Version 1 holds its own sources. They move to rows when the state is next written.
-    (version1) => version1,
-  ],
+  migrations: [fromVersion1],
 };
+
+const version1Questions = z.array(z.object({ id: z.string(), text: z.string(), context: z.string() }));
+
+/**
+ * Version 1 keeps candidate passages, which are now ranked afresh from the sources. It holds its own sources, which
+ * move to rows when the state is next written. It does not say who wrote its report, so any report is kept.
+ */
+function fromVersion1({ passages, mappedSites, questions, ...rest }: Fields): Fields {
+  return {
+    ...rest,
+    questions: version1Questions.parse(questions).map((old) => ({ ...old, queries: [], quotes: [], followUps: [] })),
+    finds: [],
+    isWritten: Array.isArray(rest.claims) && rest.claims.length > 0,
+  };
+}
 
 const RECHECK: Format<RecheckState> = { schema: recheckSchema, migrations: [] };
 

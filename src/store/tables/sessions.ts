@@ -149,7 +149,7 @@ export interface SessionTables {
     id: Generated<number>;
     key_hash: string;
     fence: number;
-    kind: 'search' | 'page' | 'model';
+    kind: 'search' | 'page' | 'model' | 'ranking';
     phase: Phase;
     /** `settled` answers its key from then on. `unfinished` cost what it says, `uncertain` at most that. */
     state: 'reserved' | 'settled' | 'unfinished' | 'uncertain';

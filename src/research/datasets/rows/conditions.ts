@@ -1,4 +1,4 @@
-import { stopWordsOf } from '../../../text/language.ts';
+import { stopWordsOf } from '../../../text/stop-words.ts';
 import { analyzerFor } from '../../../text/terms.ts';
 import { fold, foldedWords, squeeze } from '../../../text/words.ts';
 import type { Schema } from '../table.ts';

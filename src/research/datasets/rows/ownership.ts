@@ -1,9 +1,18 @@
 import { analyzerFor } from '../../../text/terms.ts';
 import { holdsPhrase } from '../../../text/words.ts';
-import { belongsTo, PAGE_NAMES } from '../../own-sites.ts';
+import { belongsTo } from '../../own-sites.ts';
 import type { Context, Page } from '../context.ts';
 import { nameOf, openColumns, type RowRecord, wordsOf } from '../worksheet.ts';
 import { fitsQualifier, isTitleOf, nameKey, nameWords, titleSubjects } from './names.ts';
+
+/** Words of a question, and the words that sites use for the page that answers it. */
+const PAGE_NAMES: [RegExp, string][] = [
+  [/\b(cost|costs|price|prices|pricing|fees?|cheap|cheaper|cheapest|how much)\b/i, 'pricing plans'],
+  [/\b(founded|founders?|headquarters|based|ceo|employees|history|owns)\b/i, 'about company team'],
+  [/\b(secure|security|compliance|soc|gdpr|hipaa)\b/i, 'security trust compliance'],
+  [/\b(latest|released?|versions?)\b/i, 'changelog releases'],
+];
+
 import { fitsAmongNamesakes } from './namesakes.ts';
 import { addMention } from './roster.ts';
 

@@ -1,4 +1,4 @@
-import { addressesIn } from '../../intake.ts';
+import { addressesIn } from '../../prompt.ts';
 import type { Context } from '../context.ts';
 import { keyColumn } from '../worksheet.ts';
 import { conditionsOf, preferredSourceIn, wantedKind } from './conditions.ts';

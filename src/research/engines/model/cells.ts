@@ -11,8 +11,8 @@ import { parseValue } from '../../datasets/values/values.ts';
 import type { Blanks } from '../../engine.ts';
 import { fitting } from '../../model-calls.ts';
 import { listOf } from '../../model-replies.ts';
+import type { ModelContext } from './model-context.ts';
 import { CELL_RULES } from './prompts/cells.ts';
-import type { Workshop } from './workshop.ts';
 
 const MOST_PASSAGES = 5;
 const MOST_SENTENCES = 3;
@@ -98,7 +98,7 @@ function check(
 }
 
 /** A request holds one source, so a web page can never have the model copy from a private file. */
-async function readSource(blanks: Blanks, workshop: Workshop): Promise<Record<string, Reading>> {
+async function readSource(blanks: Blanks, context: ModelContext): Promise<Record<string, Reading>> {
   const { snapshot, subject, columns } = blanks;
   const { text } = snapshot.document;
   const language = detectLanguage(text.slice(0, 2000));
@@ -116,8 +116,8 @@ async function readSource(blanks: Blanks, workshop: Workshop): Promise<Record<st
   ].join('\n');
 
   let shown = excerpts;
-  const answer = await workshop.ask({
-    model: workshop.models.extract,
+  const answer = await context.ask({
+    model: context.models.extract,
     phase: 'reading',
     system: CELL_RULES,
     prompt(room) {
@@ -128,7 +128,7 @@ async function readSource(blanks: Blanks, workshop: Workshop): Promise<Record<st
     maxOutputTokens: 200 + 80 * columns.length,
   });
   if (!answer.ok) {
-    workshop.fellBack('reading of cells', answer.message);
+    context.fellBack('reading of cells', answer.message);
     return {};
   }
   const readings = new Map<string, Reading>();
@@ -136,16 +136,16 @@ async function readSource(blanks: Blanks, workshop: Workshop): Promise<Record<st
     const column = columns.find(({ name }) => name === cell.column);
     if (!column || readings.has(column.name)) continue;
     const outcome = check(cell, column, shown, blanks, language);
-    if (typeof outcome === 'string') workshop.reject(`${subject.names[0]}, ${column.name}: ${cell.words}`, outcome);
+    if (typeof outcome === 'string') context.reject(`${subject.names[0]}, ${column.name}: ${cell.words}`, outcome);
     else readings.set(column.name, outcome);
   }
   return Object.fromEntries(readings);
 }
 
 /** Has the model point to the values that the rules missed. Code checks its words, and copies the quote. */
-export async function readCells(blanks: Blanks[], workshop: Workshop): Promise<Record<string, Reading>[]> {
+export async function readCells(blanks: Blanks[], context: ModelContext): Promise<Record<string, Reading>[]> {
   const found: Record<string, Reading>[] = [];
   for (let at = 0; at < blanks.length; at += ROWS_AT_ONCE)
-    found.push(...(await Promise.all(blanks.slice(at, at + ROWS_AT_ONCE).map((one) => readSource(one, workshop)))));
+    found.push(...(await Promise.all(blanks.slice(at, at + ROWS_AT_ONCE).map((one) => readSource(one, context)))));
   return found;
 }

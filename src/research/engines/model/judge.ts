@@ -1,68 +1,82 @@
 import PQueue from 'p-queue';
 import { phraseKey } from '../../../text/words.ts';
 import type { Engine } from '../../engine.ts';
+import type { QuestionRanking } from '../../rank.ts';
+import type { Ranker } from '../../ranker.ts';
+import { chooseQuotes, quoteFindings } from '../../select.ts';
 import type { Finding, Pointer } from '../../state.ts';
 import { type Question, sourcesById, voiceOf } from '../../state.ts';
-import { analyse } from '../extractive/ask.ts';
-import { type Candidate, gatherPool } from '../extractive/candidates.ts';
-import { extractiveEngine } from '../extractive/engine.ts';
-import { select } from '../extractive/select.ts';
-import { support } from '../extractive/support.ts';
-import { type Fact, readPassages } from './read.ts';
+import type { ModelContext } from './model-context.ts';
+import { type Candidate, type Fact, readPassages } from './read.ts';
 import { vet } from './statements.ts';
-import type { Workshop } from './workshop.ts';
 
 const QUESTIONS_AT_ONCE = 4;
-/** Below the extractive engine's bar, as a model sees relevance that words miss. Far below it, a model only invents relevance. */
-const LEAST_SUPPORT = 0.7;
+/** About the length of a passage. */
+const WORDS_PER_PASSAGE = 75;
 const KEY_FINDINGS = 4;
 const EARLIER_CLAIMS_SHOWN = 6;
 
 const placeOf = (question: Question, { passage }: Candidate): string =>
-  `${question.id} ${passage.sourceId} ${passage.start}`;
+  `${question.id} ${passage.pageId} ${passage.start}`;
 const isSamePlace = (a: Pointer, b: Pointer): boolean =>
   a.sourceId === b.sourceId && a.start === b.start && a.end === b.end;
 
-/** The best passages that the model has not read for this question. The words of its queries count as its context. */
-function unread(question: Question, { state, depth, notebook }: Workshop): Candidate[] {
-  const queries = state.searches.filter(({ questionId }) => questionId === question.id).map(({ query }) => query);
-  const pool = gatherPool(analyse({ ...question, context: queries.slice(-3).join(' ') }, state.language), state);
-  const chosen = select(pool, depth.findingsPerQuestion).map((choice) => choice.candidate);
+/** The best passages that the model has not read for this question. */
+function unread({ question, passages }: QuestionRanking, { state, depth, notebook }: ModelContext): Candidate[] {
+  const sources = sourcesById(state);
   const seen = new Set(notebook.passagesRead);
-  return [...new Set([...chosen, ...pool.candidates.toSorted((a, b) => pool.relevance(b) - pool.relevance(a))])]
-    .filter((candidate) => !seen.has(placeOf(question, candidate)))
-    .slice(0, Math.ceil((2 * depth.findingsPerQuestion) / Math.sqrt(state.questions.length)));
+  return passages
+    .flatMap((passage) => {
+      const source = sources.get(passage.pageId);
+      return source ? { source, passage } : [];
+    })
+    .slice(0, Math.ceil(depth.words / WORDS_PER_PASSAGE / Math.sqrt(state.questions.length)))
+    .filter((candidate) => !seen.has(placeOf(question, candidate)));
 }
 
-function isOnSubject({ state, notebook }: Workshop): boolean {
-  if (notebook.findings.length > 0) return true;
-  const own = state.questions.filter((question) => question.context !== state.brief.prompt);
-  const pools = own.map((question) => gatherPool(analyse(question, state.language), state));
-  return pools.some((pool) => support(pool, select(pool, 5)) >= LEAST_SUPPORT);
+/**
+ * What the model is sent depends on the ranking, and the reranker may come or go between two tries of a step.
+ * So each ranking is journaled, and a step that is run again makes the same calls.
+ */
+function journaledRanker({ ports: { ranker, ledger }, state }: ModelContext): Ranker {
+  return {
+    ...ranker,
+    async rank(queries, options) {
+      const asked = queries.map(({ pages, ...query }) => ({ ...query, pages: pages.map(({ id }) => id) }));
+      const key = `ranking:${state.retakes}:${state.cycle}:${JSON.stringify(asked)}`;
+      const ranking = await ledger.spend({ key, kind: 'ranking', phase: 'verifying', worstCase: 0 }, async () => ({
+        result: await ranker.rank(queries, options),
+        cost: 0,
+        billed: 0,
+        provider: 'local',
+      }));
+      return ranking ?? ranker.rank(queries, options);
+    },
+  };
 }
 
 /** Reads and checks for one question. Gives its findings, earlier ones included, and whether the model fell short. */
 async function study(
-  question: Question,
-  hasQuotes: boolean,
-  workshop: Workshop,
+  ranking: QuestionRanking,
+  context: ModelContext,
 ): Promise<{ findings: Finding[]; fellShort: boolean }> {
-  const { state, notebook, keep } = workshop;
+  const { state, notebook, keep } = context;
+  const { question } = ranking;
   const sources = sourcesById(state);
   const voice = ({ sourceId }: Pointer) => {
     const source = sources.get(sourceId);
     return source && `${source.party === 'user'} ${voiceOf(source)}`;
   };
   const findings = notebook.findings.filter(({ questionId }) => questionId === question.id);
-  const { facts, read, failure } = await readPassages(question, unread(question, workshop), workshop);
+  const { facts, read, failure } = await readPassages(question, unread(ranking, context), context);
   notebook.passagesRead.push(...read.map((candidate) => placeOf(question, candidate)));
-  if (failure) workshop.fellBack('reading', failure);
+  if (failure) context.fellBack('reading', failure);
 
   const settled = findings.slice(0, EARLIER_CLAIMS_SHOWN).map(({ statement, quote }): Fact => {
     const text = statement?.text ?? '';
     return { statement: text, quote, quotes: [text], setting: sources.get(quote.sourceId)?.publishedAt ?? 'undated' };
   });
-  const { passed, conflicts } = await vet(facts, workshop, { phase: 'verifying', keep, settled });
+  const { passed, conflicts } = await vet(facts, context, { phase: 'verifying', keep, settled });
 
   for (const [{ statement: text, quote }, method] of passed) {
     const twin = findings.find((finding) => phraseKey(finding.statement?.text ?? '') === phraseKey(text));
@@ -88,8 +102,8 @@ async function study(
     if (isNew && voice(ours.quote) !== voice(theirs.quote)) ours.opposing.push(theirs.quote);
   }
   // A weak model finds nothing, or nothing that passes its checks, where the answer stands in plain words.
-  const isEmptyHanded = read.length > 0 && findings.length === 0 && (facts.length > 0 || hasQuotes);
-  if (isEmptyHanded) workshop.fellBack('reading', 'The model took nothing from the passages that passed its checks.');
+  const isEmptyHanded = read.length > 0 && findings.length === 0 && (facts.length > 0 || question.quotes.length > 0);
+  if (isEmptyHanded) context.fellBack('reading', 'The model took nothing from the passages that passed its checks.');
   return { findings, fellShort: failure !== undefined || isEmptyHanded };
 }
 
@@ -103,19 +117,22 @@ function sharedOut(findings: Finding[]): Finding[] {
   return findings.filter((finding) => ranked.find((other) => isTwin(other, finding)) === finding);
 }
 
-export async function judge(workshop: Workshop): ReturnType<Engine['judge']> {
-  const { state, notebook } = workshop;
-  const byRule = await extractiveEngine.judge(workshop);
-  if (!isOnSubject(workshop)) return { findings: [], keep: byRule.keep };
+export async function judge(context: ModelContext): ReturnType<Engine['judge']> {
+  const { state, notebook } = context;
+  const rankings = await chooseQuotes({ ...context, ports: { ...context.ports, ranker: journaledRanker(context) } });
+  // Shown pages on another subject, a model invents relevance.
+  const isOnSubject = notebook.findings.length > 0 || state.questions.some(({ quotes }) => quotes.length > 0);
+  if (!isOnSubject) return [];
 
-  const hasQuotes = ({ id }: Question) => byRule.findings.some(({ questionId }) => questionId === id);
   const queue = new PQueue({ concurrency: QUESTIONS_AT_ONCE });
   const studies = await Promise.all(
-    state.questions.map((question) =>
-      queue.add(async () => ({ question, ...(await study(question, hasQuotes(question), workshop)) })),
-    ),
+    rankings.map((ranking) => queue.add(async () => ({ ...ranking, ...(await study(ranking, context)) }))),
   );
-  notebook.findings = studies.flatMap(({ findings }) => findings);
+  notebook.findings = state.questions.flatMap(
+    ({ id }) =>
+      studies.find(({ question }) => question.id === id)?.findings ??
+      notebook.findings.filter(({ questionId }) => questionId === id),
+  );
   notebook.unreadQuestions = [
     ...new Set([
       ...notebook.unreadQuestions,
@@ -124,10 +141,12 @@ export async function judge(workshop: Workshop): ReturnType<Engine['judge']> {
   ];
 
   const overlaps = (a: Pointer, b: Pointer) => a.sourceId === b.sourceId && a.start < b.end && b.start < a.end;
-  const quoted = byRule.findings.filter(
-    ({ questionId, quote }) =>
-      notebook.unreadQuestions.includes(questionId) &&
-      !notebook.findings.some((finding) => overlaps(finding.quote, quote)),
-  );
-  return { findings: [...sharedOut(notebook.findings), ...quoted], keep: byRule.keep };
+  // A question that was settled before there was a model has not been read either.
+  const isUnread = ({ id }: Question) =>
+    notebook.unreadQuestions.includes(id) || !notebook.passagesRead.some((place) => place.startsWith(`${id} `));
+  const quoted = state.questions
+    .filter(isUnread)
+    .flatMap((question) => quoteFindings(question))
+    .filter(({ quote }) => !notebook.findings.some((finding) => overlaps(finding.quote, quote)));
+  return [...sharedOut(notebook.findings), ...quoted];
 }

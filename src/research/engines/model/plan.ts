@@ -3,14 +3,15 @@ import { formatDollars } from '../../../money.ts';
 import { analyzerFor } from '../../../text/terms.ts';
 import { overlap, squeeze } from '../../../text/words.ts';
 import type { Proposal } from '../../engine.ts';
+import { copyEvidence } from '../../evidence.ts';
+import { proposeLeads } from '../../leads.ts';
 import { fitting } from '../../model-calls.ts';
 import { listOf } from '../../model-replies.ts';
 import type { Claim } from '../../results.ts';
-import { type Question, type SearchLead, sourcesById, voiceOf } from '../../state.ts';
-import { extractiveEngine } from '../extractive/engine.ts';
+import { newQuestion, type Question, type SearchLead, sourcesById, voiceOf } from '../../state.ts';
+import type { ModelContext } from './model-context.ts';
 import { PLAN_RULES } from './prompts/plan.ts';
 import { labelFault } from './statements.ts';
-import type { Workshop } from './workshop.ts';
 
 /** More queries are asked for than are needed, so that the least alike can be chosen. */
 const SURPLUS = 3;
@@ -28,7 +29,7 @@ const REPLY = z
   .refine(({ questions, queries }) => questions ?? queries);
 
 /** The planner writes web queries, so it never sees what the user's files say. */
-function publicClaims({ state }: Workshop): Claim[] {
+function publicClaims({ state }: ModelContext): Claim[] {
   const sources = sourcesById(state);
   return state.claims.filter(({ evidence }) =>
     evidence.every(({ sourceId }) => sources.get(sourceId)?.party !== 'user'),
@@ -36,15 +37,21 @@ function publicClaims({ state }: Workshop): Claim[] {
 }
 
 /** What the user asked and the web has said. */
-function publicText({ state, today }: Workshop): string {
+async function publicText({ state, today, ports }: ModelContext): Promise<string> {
   const sources = state.sources.filter(({ party }) => party !== 'user');
-  const ids = new Set(sources.map(({ id }) => id));
-  const passages = state.passages.filter(({ sourceId }) => ids.has(sourceId));
-  const texts = [...state.questions, ...passages].map(({ text }) => text);
-  return [state.brief.prompt, today, ...texts, ...sources.map(({ title }) => title)].join('\n');
+  const texts = [
+    state.brief.prompt,
+    today,
+    ...state.questions.map(({ text }) => text),
+    ...sources.map(({ title }) => title),
+  ];
+  const byId = new Map(sources.map((source) => [source.id, source]));
+  for (const pointer of state.questions.flatMap(({ quotes }) => quotes))
+    texts.push((await copyEvidence(pointer, byId, ports.snapshots))?.quote ?? '');
+  return texts.join('\n');
 }
 
-function gapOf(question: Question, { state, today }: Workshop): string {
+function gapOf(question: Question, { state, today }: ModelContext): string {
   const byId = sourcesById(state);
   const claims = state.claims.filter((claim) => claim.question === question.text);
   const sources = claims.flatMap(({ evidence }) => evidence.flatMap(({ sourceId }) => byId.get(sourceId) ?? []));
@@ -56,33 +63,33 @@ function gapOf(question: Question, { state, today }: Workshop): string {
 }
 
 /** Built afresh each cycle, from what changes least to what changes most. */
-function promptFor(workshop: Workshop, room: number): string {
-  const { state, depth, today, budget, keep } = workshop;
+function promptFor(context: ModelContext, room: number): string {
+  const { state, depth, today, budget, keep } = context;
   const head = [
     `Task: ${state.brief.prompt.slice(0, room / 6)}`,
     `Today is ${today}. Of a budget of ${formatDollars(budget)}, ${formatDollars(Math.max(0, budget - state.spent - keep))} is left for research.`,
-    `Give up to ${depth.searchesPerCycle * SURPLUS} queries, and up to ${questionRoom(workshop)} new questions.`,
+    `Give up to ${depth.searchesPerCycle * SURPLUS} queries, and up to ${questionRoom(context)} new questions.`,
     'Outline:',
     ...state.questions.map(
-      (question) => `${question.id} (${gapOf(question, workshop)}): ${question.text.slice(0, 160)}`,
+      (question) => `${question.id} (${gapOf(question, context)}): ${question.text.slice(0, 160)}`,
     ),
   ].join('\n');
   const lines = [
     ...state.searches
       .slice(-QUERIES_SHOWN)
       .map(({ query: text, hits }) => `Searched (${hits} results): ${text.slice(0, 120)}`),
-    ...publicClaims(workshop)
+    ...publicClaims(context)
       .slice(0, CLAIMS_SHOWN)
       .map(({ text }) => `Known: ${text.slice(0, 240)}`),
   ];
   return [head, ...fitting(room, head, lines, (line) => line)].join('\n');
 }
 
-const questionRoom = ({ state, depth }: Workshop): number =>
+const questionRoom = ({ state, depth }: ModelContext): number =>
   Math.max(0, depth.searchesPerCycle + 1 - state.questions.length);
 
 /** Orders queries so that each is as unlike those before it as can be, with a lean to the planner's own order. */
-function varied(leads: SearchLead[], { state }: Workshop): SearchLead[] {
+function varied(leads: SearchLead[], { state }: ModelContext): SearchLead[] {
   const stemsOf = (text: string) => new Set(analyzerFor(state.language).stems(text));
   const taken = state.searches.map((search) => stemsOf(search.query));
   const left = leads.map((lead, at) => ({ lead, stems: stemsOf(lead.query), lateness: at / leads.length / 4 }));
@@ -100,28 +107,28 @@ function varied(leads: SearchLead[], { state }: Workshop): SearchLead[] {
   return ordered;
 }
 
-export async function plan(workshop: Workshop): Promise<Proposal> {
-  const { state, depth, models, keep } = workshop;
-  const byRule = await extractiveEngine.plan(workshop);
+export async function plan(context: ModelContext): Promise<Proposal> {
+  const { state, depth, models, keep } = context;
+  const byRule = { questions: [], leads: proposeLeads(context) };
   // The first search comes before any outline, so that the outline fits what there is to find.
   if (state.searches.length === 0) return byRule;
 
-  const answer = await workshop.ask({
+  const answer = await context.ask({
     model: models.plan,
     phase: 'planning',
     system: PLAN_RULES,
-    prompt: (room) => promptFor(workshop, room),
+    prompt: (room) => promptFor(context, room),
     reply: REPLY,
     maxOutputTokens: 300 + 30 * depth.searchesPerCycle * SURPLUS,
     keep,
   });
   if (!answer.ok) {
-    workshop.fellBack('planning', answer.message);
+    context.fellBack('planning', answer.message);
     return byRule;
   }
 
   const stemsOf = (text: string) => new Set(analyzerFor(state.language).stems(text));
-  const known = publicText(workshop);
+  const known = await publicText(context);
   const proposed = answer.reply.questions ?? [];
   // A question becomes a heading, so it waits until a source has its names. Its queries may find that source.
   const premature = proposed.filter(({ text }) => labelFault(text, known));
@@ -129,13 +136,14 @@ export async function plan(workshop: Workshop): Promise<Proposal> {
     .filter((question) => !premature.includes(question))
     .filter(({ text }) => state.questions.every((old) => overlap(stemsOf(old.text), stemsOf(text)) < SAME_QUESTION))
     .filter(({ text }, at, all) => all.findIndex((other) => other.text === text) === at)
-    .slice(0, questionRoom(workshop))
+    .slice(0, questionRoom(context))
     .map((question, at) => ({ ...question, id: `q${state.questions.length + at + 1}` }));
   const search = (questionId: string, text: string): SearchLead => ({
     kind: 'search',
     questionId,
     query: text,
     about: text,
+    ranksToo: true,
     page: 1,
     take: Math.ceil(depth.pagesPerSearch / 2),
   });
@@ -146,13 +154,14 @@ export async function plan(workshop: Workshop): Promise<Proposal> {
     ...premature.flatMap(({ queries }) => queries.map((text) => search('q1', text))),
     ...fresh.flatMap(({ id, queries }) => queries.slice(1).map((text) => search(id, text))),
   ];
+  const questions = fresh.map(({ id, text }) => newQuestion(id, { text, context: state.brief.prompt }));
   // Guidance brings questions of its own, whose first search is not the planner's to skip.
   const unsearched = byRule.leads.filter(
     ({ questionId }) => !state.searches.some((tried) => tried.questionId === questionId),
   );
   const links = byRule.leads.filter((lead) => lead.kind === 'page');
   return {
-    questions: fresh.map(({ id, text }) => ({ id, text, context: state.brief.prompt })),
-    leads: [...opening, ...unsearched.slice(0, 2), ...varied(further, workshop), ...(further.length > 0 ? links : [])],
+    questions,
+    leads: [...opening, ...unsearched, ...varied(further, context), ...(further.length > 0 ? links : [])],
   };
 }

@@ -5,8 +5,8 @@ import { listOf } from '../../model-replies.ts';
 import type { Entry, Statement } from '../../report/draft.ts';
 import type { Claim } from '../../results.ts';
 import { sourcesById } from '../../state.ts';
+import type { ModelContext } from './model-context.ts';
 import { type Assertion, labelFault, vet } from './statements.ts';
-import type { Workshop } from './workshop.ts';
 
 const MOST_CLAIMS = 40;
 
@@ -34,10 +34,10 @@ type Written = z.output<typeof sentence>;
 type Table = z.output<typeof table>;
 
 /** What is left of a table whose labels bring nothing of their own. A row's label names a thing, so even one word of it must be known. */
-function withSoundLabels({ columns, rows }: Table, known: string, workshop: Workshop): Table | undefined {
+function withSoundLabels({ columns, rows }: Table, known: string, context: ModelContext): Table | undefined {
   function isSound(text: string, lead = ''): boolean {
     const fault = labelFault(lead + text, known);
-    if (fault) workshop.reject(text, fault);
+    if (fault) context.reject(text, fault);
     return !fault;
   }
   if (!columns.every((column) => isSound(column))) return undefined;
@@ -49,9 +49,9 @@ export async function writeProse(
   rules: string,
   subject: string,
   claims: Claim[],
-  workshop: Workshop,
+  context: ModelContext,
 ): Promise<Entry[] | undefined> {
-  const { state, models, today } = workshop;
+  const { state, models, today } = context;
   const sources = sourcesById(state);
   const settingOf = ({ evidence }: Claim) =>
     evidence
@@ -61,7 +61,7 @@ export async function writeProse(
   const show = (claim: Claim) =>
     `${claim.id}: ${claim.text} (${squeeze(settingOf(claim)).slice(0, 160)})${claim.disputedBy.length > 0 ? ` Disputed by ${claim.disputedBy.join(', ')}.` : ''}`;
 
-  const answer = await workshop.ask({
+  const answer = await context.ask({
     model: models.write,
     phase: 'assembling',
     system: rules,
@@ -74,7 +74,7 @@ export async function writeProse(
     maxOutputTokens: Math.min(2000, 400 + 80 * claims.length),
   });
   if (!answer.ok) {
-    workshop.fellBack('writing', answer.message);
+    context.fellBack('writing', answer.message);
     return undefined;
   }
 
@@ -85,7 +85,7 @@ export async function writeProse(
     ...state.questions.map(({ text }) => text),
     ...claims.flatMap((claim) => [claim.text, settingOf(claim), claim.evidence[0]?.quote]),
   ].join('\n');
-  const drawn = offered && withSoundLabels(offered, known, workshop);
+  const drawn = offered && withSoundLabels(offered, known, context);
   const citedBy = (written: Written) => claims.filter(({ id }) => written.claims.includes(id));
   const assertions = new Map<Written, Assertion>();
   function submit(written: Written, lead = ''): void {
@@ -102,7 +102,7 @@ export async function writeProse(
     for (const [at, cell] of row.cells.entries())
       if (cell) submit(cell, `${row.label}, ${drawn?.columns[at + 1]?.toLowerCase()}: `);
   }
-  const { passed } = await vet([...assertions.values()], workshop, { phase: 'assembling' });
+  const { passed } = await vet([...assertions.values()], context, { phase: 'assembling' });
 
   function accepted(written: Written | null): Statement | undefined {
     const assertion = written && assertions.get(written);
@@ -127,6 +127,6 @@ export async function writeProse(
     const filled = rows.filter(({ cells }) => cells.some(Boolean));
     if (filled.length > 0) entries.push({ kind: 'table', columns: drawn.columns, rows: filled });
   }
-  if (entries.length === 0) workshop.fellBack('writing', 'Nothing that the model wrote passed its checks.');
+  if (entries.length === 0) context.fellBack('writing', 'Nothing that the model wrote passed its checks.');
   return entries.length > 0 ? entries : undefined;
 }

@@ -5,7 +5,7 @@ import { narrow } from '../../checks/narrow.ts';
 import { type Case, secondOpinion } from '../../checks/second-opinion.ts';
 import type { Phase } from '../../ports.ts';
 import type { Claim } from '../../results.ts';
-import type { Workshop } from './workshop.ts';
+import type { ModelContext } from './model-context.ts';
 
 /** A model's sentence, with the quotes that it says it rests on. */
 export interface Assertion extends Case {
@@ -52,12 +52,12 @@ function faultOf({ statement, quotes, setting, isInference }: Assertion): string
  */
 export async function vet<Item extends Assertion>(
   assertions: Item[],
-  workshop: Workshop,
+  context: ModelContext,
   { phase, keep, settled = [] }: { phase: Phase; keep?: number; settled?: Item[] },
 ): Promise<{ passed: Map<Item, Claim['method']>; conflicts: [Item, Item][] }> {
   const sound = assertions.filter((assertion) => {
     const fault = faultOf(assertion);
-    if (fault) workshop.reject(assertion.statement, fault);
+    if (fault) context.reject(assertion.statement, fault);
     return !fault;
   });
   const passed = new Map<Item, Claim['method']>();
@@ -69,15 +69,15 @@ export async function vet<Item extends Assertion>(
     quotes: [...item.quotes, `(Source: ${item.setting})`],
   }));
   const { verdicts, conflicts, failure } = await secondOpinion(cases, {
-    ask: workshop.ask,
-    model: workshop.models.judge,
+    ask: context.ask,
+    model: context.models.judge,
     phase,
     keep,
   });
   const fresh = cases.slice(0, sound.length);
   if (fresh.some((asked) => !verdicts.has(asked))) {
-    const why = failure ?? `${workshop.models.judge.id} gave no verdict on them.`;
-    workshop.notice('fallback:checking', `Some statements were checked in code alone, without a model. ${why}`);
+    const why = failure ?? `${context.models.judge.id} gave no verdict on them.`;
+    context.notice('fallback:checking', `Some statements were checked in code alone, without a model. ${why}`);
   }
 
   for (const asked of fresh) {
@@ -85,7 +85,7 @@ export async function vet<Item extends Assertion>(
     const ruling = verdicts.get(asked);
     const verdict = ruling ?? checkAgainst(item.statement, [item.setting, ...item.quotes].join('\n')).verdict;
     if (verdict === 'supported') passed.set(item, ruling ? 'model' : 'code');
-    else workshop.reject(item.statement, `${ruling ? 'A model' : 'A check in code'} gave it the verdict ${verdict}.`);
+    else context.reject(item.statement, `${ruling ? 'A model' : 'A check in code'} gave it the verdict ${verdict}.`);
   }
   return { passed, conflicts: conflicts.map(([one, other]) => [one.item, other.item]) };
 }

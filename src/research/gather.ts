@@ -3,9 +3,9 @@ import { holdsPhrase, phraseKey } from '../text/words.ts';
 import type { BackendProblem, Hit, ReadFailure, SearchOutcome } from '../web/contract.ts';
 import { type PageResult, paidRead, paidSearch } from './calls.ts';
 import { isTitleOf } from './datasets/rows/names.ts';
-import type { Desk } from './engine.ts';
+import type { StepContext } from './engine.ts';
 import { fieldsOf } from './fields.ts';
-import { type Lead, type PageLead, type SearchLead, usesWeb } from './state.ts';
+import { type Lead, type PageLead, type SearchLead, searchLanguage, usesWeb } from './state.ts';
 
 /** Enough for all the pages of a cycle at one dollar. */
 const PAGES_AT_ONCE = 50;
@@ -14,7 +14,7 @@ const PAGES_AT_ONCE_FROM_HOST = 12;
 const PAGES_PER_HOST = 4;
 
 /** What came of a cycle's leads, in the order of the plan and not of arrival, so that a replay gives the same. */
-export interface Haul {
+export interface Gathered {
   /** `problems` are those of one backend while another answered. */
   searched: { lead: SearchLead; hits: number; problems: BackendProblem[] }[];
   read: { lead: PageLead; snapshotId: string }[];
@@ -50,7 +50,7 @@ function promising(hits: Hit[], { about, seeksOwnPage }: SearchLead): Hit[] {
 }
 
 /** Runs the searches side by side, and reads each one's results as soon as they are in. */
-export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Haul> {
+export async function gather(leads: Lead[], { state, ports }: StepContext): Promise<Gathered> {
   const queue = new PQueue({ concurrency: PAGES_AT_ONCE });
   const hostQueues = new Map<string | undefined, PQueue>();
   const stored = new Map(state.sources.flatMap(({ aliases, snapshotId }) => aliases.map((url) => [url, snapshotId])));
@@ -91,15 +91,14 @@ export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Ha
     const fields = isOpeningSearch && isFirst ? fieldsOf(`${question} ${lead.query}`) : [];
     const outcome = await paidSearch(
       ports,
-      { query: lead.query, page: lead.page, language: state.language, fields },
+      { query: lead.query, page: lead.page, language: searchLanguage(state), fields },
       `take-${state.retakes}`,
     );
     if (!outcome) return { pages: [] };
     const pages = promising(outcome.hits, lead)
       .filter((hit) => !skipped.has(hit.url))
       .map((hit, at) => {
-        const rank = isOpeningSearch ? outcome.hits.indexOf(hit) : undefined;
-        const page: PageLead = { kind: 'page', url: hit.url, questionId: lead.questionId, about: lead.about, rank };
+        const page: PageLead = { kind: 'page', url: hit.url, questionId: lead.questionId, about: lead.about };
         return at < lead.take ? visit(page) : { lead: page, result: undefined };
       });
     return { search: { lead, outcome }, pages: await Promise.all(pages) };
@@ -108,20 +107,24 @@ export async function execute(leads: Lead[], { state, ports }: Desk): Promise<Ha
   return sortOut(await Promise.all(leads.map(follow)));
 }
 
-function sortOut(followed: Followed[]): Haul {
-  const haul: Haul = { searched: [], read: [], unread: [], failedSearches: [], failedPages: [], notices: [] };
+function sortOut(followed: Followed[]): Gathered {
+  const gathered: Gathered = { searched: [], read: [], unread: [], failedSearches: [], failedPages: [], notices: [] };
   for (const { search, pages } of followed) {
-    haul.notices.push(...(search?.outcome.notices ?? []));
+    gathered.notices.push(...(search?.outcome.notices ?? []));
     if (search?.outcome.answeredBy.length) {
-      haul.searched.push({ lead: search.lead, hits: search.outcome.hits.length, problems: search.outcome.problems });
+      gathered.searched.push({
+        lead: search.lead,
+        hits: search.outcome.hits.length,
+        problems: search.outcome.problems,
+      });
     } else if (search) {
-      haul.failedSearches.push({ lead: search.lead, problems: search.outcome.problems });
+      gathered.failedSearches.push({ lead: search.lead, problems: search.outcome.problems });
     }
     for (const { lead, result } of pages) {
-      if (!result) haul.unread.push(lead);
-      else if (result.ok) haul.read.push({ lead, snapshotId: result.snapshotId });
-      else haul.failedPages.push({ lead, failure: result });
+      if (!result) gathered.unread.push(lead);
+      else if (result.ok) gathered.read.push({ lead, snapshotId: result.snapshotId });
+      else gathered.failedPages.push({ lead, failure: result });
     }
   }
-  return haul;
+  return gathered;
 }

@@ -1,5 +1,5 @@
 import { depthFor } from './depth.ts';
-import type { Desk } from './engine.ts';
+import type { StepContext } from './engine.ts';
 import type { Ports, Snapshot, Snapshots } from './ports.ts';
 import type { ResearchState } from './state.ts';
 
@@ -18,7 +18,7 @@ function remembering(snapshots: Snapshots): Snapshots {
   };
 }
 
-export async function openDesk(state: ResearchState, ports: Ports): Promise<Desk> {
+export async function openStepContext(state: ResearchState, ports: Ports): Promise<StepContext> {
   const { budget } = await ports.ledger.balance();
   state.largestBudget = Math.max(budget, state.largestBudget ?? 0);
   return {

@@ -1,6 +1,6 @@
 import type { Models } from '../../../models/contract.ts';
 import { formatDollars, type Micros } from '../../../money.ts';
-import type { Desk } from '../../engine.ts';
+import type { StepContext } from '../../engine.ts';
 
 import { type Answer, type AskModel, modelCaller, type Task } from '../../model-calls.ts';
 import { dateOf } from '../../state.ts';
@@ -12,7 +12,7 @@ const WRITING_SHARE = 0.25;
 const SECTION_REQUEST = { system: '', prompt: ' '.repeat(16_000), maxOutputTokens: 2000 };
 
 /** What the model engine's steps share. */
-export interface Workshop extends Desk {
+export interface ModelContext extends StepContext {
   models: Models;
 
   ask: AskModel;
@@ -20,20 +20,20 @@ export interface Workshop extends Desk {
   keep: Micros;
   today: string;
   /** Tells the report's reader that a step was done without its model, and why. */
-  fellBack(step: string, why: string): void;
+  fellBack(task: string, why: string): void;
 }
 
-function writingReserve({ write, judge }: Models, { state, budget }: Desk): Micros {
+function writingReserve({ write, judge }: Models, { state, budget }: StepContext): Micros {
   const sections = Math.max(3, state.questions.length) + 1;
   const worstCase = sections * (write.worstCase(SECTION_REQUEST) + judge.worstCase(SECTION_REQUEST) / 2);
   return Math.ceil(Math.min(worstCase, budget * WRITING_SHARE));
 }
 
-export function openWorkshop(models: Models, desk: Desk): Workshop {
-  const { ports, notebook } = desk;
-  if (desk.state.brief.startedFree && Object.values(models).some(({ isBilled }) => isBilled)) {
-    const most = formatDollars(desk.budget);
-    desk.notice(
+export function openModelContext(models: Models, step: StepContext): ModelContext {
+  const { ports, notebook } = step;
+  if (step.state.brief.startedFree && Object.values(models).some(({ isBilled }) => isBilled)) {
+    const most = formatDollars(step.budget);
+    step.notice(
       'billing',
       `Nothing could be billed when this session began. A paid model has been set up since, and can bill up to its budget of ${most}.`,
     );
@@ -52,13 +52,13 @@ export function openWorkshop(models: Models, desk: Desk): Workshop {
   }
 
   return {
-    ...desk,
+    ...step,
     models,
     ask,
     // Code assembles a table, so nothing is written.
-    keep: desk.state.brief.table ? 0 : writingReserve(models, desk),
-    today: desk.state.today ?? dateOf(ports.now()),
-    fellBack: (step, why) =>
-      desk.notice(`fallback:${step}`, `Some ${step} fell back to the extractive engine, without a model. ${why}`),
+    keep: step.state.brief.table ? 0 : writingReserve(models, step),
+    today: step.state.today ?? dateOf(ports.now()),
+    fellBack: (task, why) =>
+      step.notice(`fallback:${task}`, `Some ${task} fell back to the extractive engine, without a model. ${why}`),
   };
 }

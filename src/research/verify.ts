@@ -1,27 +1,24 @@
 import { squeeze } from '../text/words.ts';
-import type { Desk, Engine } from './engine.ts';
+import type { Engine, StepContext } from './engine.ts';
 import { copyEvidence } from './evidence.ts';
 import type { Claim } from './results.ts';
-import { type Finding, type Pointer, type ResearchState, sourcesById } from './state.ts';
-
-const placeOf = ({ sourceId, start, end }: Pointer): string => `${sourceId}:${start}-${end}`;
+import { quoteFindings } from './select.ts';
+import { type Finding, placeOf, sourcesById } from './state.ts';
 
 /** One quote can carry several statements. */
 const keyOf = ({ quote, statement }: Finding): string =>
   statement ? `${placeOf(quote)} ${statement.text}` : placeOf(quote);
 
-/** Has the engine weigh the passages, and turns what it points at into claims. Gives the claims that are new. */
-export async function verify(state: ResearchState, engine: Engine, desk: Desk): Promise<Claim[]> {
-  const { findings, keep } = await engine.judge(desk);
+/** Turns what an engine points at into claims, with their quotes copied from the sources. */
+export async function makeClaims(findings: Finding[], { state, ports }: StepContext): Promise<Claim[]> {
   const sources = sourcesById(state);
-  const earlierIds = new Set(Object.values(state.claimIds));
   const claims = new Map<string, Claim>();
-  let issued = earlierIds.size;
+  let issued = Object.keys(state.claimIds).length;
 
   async function claimAt(finding: Finding): Promise<Claim | undefined> {
     const { quote: pointer, statement } = finding;
     const place = keyOf(finding);
-    const evidence = await copyEvidence(pointer, sources, desk.ports.snapshots);
+    const evidence = await copyEvidence(pointer, sources, ports.snapshots);
     const question = state.questions.find(({ id }) => id === finding.questionId);
     if (!evidence || !question) return undefined;
     state.claimIds[place] ??= `c${++issued}`;
@@ -44,22 +41,27 @@ export async function verify(state: ResearchState, engine: Engine, desk: Desk): 
   for (const finding of findings) {
     const claim = await claimAt(finding);
     if (!claim) continue;
-    const premise = finding.via && claims.get(placeOf(finding.via));
-    if (premise) claim.dependsOn.push(premise.id);
     for (const pointer of finding.agreeing) {
-      const evidence = await copyEvidence(pointer, sources, desk.ports.snapshots);
+      const evidence = await copyEvidence(pointer, sources, ports.snapshots);
       if (evidence) claim.evidence.push(evidence);
     }
     for (const pointer of finding.opposing) {
       const stated = findings.find(({ quote }) => placeOf(quote) === placeOf(pointer));
-      const rival = await claimAt(stated ?? { ...finding, quote: pointer, statement: undefined });
-      if (!rival || claim.disputedBy.includes(rival.id)) continue;
-      rival.disputedBy.push(claim.id);
-      claim.disputedBy.push(rival.id);
+      const other = await claimAt(stated ?? { ...finding, quote: pointer, statement: undefined });
+      if (!other || claim.disputedBy.includes(other.id)) continue;
+      other.disputedBy.push(claim.id);
+      claim.disputedBy.push(other.id);
     }
   }
+  return [...claims.values()];
+}
 
-  state.passages = keep;
-  state.claims = [...claims.values()];
+/** Has the engine weigh the sources, and replaces the session's claims. Gives the claims that are new. */
+export async function verify(engine: Engine, step: StepContext): Promise<Claim[]> {
+  const { state } = step;
+  const earlierIds = new Set(Object.values(state.claimIds));
+  const findings = await engine.judge(step);
+  const delivered = state.questions.flatMap((question) => quoteFindings(question, ({ isDelivered }) => isDelivered));
+  state.claims = await makeClaims([...findings, ...delivered], step);
   return state.claims.filter((claim) => !earlierIds.has(claim.id));
 }

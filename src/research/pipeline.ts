@@ -1,45 +1,52 @@
 import { searchPrice } from './calls.ts';
 import { checkpointQuestion } from './checkpoint.ts';
 import { datasetWork } from './datasets/work.ts';
-import { openDesk } from './desk.ts';
 import { earlierLeads, noteEarlierLeads } from './earlier-leads.ts';
-import type { Desk, Engine } from './engine.ts';
-import { execute } from './executor.ts';
+import type { Engine, StepContext } from './engine.ts';
+import { findQuotes } from './find.ts';
 import { warningsOf } from './findings.ts';
-import { choosePlan, type Plan } from './planner.ts';
+import { gather } from './gather.ts';
+import { choosePlan, type Plan } from './plan.ts';
 import type { Ports } from './ports.ts';
 import { reportWork } from './report/work.ts';
 import type { Hint, Steering, Step } from './results.ts';
 import { awaitBlockedBackend, handleSetbacks, reopenPages, reopenSearches } from './setbacks.ts';
 import { dateOf, type Ending, type ResearchState } from './state.ts';
+import { openStepContext } from './step-context.ts';
 import type { Work } from './work.ts';
-
-export { type ResearchState, startResearch } from './state.ts';
 
 const LONGEST_QUERY = 200;
 
-export interface Hound {
+export interface Pipeline {
   /** Takes one step: a cycle of planning, executing and verifying, or the assembly. An ended state is reopened. */
   advance(state: ResearchState, steering: Steering[], ports: Ports, hints?: Hint[]): Promise<Step<ResearchState>>;
 }
 
-export function createHound(engine: Engine): Hound {
+export function createPipeline(engine: Engine): Pipeline {
   return {
     async advance(before, steering, ports, hints = []) {
       const state = structuredClone(before);
-      const desk = await openDesk(state, ports);
+      const step = await openStepContext(state, ports);
+      const finds = steering.flatMap(({ find }) => find ?? []);
+      if (finds.length === steering.length && finds.length > 0) return findQuotes(finds, step);
+      // A call of find that was cut short by a stop is served with the resume's guidance.
+      if (finds.length > 0) await findQuotes(finds, step);
+      // With nothing new to ask, a resume or more budget means "dig deeper".
+      const digsDeeper = state.stage === 'ended' || steering.length > 0;
+      if (digsDeeper && steering.every(({ guidance, plan }) => !guidance && !plan))
+        for (const question of state.questions) question.isSettled = undefined;
       if (state.stage === 'ended' || (state.questions.length > 0 && steering.some(({ midway }) => !midway)))
         reopen(state);
       // A note is worth another cycle to a session that had only run out of leads.
       else if (steering.length > 0 || (hints.length > 0 && state.ending === 'exhausted')) carryOn(state);
       const { table } = state.brief;
-      const work = table ? datasetWork(table, state, engine, desk) : reportWork(state, engine, desk);
-      const step =
+      const work = table ? datasetWork(table, state, engine, step) : reportWork(state, engine, step);
+      const result =
         state.stage === 'assembling'
           ? await work.assemble()
-          : askAtCheckpoint(await runCycle(state, work, engine, desk, { steering, hints }), desk);
+          : askAtCheckpoint(await runCycle(state, work, engine, step, { steering, hints }), step);
       state.today = dateOf(ports.now());
-      return step;
+      return result;
     },
   };
 }
@@ -53,18 +60,20 @@ function reopen(state: ResearchState): void {
   carryOn(state);
   Object.assign(state, { outage: undefined, noWeb: undefined });
   for (const topic of Object.keys(state.notices)) if (topic.startsWith('fallback:')) delete state.notices[topic];
+  for (const question of state.questions)
+    if (state.notebook.unreadQuestions.includes(question.id)) question.isSettled = undefined;
   state.notebook.unreadQuestions = [];
   reopenSearches(state);
   reopenPages(state);
 }
 
 /** Once, after the first cycle that got anywhere, and only if there is more to do. */
-function askAtCheckpoint(step: Step<ResearchState>, desk: Desk): Step<ResearchState> {
-  const { state, next, findings } = step;
+function askAtCheckpoint(result: Step<ResearchState>, step: StepContext): Step<ResearchState> {
+  const { state, next, findings } = result;
   const isDue = state.brief.checkpoints && !state.hasAsked && state.cycle > 0 && !state.ending;
-  if (!isDue || next.kind !== 'continue' || !findings) return step;
+  if (!isDue || next.kind !== 'continue' || !findings) return result;
   state.hasAsked = true;
-  return { ...step, next: { kind: 'ask', question: checkpointQuestion(desk, findings) } };
+  return { ...result, next: { kind: 'ask', question: checkpointQuestion(step, findings) } };
 }
 
 async function takeHint(work: Work, { summary, urls, angle, hypothesis }: Hint): Promise<void> {
@@ -77,17 +86,17 @@ async function runCycle(
   state: ResearchState,
   work: Work,
   engine: Engine,
-  desk: Desk,
+  step: StepContext,
   { steering, hints }: { steering: Steering[]; hints: Hint[] },
 ): Promise<Step<ResearchState>> {
-  const { ports, budget } = desk;
+  const { ports, budget } = step;
   const isLate = () => ports.deadline !== undefined && ports.now() >= ports.deadline;
 
   ports.report({ phase: 'planning', detail: `Cycle ${state.cycle + 1}` });
   const isFirst = state.questions.length === 0;
-  if (isFirst) await work.takePrompt();
-  const earlier = isFirst ? earlierLeads(state) : [];
+  if (isFirst) await work.takePrompt(steering.some(({ plan }) => plan?.length));
   for (const given of steering) await work.takeSteering(given);
+  const earlier = isFirst ? earlierLeads(state) : [];
   let plan: Plan = { leads: [], unaffordable: [] };
   const isInTime = !isLate();
   if (isInTime) {
@@ -98,23 +107,30 @@ async function runCycle(
       state,
       [...state.agenda, ...leads, ...earlier],
       depth,
-      budget - state.spent - engine.holdBack(desk),
-      searchPrice(desk.ports.search),
+      budget - state.spent - engine.holdBack(step),
+      searchPrice(step.ports.search),
     );
     // A page that the user gave is not proposed again, so it waits here for more budget.
     state.agenda = state.agenda.filter((lead) => lead.kind === 'page' && plan.unaffordable.includes(lead));
   }
 
-  const haul = await execute(plan.leads, desk);
-  await work.takeHaul(haul);
-  noteEarlierLeads(state, earlier, haul);
-  let waitUntil = await handleSetbacks(state, haul, ports);
-  const gotAnswers = haul.searched.length + haul.read.length > 0 || steering.length > 0;
+  const gathered = await gather(plan.leads, step);
+  await work.takeGathered(gathered);
+  noteEarlierLeads(state, earlier, gathered);
+  let waitUntil = await handleSetbacks(state, gathered, ports);
+  const gotAnswers = gathered.searched.length + gathered.read.length > 0 || steering.length > 0;
   if (gotAnswers || !state.outage) await work.verify();
   state.spent = (await ports.ledger.balance()).spent;
+  // A cycle that the budget cut short does not show that a question's leads are spent.
+  for (const question of state.questions)
+    if (
+      question.answer?.status !== 'answered' &&
+      plan.unaffordable.some(({ questionId }) => questionId === question.id)
+    )
+      question.isSettled = undefined;
 
   if (gotAnswers) state.cycle += 1;
-  const { hasNews, detail, findings, document } = work.outcome(haul);
+  const { hasNews, detail, findings, document } = work.outcome(gathered);
   if (!state.outage) state.cyclesWithoutNews = hasNews ? 0 : state.cyclesWithoutNews + 1;
   const giveUpAt = Math.min((state.outage?.since ?? Infinity) + ports.patienceMs, ports.deadline ?? Infinity);
 
@@ -122,7 +138,7 @@ async function runCycle(
     if (state.outage) return ports.now() >= giveUpAt ? 'interrupted' : undefined;
     if (isLate()) return 'deadline';
     if (plan.leads.length === 0) return plan.unaffordable.length > 0 ? 'budget' : 'exhausted';
-    return state.cyclesWithoutNews >= desk.depth.idleCycles && state.agenda.length === 0 ? 'exhausted' : undefined;
+    return state.cyclesWithoutNews >= step.depth.idleCycles && state.agenda.length === 0 ? 'exhausted' : undefined;
   }
   state.ending = ending();
   if (state.ending === 'exhausted') {

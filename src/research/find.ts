@@ -1,0 +1,111 @@
+import { plural } from '../text/markdown.ts';
+import { judgeAnswer, overallAnswer, relevantPassages } from './answer.ts';
+import { searchPrice } from './calls.ts';
+import type { StepContext } from './engine.ts';
+import { findingsOf, warningsOf } from './findings.ts';
+import { type Gathered, gather } from './gather.ts';
+import { addQuestion, givenPageLeads, takeGathered } from './intake.ts';
+import { openingLeads } from './leads.ts';
+import { choosePlan } from './plan.ts';
+import { addressesIn } from './prompt.ts';
+import { rankSources } from './rank.ts';
+import { draftBrief } from './report/brief.ts';
+import { whySkipped } from './report/caveats.ts';
+import { renderReport } from './report/report.ts';
+import type { FindRequest, FindResult, Step } from './results.ts';
+import { createQuoteRegister, describeFallback, pickQuotes, quoteFindings } from './select.ts';
+import { placeOf, type ResearchState } from './state.ts';
+import { makeClaims } from './verify.ts';
+
+/** The caller is waiting, so what failed is told and not tried again. A later call may ask for it anew. */
+function describeSetbacks({ searched, failedSearches, failedPages, notices }: Gathered): string[] {
+  const without = [...searched.flatMap(({ problems }) => problems), ...notices];
+  return [
+    ...failedSearches.map(({ problems }) =>
+      problems.length > 0
+        ? `A search failed. ${problems.map(({ message }) => message).join(' ')}`
+        : 'No search backend is in use, so the web was not searched. Pass urls, or run `webhound config set SEARXNG_URL`.',
+    ),
+    ...without.map(({ backend, message }) => `A search went without ${backend}. ${message}`),
+    ...failedPages.map(
+      ({ lead: { url }, failure: { message } }) => `Not read: ${url}. ${whySkipped({ url, message })}`,
+    ),
+  ];
+}
+
+async function serve(request: FindRequest, step: StepContext): Promise<FindResult> {
+  const { state, ports, depth, budget } = step;
+  const question = addQuestion({ text: request.question, context: '' }, request.queries ?? [], step);
+  // This call is ranked by its own queries, whatever the same question was asked with before.
+  const asked = { ...question, queries: request.queries ?? [] };
+  const urls = [...(request.urls ?? []), ...addressesIn(request.question)];
+  state.skipped = state.skipped.filter(({ url }) => !urls.includes(url));
+  const leads = [...givenPageLeads(urls, question.id, step), ...(request.search ? openingLeads(asked, step) : [])];
+  const money = Math.min(request.budget, budget - state.spent);
+  const plan = choosePlan(state, leads, depth, money, searchPrice(ports.search));
+
+  const gathered = await gather(plan.leads, step);
+  await takeGathered(gathered, step);
+  for (const { lead, failure } of gathered.failedPages)
+    if (!failure.transient) state.skipped.push({ url: lead.url, reason: failure.reason, message: failure.message });
+  // After a crash the ledger also holds what the requests after this one had spent.
+  const cost = Math.min(money, (await ports.ledger.balance()).spent - state.spent);
+  state.spent += cost;
+
+  const ranking = await rankSources(asked, step, urls);
+  const relevant = relevantPassages(ranking);
+  const register = createQuoteRegister();
+  for (const { evidence } of state.claims) for (const it of evidence.slice(0, 1)) register.add(it, it.quote);
+  const quotes = [...pickQuotes(relevant, request.maxWords, register)].map((quote) => ({
+    ...quote,
+    isDelivered: true,
+  }));
+  const answer = judgeAnswer(ranking, relevant);
+  Object.assign(question, { answer, isSettled: true });
+  const claims = await makeClaims(quoteFindings({ ...question, quotes }), step);
+  question.quotes.push(...quotes);
+  const earlier = quotes.flatMap((quote) =>
+    quote.isRepeat ? state.claims.filter(({ evidence: [first] }) => first && placeOf(first) === placeOf(quote)) : [],
+  );
+  state.claims.push(...claims);
+
+  const notices = [
+    ...describeSetbacks(gathered),
+    ...(plan.unaffordable.length > 0
+      ? [`The budget could not carry ${plan.unaffordable.length} of the searches and pages.`]
+      : []),
+    ...(urls.length > 0 && state.notices.addresses ? [state.notices.addresses] : []),
+    ...[...new Set(quotes.map(({ sourceId }) => sourceId))].flatMap((id) => state.notices[`partial:${id}`] ?? []),
+  ];
+  if (ranking.fallback) step.notice('ranking', describeFallback(ranking.fallback));
+  const [claimIds, earlierClaimIds] = [claims.map(({ id }) => id), earlier.map(({ id }) => id)];
+  const fallback = ranking.fallback ? [describeFallback(ranking.fallback)] : [];
+  return { id: request.id, answer, claimIds, earlierClaimIds, cost, notices: [...new Set([...notices, ...fallback])] };
+}
+
+/** Answers each request with quotes, from one round of searching and reading. It calls no language model. */
+export async function findQuotes(requests: FindRequest[], step: StepContext): Promise<Step<ResearchState>> {
+  const { state, ports } = step;
+  for (const request of requests) state.finds.push(await serve(request, step));
+  state.spent = (await ports.ledger.balance()).spent;
+  state.stage = 'ended';
+  state.ending ??= 'found';
+
+  const report = state.isWritten || state.claims.length === 0 ? undefined : await renderReport(draftBrief(state), step);
+  if (report) state.claims = report.claims;
+  const findings = findingsOf(state);
+  return {
+    state,
+    next: { kind: 'done', reason: 'natural_complete' },
+    activity: { phase: 'assembling', detail: plural(state.claims.length, 'claim'), cycle: state.cycle },
+    alerts: warningsOf(state),
+    findings,
+    answer: overallAnswer(state.questions),
+    document: report && {
+      kind: 'output',
+      name: 'Report',
+      markdown: report.markdown,
+      evidence: { marks: report.marks, claims: report.claims, sources: findings.sources },
+    },
+  };
+}

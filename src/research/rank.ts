@@ -1,0 +1,145 @@
+import { idf } from '../text/bm25.ts';
+import { detectLanguage } from '../text/language.ts';
+import { searchTerms } from '../text/page-index.ts';
+import { foldedWords, holdsPhrase, phraseKey } from '../text/words.ts';
+import { bareName, titleSubjects } from './datasets/rows/names.ts';
+import type { StepContext } from './engine.ts';
+import { keepToProduct, namedProducts } from './products.ts';
+import { mainQuery, ownQuery, partQueries } from './prompt.ts';
+import type { Page, Query, RankedPassage, Ranking } from './ranker.ts';
+import type { Question, SourceRecord } from './state.ts';
+
+/** How many passages lead: they open a report, and the search goes on from them. */
+export const LEADING = 3;
+/** The fewest passages that the reranker reads for a query. */
+const SMALLEST_POOL = 10;
+/** The say of a ranking that only supports the main ones. */
+const HALF = 0.5;
+/** BM25 does as well as the reranker on chosen queries. On a person's own words it only settles close calls. */
+const OWN_WORDS_WEIGHT = 0.2;
+/** The usual size of a query's expansion in pseudo-relevance feedback. */
+const FEEDBACK_WORDS = 10;
+
+export interface QuestionRanking extends Ranking {
+  question: Question;
+  /** In the order of each passage's scores: the question itself, the caller's queries, and then our own. */
+  queries: string[];
+  /** All the session's sources. A page has the id of its source. */
+  pages: Page[];
+  /** The terms that name the product to which the ranking was kept. Its pages may spell them otherwise. */
+  products: string[];
+  /** The pages about something that the question or its best passages name. */
+  namedPageIds: string[];
+}
+
+async function openPages({ state, ports }: StepContext): Promise<Page[]> {
+  const pages: Page[] = [];
+  for (const { id, snapshotId, party } of state.sources) {
+    const load = async () => (await ports.snapshots.load(snapshotId)).document;
+    // A deleted upload is emptied under the same id.
+    const isDeleted = party === 'user' && (await load()).text === '';
+    pages.push({ id, index: await ports.ranker.index(isDeleted ? 'empty' : snapshotId, load), load });
+  }
+  return pages;
+}
+
+function isNamedIn(text: string, { title }: SourceRecord): boolean {
+  const name = bareName(titleSubjects(title)[0] ?? '');
+  return /\p{Lu}/u.test(name) && text.includes(name) && holdsPhrase(phraseKey(text), phraseKey(name));
+}
+
+/** The pages that have most of the top of a ranking. */
+function bestPageIds(passages: RankedPassage[]): string[] {
+  const shares = new Map<string, number>();
+  for (const [place, { pageId }] of passages.entries())
+    shares.set(pageId, (shares.get(pageId) ?? 0) + 1 / (place + LEADING));
+  return [...shares]
+    .sort((a, b) => b[1] - a[1])
+    .map(([id]) => id)
+    .slice(0, LEADING);
+}
+
+/** The words that the best passages share and few others have. They are the sources' words for the subject. */
+function feedbackWords(passages: RankedPassage[], pages: Page[]): string {
+  const indexes = pages.map(({ index }) => index.terms);
+  const counts = new Map<string, number>();
+  for (const { textInContext } of passages.slice(0, 2 * LEADING))
+    for (const word of new Set(foldedWords(textInContext))) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return [...counts]
+    .flatMap(([word, count]) => searchTerms(word).map((term) => ({ word, weight: count * idf(indexes, term) })))
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, FEEDBACK_WORDS)
+    .map(({ word }) => word)
+    .join(' ');
+}
+
+/** Ranks the passages of the session's sources for a question. The pages at `givenUrls` are preferred. */
+export async function rankSources(
+  question: Question,
+  step: StepContext,
+  givenUrls = step.state.givenUrls,
+): Promise<QuestionRanking> {
+  const { state, ports, depth } = step;
+  const pages = await openPages(step);
+  const pagesWith = (ids: string[]) => pages.filter(({ id }) => ids.includes(id));
+  const idsOf = (sources: SourceRecord[]) => sources.map(({ id }) => id);
+
+  const main = mainQuery(question);
+  const given = state.sources.filter(
+    ({ id, aliases }) => state.givenSourceIds.includes(id) || aliases.some((url) => givenUrls.includes(url)),
+  );
+  const asked = [main, ...question.queries];
+  const products = namedProducts(asked.join('\n'), state.sources).flatMap(searchTerms);
+  const sources = [...new Set([...given, ...keepToProduct(state.sources, asked.join('\n'))])];
+  const inScope = pagesWith(idsOf(sources));
+  const hasQueries = question.queries.length > 0;
+  const isEnglish = detectLanguage(main) === 'en';
+
+  const queries: Query[] = [];
+  const add = (text: string, rest: Partial<Query>) =>
+    queries.push({
+      text,
+      pages: inScope,
+      pool: SMALLEST_POOL,
+      wordsWeight: hasQueries ? 1 : OWN_WORDS_WEIGHT,
+      isEnglish: isEnglish || detectLanguage(text) === 'en',
+      ...rest,
+    });
+  const onProgress = (detail: string) => ports.report({ phase: 'verifying', detail });
+  const rank = () => ports.ranker.rank(queries, { signal: ports.signal, onProgress });
+  const describe = (ranking: Ranking, namedPageIds: string[] = []) => ({
+    ...ranking,
+    question,
+    queries: queries.map(({ text }) => text),
+    pages,
+    products,
+    namedPageIds,
+  });
+
+  for (const text of asked) add(text, { pool: Math.max(SMALLEST_POOL, Math.floor(depth.pool / asked.length)) });
+  if (given.length > 0 && given.length < sources.length)
+    for (const text of asked) add(text, { pages: pagesWith(idsOf(given)), pool: LEADING, weight: HALF });
+  if (hasQueries) return describe(await rank());
+
+  // The asker's words are seldom those of the answer, so the first ranking suggests where else to look.
+  // The context's words would otherwise lead back to what another question has answered.
+  if (question.context) add(ownQuery(question), { pool: depth.pool / 2 });
+  for (const part of partQueries(question).slice(0, depth.searchesPerCycle)) add(part, { weight: HALF });
+  const first = (await rank()).passages;
+  add(main, { pages: pagesWith(bestPageIds(first)), pool: depth.pool / 2, weight: HALF });
+  const mentions = [main, ...first.slice(0, 2).map(({ text }) => text)].join('\n');
+  const named = sources.filter((source) => isNamedIn(mentions, source));
+  add(main, { pages: pagesWith(idsOf(named)), expansion: named.map(({ title }) => title).join('\n') });
+  const second = (await rank()).passages;
+
+  // Feedback finds related points, and would bury the answer itself, so it orders only what follows the lead.
+  add(main, { expansion: feedbackWords(second, inScope), pool: depth.pool / 2, weight: 2 });
+  const { passages, fallback } = await rank();
+  const place = (passage: RankedPassage) => {
+    const at = second
+      .slice(0, LEADING)
+      .findIndex(({ pageId, start }) => pageId === passage.pageId && start === passage.start);
+    return at < 0 ? LEADING : at;
+  };
+  return describe({ passages: passages.toSorted((a, b) => place(a) - place(b)), fallback }, idsOf(named));
+}

@@ -1,0 +1,137 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Reranker, RerankOptions } from '../models/local/reranker-contract.ts';
+import { searchIndexes } from '../text/bm25.ts';
+import type { Indexer } from '../text/indexer.ts';
+import { type Indexable, type PageIndex, searchTerms, withoutLinkTargets } from '../text/page-index.ts';
+import type { Passage } from '../text/passages.ts';
+import { fuseRanks } from '../text/rank-fusion.ts';
+
+/** With the usual 60, a passage that is mediocre for every query would beat the best one for a single query. */
+const FUSION_DAMPING = 5;
+const CACHED_SCORES = 50_000;
+/** Leaves most of what the reranker can read for the passage itself. */
+const LONGEST_CONTEXT = 250;
+
+export interface Page {
+  id: string;
+  index: PageIndex;
+  load(): Promise<Indexable>;
+}
+
+export interface Query {
+  text: string;
+  /** More words for BM25, which the reranker does not see. */
+  expansion?: string;
+  /** The pages to search. */
+  pages: Page[];
+  /** How many of the best passages by BM25 are kept, and reranked. */
+  pool: number;
+  /** Its say in the fused order. 1 unless given. */
+  weight?: number;
+  /** BM25's say beside the reranker's. 1 unless given. */
+  wordsWeight?: number;
+  /** The reranker was trained on English, and misjudges other languages. */
+  isEnglish: boolean;
+}
+
+export interface RankedPassage extends Passage {
+  pageId: string;
+  text: string;
+  /** The text under its site, title and headings, which is how it is judged. */
+  textInContext: string;
+  /** The reranker's logit for each query, by its place among the queries. Null where it was not scored. */
+  scores: (number | null)[];
+}
+
+export interface Ranking {
+  /** Best first. */
+  passages: RankedPassage[];
+  /** Why BM25 ranked alone, if it did. */
+  fallback?: string;
+}
+
+/** BM25 and then a cross-encoder for each query, fused by rank. */
+export interface Ranker extends Indexer {
+  rank(queries: Query[], options?: RerankOptions): Promise<Ranking>;
+}
+
+function showInContext({ siteName, title }: Indexable, { headings, columns }: Passage, text: string): string {
+  const path = [siteName, title, ...headings.filter((heading) => !title.includes(heading)).slice(-2)];
+  const context = path.filter(Boolean).join(' > ').slice(0, LONGEST_CONTEXT);
+  return withoutLinkTargets([context, columns, text].filter(Boolean).join('\n'));
+}
+
+export function createRanker(indexer: Indexer, reranker: Reranker): Ranker {
+  // Each cycle ranks again, and most of its pairs are those of the cycle before.
+  const cache = new LRUCache<string, number>({ max: CACHED_SCORES });
+  let cachedModel: string | undefined;
+
+  async function score(query: string, texts: string[], options?: RerankOptions): Promise<number[] | string> {
+    const keyOf = (text: string) => createHash('sha256').update(`${query}\0${text}`).digest('base64');
+    const scores = texts.map((text) => cache.get(keyOf(text)));
+    const fresh = texts.filter((_, at) => scores[at] === undefined);
+    const reranked = await reranker.score(query, fresh, options);
+    if (!reranked.ok) return reranked.reason;
+    if (reranked.model !== cachedModel) {
+      cachedModel = reranked.model;
+      cache.clear();
+      if (fresh.length < texts.length) return score(query, texts, options);
+    }
+    let next = 0;
+    return texts.map((text, at) => {
+      const logit = scores[at] ?? reranked.scores[next++] ?? 0;
+      cache.set(keyOf(text), logit);
+      return logit;
+    });
+  }
+
+  async function rank(queries: Query[], options?: RerankOptions): Promise<Ranking> {
+    const opened = new Map<string, RankedPassage>();
+
+    async function open(page: Page, passage: Passage): Promise<RankedPassage> {
+      const key = `${page.id} ${passage.start}`;
+      const document = await page.load();
+      const text = document.text.slice(passage.start, passage.end);
+      const ranked = opened.get(key) ?? {
+        ...passage,
+        pageId: page.id,
+        text,
+        textInContext: showInContext(document, passage, text),
+        scores: queries.map(() => null),
+      };
+      opened.set(key, ranked);
+      return ranked;
+    }
+
+    const rankings: { ids: RankedPassage[]; weight?: number }[] = [];
+    let fallback: string | undefined;
+    for (const [
+      at,
+      { text, expansion = '', pages, pool, weight = 1, wordsWeight = 1, isEnglish },
+    ] of queries.entries()) {
+      const byWords: RankedPassage[] = [];
+      const indexes = pages.map(({ index }) => index.terms);
+      for (const match of searchIndexes(indexes, searchTerms(`${text}\n${expansion}`), Math.floor(pool))) {
+        const page = pages[match.index];
+        const passage = page?.index.passages[match.text];
+        if (page && passage) byWords.push(await open(page, passage));
+      }
+      if (byWords.length === 0) continue;
+      rankings.push({ ids: byWords, weight: weight * wordsWeight });
+
+      const texts = byWords.map((passage) => passage.textInContext);
+      const scores = isEnglish ? await score(text, texts, options) : 'The reranker reads only English.';
+      if (typeof scores === 'string') {
+        fallback ??= scores;
+        continue;
+      }
+      for (const [place, passage] of byWords.entries()) passage.scores[at] = scores[place] ?? null;
+      // Before BM25's, so that the reranker settles a tie.
+      rankings.splice(-1, 0, { ids: byWords.toSorted((a, b) => (b.scores[at] ?? 0) - (a.scores[at] ?? 0)), weight });
+    }
+    return { passages: fuseRanks(rankings, FUSION_DAMPING).map(({ id }) => id), fallback };
+  }
+
+  return { index: indexer.index, rank };
+}

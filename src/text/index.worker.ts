@@ -1,0 +1,1 @@
+export { indexPage as default } from './page-index.ts';
