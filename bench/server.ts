@@ -27,8 +27,22 @@ export async function withServer<Result>(
   }
 }
 
-/** A process's resident memory, now or at its peak. Linux only. */
+/** A process and those that it has started, such as the ones that run its local models. Linux only. */
+const withChildren = (pid: number | undefined): string[] => [
+  String(pid),
+  ...readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean),
+];
+
+const total = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
+
+/** The resident memory of a process and its children, now or each at its peak. */
 export function residentBytes(pid: number | undefined, field: 'VmRSS' | 'VmHWM'): number {
-  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
-  return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) * 1024;
+  const statuses = withChildren(pid).map((id) => readFileSync(`/proc/${id}/status`, 'utf8'));
+  return total(statuses.map((status) => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)?.[1]) * 1024));
+}
+
+/** The user and system time of a process and its children so far. Linux counts it in hundredths of a second. */
+export function cpuSeconds(pid: number): number {
+  const stats = withChildren(pid).map((id) => readFileSync(`/proc/${id}/stat`, 'utf8').replace(/.*\) /s, ''));
+  return total(stats.flatMap((stat) => stat.split(' ').slice(11, 15).map(Number))) / 100;
 }

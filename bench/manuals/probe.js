@@ -1,5 +1,5 @@
 // Preloaded into the server under test, so that any build can be measured from the inside.
-// On SIGUSR2 it writes what the process has used since the signal before, to the file in USAGE_FILE.
+// On SIGUSR2 it writes the main thread's longest hold since the signal before, to the file in USAGE_FILE.
 
 import { renameSync, writeFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
@@ -10,14 +10,11 @@ const RESOLUTION_MS = 10;
 if (isMainThread) {
   const file = process.env.USAGE_FILE ?? 'usage.json';
   const delay = monitorEventLoopDelay({ resolution: RESOLUTION_MS });
-  let cpuBefore = process.cpuUsage();
   delay.enable();
   process.on('SIGUSR2', () => {
     // A hold that has just ended is only recorded at the monitor's next tick.
     setTimeout(() => {
-      const { user, system } = process.cpuUsage(cpuBefore);
-      writeFileSync(`${file}.part`, JSON.stringify({ cpuSeconds: (user + system) / 1e6, holdMs: delay.max / 1e6 }));
-      cpuBefore = process.cpuUsage();
+      writeFileSync(`${file}.part`, JSON.stringify({ holdMs: delay.max / 1e6 }));
       delay.reset();
       // The monitor also misses a hold that begins before its first tick.
       setTimeout(() => renameSync(`${file}.part`, file), 2 * RESOLUTION_MS);

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { tell } from '../../src/cli/terminal.ts';
 import { runReport, runSession } from '../report.ts';
-import { residentBytes } from '../server.ts';
+import { cpuSeconds, residentBytes } from '../server.ts';
 import { percentile } from '../stress/figures.ts';
 import type { Build } from './builds.ts';
 import type { Figures } from './figures.ts';
@@ -17,14 +17,14 @@ import { WARM_UP, type Web } from './web.ts';
 const WARM_UP_BUDGET = 0.1;
 const SESSION_FIGURES = ['cpu_seconds', 'hold_ms', 'peak_mb', 'seconds', 'pages', 'cost'] as const;
 
-const Usage = z.object({ cpuSeconds: z.number(), holdMs: z.number() });
+const Usage = z.object({ holdMs: z.number() });
 
 export interface ResourceOptions {
   budgets: number[];
   finds: number;
 }
 
-/** `env` loads probe.js into a process. `take` gives what that process has used since the call before. */
+/** `env` loads probe.js into a process. `take` gives its main thread's longest hold since the call before. */
 export function createProbe(folder: string) {
   const file = join(folder, 'usage.json');
   return {
@@ -46,13 +46,14 @@ function measureReport(build: Build, web: Web, prompt: string, budget: number, s
     // Loading code and models would weigh most on the smallest budget, and so flatter the others.
     await web.warmUp(() => runReport(server, WARM_UP.prompt, WARM_UP_BUDGET));
     await probe.take(server.pid);
-    const begun = performance.now();
+    const [begun, cpuBefore] = [performance.now(), cpuSeconds(server.pid)];
     const { output_ready, alerts, activity, cost } = await runSession(server, { prompt, budget });
     const seconds = (performance.now() - begun) / 1000;
     if (!output_ready) throw new Error(`No report at $${budget}. ${alerts.map(({ message }) => message).join(' ')}`);
-    const { cpuSeconds, holdMs } = await probe.take(server.pid);
+    const cpu_seconds = cpuSeconds(server.pid) - cpuBefore;
+    const { holdMs } = await probe.take(server.pid);
     const peak_mb = residentBytes(server.pid, 'VmHWM') / 1e6;
-    return { cpu_seconds: cpuSeconds, hold_ms: holdMs, peak_mb, seconds, pages: activity.sources_read, cost };
+    return { cpu_seconds, hold_ms: holdMs, peak_mb, seconds, pages: activity.sources_read, cost };
   }, probe.env);
 }
 

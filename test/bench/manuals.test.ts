@@ -7,6 +7,7 @@ import { checkLabels, readQuestions } from '../../bench/manuals/questions.ts';
 import { createProbe } from '../../bench/manuals/resources.ts';
 import { hasPhrase, reportBlocks, score, summarize } from '../../bench/manuals/score.ts';
 import { startWeb } from '../../bench/manuals/web.ts';
+import { cpuSeconds } from '../../bench/server.ts';
 import { folderWith } from '../support/cli.ts';
 
 test.each([
@@ -129,7 +130,7 @@ test.skipIf(process.platform === 'win32')('the probe sees a hold of the main thr
   await probe.take(child.pid);
   child.stdin.write('go');
   await once(child.stdout, 'data');
-  const { holdMs, cpuSeconds } = await probe.take(child.pid);
+  const { holdMs } = await probe.take(child.pid);
   expect(holdMs).toBeGreaterThan(90);
-  expect(cpuSeconds).toBeGreaterThanOrEqual(0.1);
+  if (process.platform === 'linux') expect(cpuSeconds(child.pid)).toBeGreaterThanOrEqual(0.09);
 });
