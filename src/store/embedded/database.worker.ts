@@ -11,6 +11,8 @@ import { renameWhenFree } from '../rename.ts';
 import type { Reply, Request, Rows } from './messages.ts';
 
 const NO_ROWS: Rows = { command: '', rowCount: 0, rows: [] };
+/** The default takes 100 MB more from the start, for pages that the system's own cache holds too. */
+const SMALL_CACHE = ['-c', 'shared_buffers=32MB'];
 const NO_ROOM: Record<number, string> = { 19: 'EDQUOT', 22: 'EFBIG', 51: 'ENOSPC' };
 
 /** A folder whose creation was cut short never opens, so it gets its name only once it is whole. */
@@ -50,7 +52,12 @@ async function openDurably(folder: string): Promise<PGlite> {
   const db = await PGlite.create(folder, {
     extensions: { vector },
     onStderr: endAtPanic,
-    startParams: [...PGlite.defaultStartParams.filter((flag) => flag !== '-F'), '-c', 'wal_sync_method=fsync'],
+    startParams: [
+      ...PGlite.defaultStartParams.filter((flag) => flag !== '-F'),
+      '-c',
+      'wal_sync_method=fsync',
+      ...SMALL_CACHE,
+    ],
     // Its own conversions of bytes go one at a time.
     parsers: { [types.INT8]: Number, [types.BYTEA]: (hex) => new Uint8Array(Buffer.from(hex.slice(2), 'hex')) },
     serializers: { [types.BYTEA]: (bytes) => `\\x${Buffer.from(bytes).toString('hex')}` },
