@@ -122,6 +122,4 @@ export interface Reader {
   page(url: string, options: PageOptions): Promise<PageOutcome>;
   /** `url` in the outcome is the address after redirects. Throws only when aborted. */
   read(url: string, signal?: AbortSignal): Promise<ReadOutcome>;
-  /** The page addresses in a site's sitemaps, capped in number. Empty when it has none. */
-  sitemap(origin: string, signal?: AbortSignal): Promise<string[]>;
 }

@@ -65,7 +65,6 @@ export function createLiveWeb({ settings: current, rebuilt, parser, database, tu
     reader: {
       read: (url, signal) => latest().reader.read(url, signal),
       page: (url, options) => latest().reader.page(url, options),
-      sitemap: (origin, signal) => latest().reader.sitemap(origin, signal),
     },
     lastResort: (url, options) => latest().lastResort(url, options),
     get services() {

@@ -54,12 +54,11 @@ describe('with the public web on', () => {
       const { reader } = openWeb(PUBLIC, { resolve: toLoopback });
       expect(await reader.read(`http://${host}:${port}/`)).toMatchObject(REFUSED);
       expect(await reader.read(`https://${host}:${port}/`)).toMatchObject(REFUSED);
-      expect(await reader.sitemap(`http://${host}:${port}`)).toEqual([]);
       expect(seen.connections).toBe(0);
     },
   );
 
-  test.each(['127.0.0.1', 'innocent.test'])('no redirect or sitemap leads to it as %s', async (host) => {
+  test.each(['127.0.0.1', 'innocent.test'])('no redirect leads to it as %s', async (host) => {
     const { port, seen } = await openPrivateSite();
     const location = `http://${host}:${port}/`;
     const site = await openServer((_request, response, url) => {
@@ -70,8 +69,7 @@ describe('with the public web on', () => {
     const origin = `http://allowed.test:${site.port}`;
     expect(await reader.read(`${origin}/page`)).toMatchObject(REFUSED);
     expect(await reader.read(`${origin}/stub`)).toMatchObject(REFUSED);
-    expect(await reader.sitemap(origin)).toEqual([]);
-    expect(site.requests).toEqual(['/robots.txt', '/page', '/stub', '/sitemap.xml']);
+    expect(site.requests).toEqual(['/robots.txt', '/page', '/stub']);
     expect(seen.connections).toBe(0);
   });
 

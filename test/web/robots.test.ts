@@ -1,7 +1,4 @@
-import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseSitemap } from '../../src/web/reading/sitemap.ts';
 import { openServer, openSite, openWeb, READ_WELL, sendArticle } from './harness.ts';
 
 describe('robots.txt', () => {
@@ -55,60 +52,5 @@ describe('robots.txt', () => {
     controller.abort(new Error('stopped'));
     await expect(abandoned).rejects.toThrow('stopped');
     expect(await kept).toMatchObject(READ_WELL);
-  });
-});
-
-const locations = (urls: string[]) => urls.map((url) => `<loc>${url.replaceAll('&', '&amp;')}</loc>`);
-const urlset = (...urls: string[]) => `<urlset><url>${locations(urls).join('</url><url>')}</url></urlset>`;
-const index = (...urls: string[]) => `<sitemapindex><sitemap>${locations(urls).join('')}</sitemap></sitemapindex>`;
-
-describe('sitemaps', () => {
-  async function pagesOf(filesAt: (origin: string) => Record<string, string | Buffer>) {
-    const site = await openServer((_request, response, url) => {
-      const file = filesAt(url.origin)[url.pathname];
-      response.writeHead(file ? 200 : 404).end(file);
-    });
-    return (await openWeb().reader.sitemap(site.url)).map((url) => url.replace(site.url, ''));
-  }
-
-  test('are followed from robots.txt through indexes and gzip, and keep to their site', async () => {
-    const pages = await pagesOf((origin) => ({
-      '/robots.txt': `Sitemap: ${origin}/index.xml`,
-      '/index.xml': index(...['index.xml', 'gone.xml', 'a.xml.gz', 'b.txt'].map((name) => `${origin}/${name}`)),
-      '/a.xml.gz': gzipSync(urlset(`${origin}/pricing?a=1&b=2`, 'https://elsewhere.test/')),
-      '/b.txt': `${origin}/about\r\n${origin}/team\r\n`,
-    }));
-    expect(pages).toEqual(['/pricing?a=1&b=2', '/about', '/team']);
-  });
-
-  test('/sitemap.xml is tried otherwise, and capped', async () => {
-    const many = (origin: string) => Array.from({ length: 6000 }, (_, n) => `${origin}/${n}`);
-    expect(await pagesOf((origin) => ({ '/sitemap.xml': urlset(...many(origin)) }))).toHaveLength(5000);
-    expect(await pagesOf(() => ({}))).toEqual([]);
-  });
-
-  test('an endless chain of indexes ends', async () => {
-    const site = await openSite((_request, response, url) => response.end(index(`${url.href}x`)));
-    expect(await openWeb().reader.sitemap(site.url)).toEqual([]);
-    expect(site.pageRequests()).toHaveLength(8);
-  });
-
-  test('CDATA is read, and images are not pages', () => {
-    const xml =
-      '<urlset><loc> <![CDATA[https://a.test/?x&y]]> </loc><image:loc>https://a.test/i.png</image:loc></urlset>';
-    expect(parseSitemap(xml).addresses).toEqual(['https://a.test/?x&y']);
-  });
-
-  test('any list of addresses survives a round trip', () => {
-    const lists = fc.array(
-      fc.webUrl({ withQueryParameters: true }).filter((url) => URL.canParse(url)),
-      { minLength: 1 },
-    );
-    fc.assert(
-      fc.property(lists, (urls) => {
-        expect(parseSitemap(urlset(...urls))).toEqual({ isIndex: false, addresses: urls });
-      }),
-      { seed: 1 },
-    );
   });
 });

@@ -10,7 +10,6 @@ import { SCRIPT_SHELL } from './notices.ts';
 import { type CachedPage, conditionsOf, type PageCache } from './page-cache.ts';
 import { createRobots } from './robots.ts';
 import { findNotice } from './screen.ts';
-import { createSitemapReader } from './sitemap.ts';
 
 const ACCEPT = 'text/html, application/xhtml+xml, application/pdf;q=0.9, text/*;q=0.8, */*;q=0.5';
 /** What a browser may get past. Other failures, such as robots.txt or a missing page, hold for it too. */
@@ -123,7 +122,6 @@ export function createReader(fetcher: Fetcher, parser: DocumentParser, cache: Pa
       return { ok: true, url: outcome.url, document };
     },
     page: (address, options) => open(address, { ...options, markdown: true }),
-    sitemap: createSitemapReader(fetcher, robots),
   };
 }
 

@@ -15,7 +15,6 @@ type Rules = ReturnType<typeof robotsParser>;
 export interface Robots {
   /** Throws a FetchFailure unless the site lets us read this address. Gives its crawl delay. */
   permit(url: URL, signal?: AbortSignal): Promise<{ intervalMs: number }>;
-  sitemaps(url: URL, signal?: AbortSignal): Promise<string[]>;
 }
 
 export function createRobots(fetcher: Fetcher): Robots {
@@ -52,6 +51,5 @@ export function createRobots(fetcher: Fetcher): Robots {
         throw new FetchFailure('robots', `The robots.txt of ${url.host} does not allow reading this page.`);
       return { intervalMs: Math.min((rules.getCrawlDelay(AGENT_NAME) ?? 0) * 1000, KEEP_MS) };
     },
-    sitemaps: async (url, signal) => (await rulesOf(url, signal)).getSitemaps(),
   };
 }
