@@ -97,11 +97,12 @@ export async function followUpLeads(
   const isRead = new Set(state.sources.flatMap(({ aliases }) => aliases));
   const unread = [...new Set(links)].filter((url) => !isRead.has(url)).slice(0, depth.pagesPerSearch / 2);
   const nextPage = search(question, mainQuery(question), { page: 2, take: depth.pagesPerSearch - RESULTS_PER_PAGE });
+  const hasMore = state.searches.some(({ query, hits }) => query === nextPage.query && hits >= RESULTS_PER_PAGE);
   const [fromBest = [], ...fromOthers] = newNames;
   return [
     ...unread.map((url): Lead => ({ kind: 'page', url, questionId: question.id })),
     ...parts,
-    ...(nextPage.take > 0 ? [nextPage] : []),
+    ...(nextPage.take > 0 && hasMore ? [nextPage] : []),
     ...ownNames,
     ...fromBest.slice(0, LEADING),
     ...interleave([headings, ...fromOthers, fromBest.slice(LEADING)]),

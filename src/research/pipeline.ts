@@ -122,12 +122,8 @@ async function runCycle(
   if (gotAnswers || !state.outage) await work.verify();
   state.spent = (await ports.ledger.balance()).spent;
   // A cycle that the budget cut short does not show that a question's leads are spent.
-  for (const question of state.questions)
-    if (
-      question.answer?.status !== 'answered' &&
-      plan.unaffordable.some(({ questionId }) => questionId === question.id)
-    )
-      question.isSettled = undefined;
+  if (plan.unaffordable.length > 0 || budget - state.spent < searchPrice(ports.search))
+    for (const question of state.questions) if (question.answer?.status !== 'answered') question.isSettled = undefined;
 
   if (gotAnswers) state.cycle += 1;
   const { hasNews, detail, findings, document } = work.outcome(gathered);

@@ -4,7 +4,7 @@ import { overlap } from '../text/words.ts';
 import type { Depth } from './depth.ts';
 import { type Lead, type PageLead, type ResearchState, type SearchLead, usesWeb } from './state.ts';
 
-/** Two queries that share this much of their terms would bring the same results. */
+/** A query that adds no term to an earlier one, and has this much of it, would bring the same results. */
 const SAME_QUERY = 0.8;
 /** A search is pointless unless some of its results can be read. */
 const FEWEST_PAGES = 2;
@@ -42,8 +42,9 @@ function repeatCheck(state: ResearchState): (lead: Lead) => boolean {
     const fresh = describe(lead);
     const searches = searchesLike(lead);
     if (fresh.stems.size === 0) return true;
-    if (searches.some(({ page, stems }) => page === fresh.page && overlap(stems, fresh.stems) >= SAME_QUERY))
-      return true;
+    const isCoveredBy = (stems: Set<string>) =>
+      overlap(stems, fresh.stems) >= SAME_QUERY && [...fresh.stems].every((stem) => stems.has(stem));
+    if (searches.some(({ page, stems }) => page === fresh.page && isCoveredBy(stems))) return true;
     searches.push(fresh);
     return false;
   };

@@ -9,7 +9,29 @@ const FACT = 'The harbour opened in 1871.';
 const LONG = 'The pilots took soundings along the whole channel, and wrote each one down. '.repeat(10).trim();
 const LINKS = '<ul><li><a href="/a">Ferries</a><li><a href="/b">Lighthouses</a><li><a href="/c">Tides</a></ul>';
 
+describe("a manual's own name", () => {
+  it.each([
+    [
+      'the rest of its title',
+      '<title>Tides — Tidekit 3.2 documentation</title><h1>Tides</h1>',
+      'Tidekit 3.2 documentation',
+    ],
+    ['a banner', '<title>Tides | Tidekit v3</title><header><h1>Tidekit v3</h1></header><h2>Tides</h2>', 'Tidekit v3'],
+    ['its home link', '<title>Tides</title><link rel="home" href="/" title="Tidekit 3 Manual">', 'Tidekit 3 Manual'],
+    ['its logo', '<title>Tides</title><img class="logo" src="a.png" alt="Tidekit logo">', 'Tidekit'],
+    ['nothing', '<title>Tides</title>', undefined],
+  ])('is taken from %s', async (_, head, siteName) => {
+    const { title, siteName: found } = await page(`${head}<p>${FACT}</p>`);
+    expect([title, found]).toEqual(['Tides', siteName]);
+  });
+});
+
 describe('main content', () => {
+  it('keeps a heading that is one link back to the table of contents', async () => {
+    const heading = '<h2><a class="toc-backref" href="#id4">When did it open?</a></h2>';
+    expect(await textOf(`${heading}<p>${FACT}</p>`)).toBe(`When did it open?\n${FACT}`);
+  });
+
   it.each([
     ['landmarks', `<nav>${LINKS}</nav><main><p>${FACT}</p></main><footer>Made by the sea, with care.</footer>`],
     ['class words', `<div id="cookieNotice"><p>Choose what this site may store about your visits.</p></div><p>${FACT}`],

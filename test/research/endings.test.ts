@@ -51,7 +51,7 @@ describe('budgets', () => {
     const { state } = await lab.research('How tall is the Karn lighthouse? How tall is the lighthouse of Karn?', {
       budget: 5,
     });
-    expect(lab.web.queries.filter((query) => /tall/.test(query))).toHaveLength(1);
+    expect(lab.web.queries.filter((query) => /^How tall/.test(query))).toHaveLength(1);
     expect(state.completion_reason).toBe('natural_complete');
     expect(state.cost).toBeLessThan(0.5);
   });

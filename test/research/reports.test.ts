@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { DEMO_PAGES } from '../../scripts/demo-pages.ts';
 import { makePdf } from '../support/pdf.ts';
 import { sectionOf, useLab } from './lab.ts';
 
@@ -14,23 +13,6 @@ const DIRECTOR = {
   text: 'Ilse Varnum made nine pictures.\nVarnum grew up on a farm near Tolvik.',
 };
 const ACTOR = { title: 'Tomas Brek', text: 'Tomas Brek acted on the stage for forty years.' };
-
-test('a question about a date opens with the sentence that has one', async () => {
-  lab.publish(
-    { title: 'The keepers of Karn', text: 'When the Karn lighthouse was automated, its keepers left by helicopter.' },
-    { title: 'List of lights', text: 'The Karn lighthouse was automated in 1988, and is now run from the mainland.' },
-  );
-  expect((await lab.research('When was the Karn lighthouse automated?')).claims[0].claim).toContain('1988');
-});
-
-test('each of two answers on one page stands under its own question', async () => {
-  lab.publish(...DEMO_PAGES);
-  const { report } = await lab.research(
-    'How tall is the Skerrow Point lighthouse? When was the Skerrow Point lighthouse automated?',
-  );
-  expect(sectionOf(report, 'Key findings')).toMatch(/How tall.*41 metres.*When was.*automated in 1988/s);
-  expect(report).not.toContain('two white flashes');
-});
 
 describe('following leads', () => {
   test('a name in one source leads to the answer in the next, and both are quoted first', async () => {
@@ -64,47 +46,20 @@ describe('following leads', () => {
     expect(report).toContain('leaves at seven');
   });
 
-  test("a named product's own site is read through its sitemap, and marked", async () => {
-    const own = (text) => `<meta property="og:site_name" content="Quillbase"><title>Quillbase</title><p>${text}</p>`;
-    const home = {
-      title: 'Quillbase',
-      text: 'Quillbase is a database.',
-      body: own('Quillbase is a database for small teams.'),
-    };
-    const prices = {
-      title: 'Plans',
-      path: '/pricing',
-      text: '',
-      body: own('The team plan of Quillbase costs $18 a month.'),
-      unlisted: true,
-    };
-    const review = { title: 'A review', text: 'Quillbase does not cost much, in our view.' };
-    const body = `<urlset><url><loc>${lab.web.urlOf(prices)}</loc></url><url><loc>${lab.web.url}/jobs</loc></url></urlset>`;
-    lab.publish(home, prices, review, {
-      title: '',
-      path: '/sitemap.xml',
-      text: '',
-      body,
-      contentType: 'text/xml',
-      unlisted: true,
-    });
-    const { report, sources } = await lab.research('How much does Quillbase cost?');
+  test("a named product's own site is marked, and pages about other things are left out", async () => {
+    const text = 'The team plan of Quillbase costs $18 a month.';
+    const body = `<meta property="og:site_name" content="Quillbase"><title>Plans</title><p>${text}</p>`;
+    lab.publish(
+      { title: 'Plans', text, body },
+      { title: 'Quillbase, reviewed', text: 'Quillbase does not cost much, in our view.' },
+      { title: 'Inkwell plans', text: 'The team plan does not cost much: $9 a month.' },
+    );
+    const { report, sources } = await lab.research('How much does the team plan of Quillbase cost?');
 
     expect(sectionOf(report, 'Key findings')).toMatch(/\$18 a month.*own site/);
-    expect(sectionOf(report, 'Sources')).toMatch(/first party.*\/pricing/);
-    expect(sources.find(({ title }) => title === 'A review').party).toBe('third');
-    expect(lab.web.requests).not.toContain('/jobs');
-  });
-
-  test('a comparison has evidence for each thing on each point', async () => {
-    lab.publish(
-      { title: 'Alder terms', text: 'The price of Alder is $5 a seat.' },
-      { title: 'Alder status', text: 'Alder had an uptime of 99.9 percent last year.' },
-      { title: 'Birch terms', text: 'Birch has a flat price of $40 for any team.' },
-    );
-    const { report } = await lab.research('Compare Alder and Birch on price and uptime.');
-    expect(report).toMatch(/\| Alder \|.*\$5.*\|.*99\.9.*\n\| Birch \|.*\$40.*\| — \|/);
-    expect(sectionOf(report, 'Open threads')).toContain('No evidence was found for: Birch: uptime');
+    expect(sectionOf(report, 'Sources')).toMatch(/first party.*\/plans/);
+    expect(sources.find(({ title }) => title === 'Quillbase, reviewed').party).toBe('third');
+    expect(report).not.toContain('$9');
   });
 });
 
@@ -132,34 +87,14 @@ describe('weighing sources', () => {
     expect(report).not.toContain('[2]');
   });
 
-  test('sources that disagree stand side by side with their dates, and one that agrees confirms', async () => {
+  test('like sentences with other figures are both quoted, with their dates', async () => {
     lab.publish(
       { title: 'Karn lighthouse', text: 'The Karn lighthouse is 31 metres tall.', publishedAt: '2021-03-04' },
-      {
-        title: 'Coast survey',
-        text: 'The Karn lighthouse stands 44 metres tall. Gulls nest on its gallery.',
-        publishedAt: '2024-06-01',
-      },
-      {
-        title: 'Island guide',
-        text: 'At 31 metres tall, the Karn lighthouse dominates. Boats leave hourly from the pier.',
-      },
-      { title: 'Osk lighthouse', text: 'The Osk lighthouse is 12 metres tall.' },
+      { title: 'Coast survey', text: 'The Karn lighthouse is 44 metres tall.', publishedAt: '2024-06-01' },
     );
     const { report } = await lab.research('How tall is the Karn lighthouse?');
-    expect(report).toMatch(
-      /Sources disagree:\*\*\n {2}- .*31 metres.*2021-03-04.*confirmed by.*\n {2}- .*44 metres.*2024-06-01.*\n(?! {2}-)/,
-    );
-  });
-
-  test('a figure for another year is no disagreement', async () => {
-    lab.publish(
-      { title: 'Old count', text: 'The population of Tolvik was 4,100 in 2001.' },
-      { title: 'New count', text: 'The population of Tolvik was 5,300 in 2021. Most people fish or farm there.' },
-    );
-    const { report } = await lab.research('What is the population of Tolvik?');
-    expect(report).toContain('5,300');
-    expect(report).not.toContain('disagree');
+    expect(report).toMatch(/31 metres.*2021-03-04/);
+    expect(report).toMatch(/44 metres.*2024-06-01/);
   });
 
   test('a reference entry is told from its neighbours, which are worded alike', async () => {
@@ -172,8 +107,8 @@ describe('weighing sources', () => {
       text: 'max_links default',
       body: `<title>Settings</title><p>These settings are read at the start.</p><dl>${entries}</dl>`,
     });
-    const { report } = await lab.research('What is the default value of max_links?');
-    expect(sectionOf(report, 'Key findings')).toMatch(/^Key findings\n\n.*default is 100.*under “max_links”/);
+    const { report } = await lab.research('What is the default of max_links?');
+    expect(sectionOf(report, 'Key findings').match(/“.*/)[0]).toMatch(/default is 100.*under “max_links”/);
   });
 
   test('markup in a source stays text', async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { createPipeline } from '../../src/research/pipeline.ts';
 import { startResearch } from '../../src/research/state.ts';
+import { indexPage } from '../../src/text/page-index.ts';
 
 const TEXT = 'The Karn lighthouse is 31 metres tall.';
 const WHOLE = { sourceId: 's1', start: 0, end: TEXT.length };
@@ -24,15 +25,14 @@ async function lastStep(findings, entries) {
   const pipeline = createPipeline({
     name: 'wayward',
     holdBack: () => 0,
-    outline: async (text) => [{ text, context: '' }],
     plan: async () => ({ questions: [], leads: [] }),
-    extract: async () => [],
-    judge: async () => ({ findings, keep: [] }),
+    judge: async () => findings,
     write: async () => ({ label: 'Report', caveat: 'None.', sections: [{ heading: 'Findings', entries }] }),
   });
   const document = { title: 'Karn', text: TEXT, blocks: [], links: [] };
   const ports = {
     search: { backends: [] },
+    ranker: { index: async () => indexPage(document) },
     ledger: { balance: async () => ({ budget: 1_000_000, spent: 0 }) },
     snapshots: { load: async (id) => ({ id, url: 'file:karn.txt', origin: 'file', hash: 'h', document }) },
     signal: new AbortController().signal,
@@ -50,11 +50,11 @@ test.each(NOWHERE)('a pointer to $sourceId from $start to $end gives no claim an
   expect([step.document, step.findings.claims]).toEqual([undefined, []]);
 });
 
-test('false support, false rivals and unknown claim ids leave no trace beside a true quote', async () => {
+test('false support, false opponents and unknown claim ids leave no trace beside a true quote', async () => {
   const quote = { kind: 'quote', claimId: 'c1' };
   const honest = await lastStep([finding(WHOLE)], [quote]);
   const wayward = await lastStep(
-    [finding(WHOLE, { agreeing: NOWHERE, opposing: NOWHERE, via: NOWHERE[0] })],
+    [finding(WHOLE, { agreeing: NOWHERE, opposing: NOWHERE })],
     [quote, { kind: 'quote', claimId: 'c7', label: 'Made up' }, { kind: 'dispute', claimIds: ['c8', 'c9'] }],
   );
   expect(honest.document.markdown).toContain(TEXT);

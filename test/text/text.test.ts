@@ -59,6 +59,8 @@ describe('words and terms', () => {
 test.each([
   ['Who directed the film La Vie de la Rue?', 'en'],
   ['kubernetes autoscaling', 'en'],
+  ['Explain Kubernetes pod eviction', 'en'],
+  ['Node.js ES modules no __dirname import.meta.url', 'en'],
   ['pricing https://example.com/de/la', 'en'],
   ['Wann wurde der Leuchtturm gebaut?', 'de'],
   ['Quelle est la hauteur du phare ?', 'fr'],

@@ -38,15 +38,17 @@ export function metadataOf(root: Element, base: string | undefined): Metadata {
 /** Few manuals declare their name. It is the rest of the tab's title, or labels the link to the home page or the logo. */
 function findSiteName(root: Element, fullTitle: string, title: string): string | undefined {
   const rest = fullTitle.startsWith(title) ? fullTitle.slice(title.length) : fullTitle.slice(0, -title.length);
-  const names = [
-    rest.split(SEPARATOR).findLast(Boolean),
-    root.querySelector('[rel~="home"][title], link[rel~="top"], a[accesskey="h"][title]')?.getAttribute('title'),
-    root
-      .querySelector('header img[src*="logo"], [id*="header"] img[src*="logo"], img.logo, .logo img')
-      ?.getAttribute('alt')
-      ?.replace(/\blogo\b/i, ''),
-  ];
-  return names.map((name) => collapse(name ?? '')).find((name) => name && name.length <= LONGEST_SITE_NAME);
+  const labelOf = (selector: string, attribute: string) => root.querySelector(selector)?.getAttribute(attribute);
+  const name = collapse(
+    rest.split(SEPARATOR).findLast(Boolean) ??
+      labelOf('[rel~="home"][title], link[rel~="top"], a[accesskey="h"][title]', 'title') ??
+      labelOf('img.logo, .logo img, header img[src*="logo"], [id*="header"] img[src*="logo"]', 'alt')?.replace(
+        /\blogo\b/i,
+        '',
+      ) ??
+      '',
+  );
+  return name && name.length <= LONGEST_SITE_NAME ? name : undefined;
 }
 
 export type PageKind = 'article' | 'discussion' | 'other';

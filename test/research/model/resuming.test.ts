@@ -1,6 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { DAY, skipAhead } from '../../support/clock.ts';
 import { eventually } from '../../support/eventually.ts';
+import { startProduct } from '../../support/product.ts';
+import { tinyRerankerEnv } from '../../support/reranker.ts';
 import { useModelLab } from './analyst.ts';
 
 const lab = useModelLab();
@@ -48,4 +50,22 @@ test('a step that is run again on the next day does not pay for its plan twice',
   await lab.product.call('resume', { session_id });
   await lab.product.finish(session_id);
   expect(lab.asked('plan').filter(({ prompt }) => !prompt.includes('granite'))).toHaveLength(1);
+});
+
+test('a step that is run again asks the model the same, though a reranker has come meanwhile', async () => {
+  // BM25 puts the page that repeats one word first, and the reranker the page that has them all.
+  const repeating = { title: 'Karn', text: 'Karn, Karn, Karn is tall, tall, tall.' };
+  lab.publish(repeating, { title: 'Guide', text: `${TOWER.text} ${'Boats leave from the pier. '.repeat(20)}` });
+  lab.publish(...[1, 2, 3, 4].map((at) => ({ title: `Light ${at}`, text: `The lighthouse at reef ${at} is white.` })));
+  lab.intercept = ({ role }, text) => (role === 'judge' ? new Promise(() => {}) : text);
+  const before = await startProduct({ ...lab.web.env, ...lab.provider.env });
+  const { session_id } = await before.call('start_report', { prompt: ASK, budget: 1 });
+  await eventually(() => expect(lab.asked('judge')).not.toEqual([]));
+  await before.close();
+
+  lab.intercept = undefined;
+  const after = await startProduct({ ...before.env, ...tinyRerankerEnv() });
+  onTestFinished(() => after.close());
+  expect((await after.finish(session_id)).output_ready).toBe(true);
+  expect(lab.asked('extract').filter(({ prompt }) => prompt.includes('31 metres'))).toHaveLength(1);
 });
