@@ -154,7 +154,10 @@ export async function plan(context: ModelContext): Promise<Proposal> {
     ...premature.flatMap(({ queries }) => queries.map((text) => search('q1', text))),
     ...fresh.flatMap(({ id, queries }) => queries.slice(1).map((text) => search(id, text))),
   ];
-  const questions = fresh.map(({ id, text }) => newQuestion(id, { text, context: state.brief.prompt }));
+  // With queries of its own, a question does not need the prompt's words, which would outweigh it in the ranking.
+  const questions = fresh.map(({ id, text, queries }) =>
+    newQuestion(id, { text, context: queries.length > 0 ? '' : state.brief.prompt }),
+  );
   // Guidance brings questions of its own, whose first search is not the planner's to skip.
   const unsearched = byRule.leads.filter(
     ({ questionId }) => !state.searches.some((tried) => tried.questionId === questionId),
