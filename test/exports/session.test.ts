@@ -130,6 +130,15 @@ describe('an evidence archive', () => {
   }
   const problemsOf = (...change) => verifyArchive(tamper(...change)).problems.join(' ');
 
+  it('says of each question whether it was answered, and which of its words no source has', async () => {
+    const text = 'When was the Skerry lighthouse built by Zorbulon?';
+    const { session_id } = await product.research({ prompt: text, budget: 0.2 });
+    const pack = Buffer.from(unzipSync(await download(session_id, 'archive'))['pack.json']).toString();
+    expect(JSON.parse(pack).questions).toEqual([
+      { text, status: 'open', answer_status: 'unsure', missing_terms: ['Zorbulon'] },
+    ]);
+  });
+
   it('fails on a changed report, snapshot, quote or mark', async () => {
     const bytes = await download(report, 'archive');
     const later = (text) => text.replaceAll('1871', '1971');

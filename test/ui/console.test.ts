@@ -99,6 +99,13 @@ describe('the home page', () => {
 });
 
 describe("a session's page", () => {
+  test('says of each question whether it was answered, and which of its words no source has', async () => {
+    const prompt = 'How tall is the Skerrow Point lighthouse? What does Zorbulon export?';
+    const page = await owner.open(await finished({ prompt, budget: '0.3' }));
+    expect(page.all('#plan .badge').map((badge) => badge.textContent)).toEqual(['Unsure', 'Not found']);
+    expect(page.all('#plan small').map((terms) => terms.textContent)).toEqual(['No source has: Zorbulon']);
+  });
+
   test('answers a checkpoint, steers, stops, adds budget once, and resumes', async () => {
     const path = await finished({ budget: '1', checkpoints: 'on' });
     const paused = await owner.open(path);

@@ -1,12 +1,18 @@
 import type { Cell, Row, Typed } from '../../research/datasets/table.ts';
 import type { Snapshot } from '../../research/ports.ts';
-import type { Evidence } from '../../research/results.ts';
+import type { Evidence, QuestionStatus } from '../../research/results.ts';
 import { sha256 } from '../../sessions/hash.ts';
 import type { Selection } from '../selection.ts';
 import { exportTable } from '../table.ts';
 import { evidenceRecord, sourceRecord, traceRecord } from '../traces.ts';
 import { zip } from '../zip.ts';
 import { PACK_FILE, PACK_FORMAT, REPORT_FILE, SUMS_FILE } from './layout.ts';
+
+const questionRecord = ({ text, status, answer }: QuestionStatus) => ({
+  text,
+  status,
+  ...(answer && { answer_status: answer.status, missing_terms: answer.missingTerms }),
+});
 
 const readingRecord = ({ asOf, evidence, ...fields }: Typed & { evidence: Evidence[] }) => ({
   ...fields,
@@ -55,7 +61,7 @@ export async function toArchive(
       role: document.role,
       file: add(document === report ? REPORT_FILE : `documents/${at + 1}.md`, document.markdown),
     })),
-    questions: findings.questions,
+    questions: findings.questions.map(questionRecord),
     claims: findings.claims.map(traceRecord),
     rows: table?.rows.map(rowRecord) ?? [],
     sources,

@@ -2,7 +2,7 @@ import { html } from 'hono/html';
 import { isWebAddress } from '../../exports/reader/markup.ts';
 import type { Table } from '../../research/datasets/table.ts';
 import { whySkipped } from '../../research/report/caveats.ts';
-import type { Claim, Findings, QuestionStatus, Verdict } from '../../research/results.ts';
+import type { Answer, Claim, Findings, QuestionStatus, Verdict } from '../../research/results.ts';
 import type { Session } from '../../sessions/contract.ts';
 import { plural } from '../../text/markdown.ts';
 import type { Markup } from '../layout.ts';
@@ -10,12 +10,21 @@ import { quoteAddress } from '../reader/evidence.ts';
 import { hasResult, isAtWork, resultPath } from './facts.ts';
 
 const LATEST = 8;
+const MISSING_TERMS_SHOWN = 6;
 
-const QUESTION_STATES: Record<QuestionStatus['status'], [tone: string, label: string]> = {
+type Badge = [tone: string, label: string];
+
+const QUESTION_STATES: Record<QuestionStatus['status'], Badge> = {
   open: ['', 'Open'],
   answered: ['good', 'Has evidence'],
   disputed: ['warn', 'Sources disagree'],
   given_up: ['bad', 'Nothing found'],
+};
+
+const ANSWER_STATES: Record<Answer['status'], Badge> = {
+  answered: ['good', 'Answered'],
+  unsure: ['warn', 'Unsure'],
+  not_found: ['bad', 'Not found'],
 };
 
 const VERDICT_TONES: Record<Verdict, string> = {
@@ -38,15 +47,22 @@ const nothingYet = (session: Session, atWork: string, otherwise: string): Markup
 const latestOf = (total: number): string | false =>
   total > LATEST ? `the latest ${LATEST} of ${total}` : total > 0 && `${total} found`;
 
+function questionBadges({ status, answer }: QuestionStatus): Markup[] {
+  const badges = answer ? [ANSWER_STATES[answer.status]] : [];
+  if (!answer || status === 'disputed') badges.push(QUESTION_STATES[status]);
+  return badges.map(([tone, label]) => html`<span class="badge ${tone}">${label}</span>`);
+}
+
 export function plan(session: Session, { questions, claims, table }: Findings): Markup {
   if (table) return columns(table);
-  const items = questions.map(({ text, status }) => {
-    const [tone, label] = QUESTION_STATES[status];
+  const items = questions.map((asked) => {
+    const { text, answer } = asked;
+    const missing = answer?.missingTerms.slice(0, MISSING_TERMS_SHOWN).join(', ');
     const found = claims.filter(({ question }) => question === text).length;
     return html`
       <li>
-        <span class="question" dir="auto">${text}</span>
-        <span class="state">${found > 0 && plural(found, 'claim')} <span class="badge ${tone}">${label}</span></span>
+        <span class="question" dir="auto">${text}${missing && html`<small>No source has: <bdi>${missing}</bdi></small>`}</span>
+        <span class="state">${found > 0 && plural(found, 'claim')} ${questionBadges(asked)}</span>
       </li>`;
   });
   const none = nothingYet(session, 'The plan appears after the first cycle.', 'It ended before it had a plan.');
