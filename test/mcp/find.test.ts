@@ -53,10 +53,10 @@ describe('a find', () => {
   });
 
   it('says first that nothing answers, and which words no source has', async () => {
-    const found = await find({ question: 'zyxomatic flurbinator' });
+    const found = await find({ question: 'Zyxomatic flurbinator', queries: ['zyxomatic'] });
     expect(found).toMatchObject({ ok: true, answer_status: 'not_found', quotes: [] });
     expect(found.summary).toMatch(/^Not answered/);
-    expect(found.missing_terms).toContain('zyxomatic');
+    expect(found.missing_terms).toEqual(['Zyxomatic']);
   });
 
   it('gives both of two equal calls the quotes, also by REST', async () => {

@@ -12,6 +12,8 @@ const sentences = fc.sample(fc.array(word, { minLength: 22, maxLength: 22 }), {
 const TOPICS = ['lanterns', 'ferries', 'orchards', 'looms', 'kilns', 'beehives'];
 const PAGES = sentences.map((words, at) => ({
   title: `Survey ${at}`,
+  // Long addresses make the list of sources long too.
+  path: `/${'survey/'.repeat(60)}${at}`,
   text: `The ${TOPICS[at % TOPICS.length]} of the valley need ${words.join(' ')} 🐕 every year.`,
 }));
 const PROMPT = TOPICS.map((topic) => `What do the ${topic} need?`).join(' ');

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { startProduct } from '../support/product.ts';
 import { startFakeWeb } from '../support/sites.ts';
-import { hold, PAGES, PROMPT, QUOTE } from './bridges.ts';
+import { CLAIM, hold, PAGES, PROMPT, QUOTE } from './bridges.ts';
 
 const web = await startFakeWeb(PAGES);
 const product = await startProduct(web.env);
@@ -52,7 +52,7 @@ describe("saving an agent's analysis", () => {
       '## Answer\n\nElin Marsh was an engineer. [1] *Inference:* Elin Marsh worked on water too. [1] [2]',
       '### Dates\n\n- The Harwick Bridge opened to traffic in 1931. [2]',
       '| Harwick Bridge | 1931 [2] | Elin Marsh [2] |',
-      `“${QUOTE}”`,
+      `“${CLAIM}”`,
       "Written by the user's agent, which gave its name as Some Model",
     ])
       expect(report.content_markdown).toContain(part);
@@ -118,7 +118,7 @@ It is at https://made-up.test/c and www.made-up.test \\[2\\] [${bridge}].\n\n<sc
       budget: 0.5,
     });
     const { claims } = await editor.call('get_claims', { session_id });
-    const id = claims.find(({ claim }) => claim === QUOTE).trace_id;
+    const id = claims.find(({ claim }) => claim === CLAIM).trace_id;
     const markdown = `It opened in Sudland in 1931 [${id}]. It opened in Norland in 1931 [${id}].`;
     const { problems } = await editor.call('save_report', { session_id, markdown, dry_run: true });
     expect(problems).toMatchObject([

@@ -4,7 +4,7 @@ import { MINUTE, skipAhead } from '../support/clock.ts';
 import { eventually } from '../support/eventually.ts';
 import { startProduct } from '../support/product.ts';
 import { startFakeWeb } from '../support/sites.ts';
-import { hold, PAGES, PROMPT, QUOTE } from './bridges.ts';
+import { CLAIM, hold, PAGES, PROMPT, QUOTE } from './bridges.ts';
 
 const ARCHIVE = {
   title: 'County archive',
@@ -138,7 +138,7 @@ describe('a checkpoint', () => {
 
     const stopped = await call('stop', { user_requested_stop: true });
     expect(stopped).toMatchObject({ cost: paused.cost, alerts: [{ code: 'SESSION_STOPPED' }] });
-    expect((await call('get_claims')).claims.map(({ claim }) => claim)).toContain(QUOTE);
+    expect((await call('get_claims')).claims.map(({ claim }) => claim)).toContain(CLAIM);
     await call('resume');
     expect((await finish()).successful_completion).toBe(true);
   });

@@ -1,4 +1,6 @@
+import { claimsIn, EAGER, ROLES, sentencesIn } from './eager-model.ts';
 import { startProduct } from './product.ts';
+import { type Call, startProvider } from './provider.ts';
 import { type FakePage, startFakeWeb } from './sites.ts';
 
 export const MARKUP = '</title><img src=x onerror=alert(1)><b>&amp;';
@@ -40,10 +42,36 @@ const PAGES: FakePage[] = [
 
 const NOTES = `${SECRET}\n\nThe Skerrow Point lighthouse is so tall that its keepers rested twice on the stairs.\n`;
 
+/** Only a model finds disputes. This one takes the sentences that name the lighthouse, and sees that two heights differ. */
+const MODEL = {
+  ...EAGER,
+  extract: ({ prompt }: Call) => ({
+    facts: sentencesIn(prompt)
+      .filter(({ text }) => text?.includes('lighthouse'))
+      .map(({ number, text }) => ({ claim: text, sentences: [number] })),
+  }),
+  judge(call: Call) {
+    const items = call.prompt.split(/^Item \d+$/m);
+    const pair = ['41 metres', '38 metres'].map((height) => items.findIndex((item) => item.includes(height)));
+    return { ...EAGER.judge(call), conflicts: pair.includes(-1) ? [] : [pair] };
+  },
+  section: ({ prompt }: Call) => ({
+    paragraphs: [
+      claimsIn(prompt)
+        .filter(({ text }) => text?.includes('1871'))
+        .map(({ id, text }) => ({ text, claims: [id] })),
+    ],
+  }),
+};
+
 /** The whole product, with a finished report that has a dispute, a reprint, a skipped page and a private file. */
 export async function startLighthouse(env = {}) {
   const web = await startFakeWeb(PAGES);
-  const product = await startProduct({ ...env, ...web.env, WEBHOUND_REUSE: 'off' });
+  const provider = await startProvider({
+    providers: ['compatible'],
+    reply: (call) => JSON.stringify(MODEL[ROLES.get(call.system) ?? 'plan'](call)),
+  });
+  const product = await startProduct({ ...env, ...web.env, ...provider.env, WEBHOUND_REUSE: 'off' });
   const fileId: string = (await product.upload('keepers.txt', NOTES)).data.file_id;
   const { session_id: id } = await product.research({
     title: 'The Skerrow Point lighthouse',
@@ -74,7 +102,7 @@ export async function startLighthouse(env = {}) {
     signInAt: async (next: string) => (await product.route('POST', '/sign-in', { next })).data.url,
     async close() {
       await product.close();
-      await web.close();
+      await Promise.all([web.close(), provider.close()]);
     },
   };
 }

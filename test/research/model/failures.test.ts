@@ -10,19 +10,20 @@ const TOWER = { title: 'Karn lighthouse', text: 'The Karn lighthouse is 31 metre
 const SEALS = 'How do tidal turbines affect seals?';
 const tokensOf = ({ system, prompt }) => Buffer.byteLength(system + prompt) / 4;
 
-/** Every search finds ten new long pages, and the planner never runs out of queries. */
+/** Every search finds ten new long pages on its own topic, and the planner never runs out of queries. */
 function serveEndlessLongPages() {
   let made = 0;
   lab.script = { plan: () => ({ queries: [1, 2, 3].map(() => ({ question: 'q1', query: `seals topic${++made}` })) }) };
   lab.web.setFault((_request, response, url) => {
     if (url.pathname === '/search') {
+      const topic = url.searchParams.get('q').match(/topic\d+/)?.[0] ?? 'tides';
       return sendJson(response, {
-        results: Array.from({ length: 10 }, () => ({ url: `${lab.web.url}/study/${++made}`, title: 'Study' })),
+        results: Array.from({ length: 10 }, () => ({ url: `${lab.web.url}/study/${++made}/${topic}`, title: 'Study' })),
       });
     }
-    const number = url.pathname.match(/^\/study\/(\d+)/)?.[1];
+    const [, number, topic] = url.pathname.match(/^\/study\/(\d+)\/(\w+)/) ?? [];
     const sentence = (at) =>
-      `Tidal turbines affect seals through ${Array.from({ length: 16 }, (_, word) => `w${number}x${at}y${word}`).join(' ')}.`;
+      `Tidal turbines affect seals through ${topic} ${Array.from({ length: 16 }, (_, word) => `w${number}x${at}y${word}`).join(' ')}.`;
     const paragraphs = Array.from(
       { length: 3 },
       (_, at) => `<p>${Array.from({ length: 5 }, (_, next) => sentence(at * 9 + next)).join(' ')}</p>`,
