@@ -86,7 +86,10 @@ describe('a plan', () => {
 });
 
 it('a report that does not answer says so, and what to do', async () => {
-  const ended = await product.research({ prompt: 'Which engineer designed the Harwick Bridge for Zyxomatic?', budget: 0.2 });
+  const ended = await product.research({
+    prompt: 'Which engineer designed the Harwick Bridge for Zyxomatic?',
+    budget: 0.2,
+  });
   expect(ended.answer_status).toMatch(/^(unsure|not_found)$/);
   expect(ended.missing_terms).toContain('Zyxomatic');
   expect(ended.summary).toMatch(/unsure whether|found no answer|without a report/);
