@@ -1,4 +1,5 @@
 import { idf } from '../text/bm25.ts';
+import { detectLanguage } from '../text/language.ts';
 import { searchTerms } from '../text/page-index.ts';
 import { namesAskedAbout, ownQuery } from './prompt.ts';
 import { LEADING, type QuestionRanking } from './rank.ts';
@@ -14,10 +15,10 @@ const RELEVANT_SCORE = -7;
 const RELEVANT_COVERAGE = 0.2;
 /** A passage this far below the best is filler. For BM25 alone, that is one with under a third of the best's coverage. */
 const FILLER_GAP = 8;
-/** This score also passes what is only on the subject, so an answer must have every term of the query too. */
-const ANSWER_SCORE = 4;
-/** Written as code is: with an underscore, an inner capital, or a bracket after it. */
-const IDENTIFIER = /\w_\w|\p{Ll}\p{Lu}|\($/u;
+/** Below this, a passage that is only on the subject often scores as well as the answer. Keywords score lower. */
+const ANSWER_SCORE = { question: 7.5, query: 7 };
+/** Written as code is: joined by signs, with an inner capital, or with a bracket after it. */
+const IDENTIFIER = /\w[_.-]\w|\p{Ll}\p{Lu}|\($/u;
 
 /** Gives the share of a query's terms that a text has, where a rare term counts for more. */
 function coverageOf(query: string, { pages }: QuestionRanking): (terms: Set<string>) => number {
@@ -27,10 +28,13 @@ function coverageOf(query: string, { pages }: QuestionRanking): (terms: Set<stri
   return (terms) => sum(weights.filter(({ term }) => terms.has(term))) / (sum(weights) || 1);
 }
 
+/** It was found for a query in another language, beside queries in English. */
+const isUnscored = ({ scores }: RankedPassage) => scores.every((score) => score === null);
+
 const termsIn = ({ textInContext }: RankedPassage) => new Set(searchTerms(textInContext));
 
 /** The ranking without filler. Empty when nothing in it bears on the question. */
-export function relevantPassages(ranking: QuestionRanking): RankedPassage[] {
+function relevantPassages(ranking: QuestionRanking): RankedPassage[] {
   const { passages, queries, namedPageIds, fallback } = ranking;
   const coverages = fallback ? [...new Set(queries)].map((query) => coverageOf(query, ranking)) : [];
   const scores = passages.map((passage) => {
@@ -43,42 +47,62 @@ export function relevantPassages(ranking: QuestionRanking): RankedPassage[] {
   const least = fallback ? best / 3 : Math.max(RELEVANT_SCORE, best - FILLER_GAP);
   // The page that a passage leads to may have the answer, and yet few of the question's words.
   const hops = namedPageIds.map((id) => passages.find(({ pageId }) => pageId === id));
-  return passages.filter((passage, at) => (scores[at] ?? least) >= least || hops.includes(passage));
+  return passages.filter(
+    (passage, at) => (scores[at] ?? least) >= least || (!fallback && isUnscored(passage)) || hops.includes(passage),
+  );
 }
 
 /** A question's names and identifiers. Where it has queries, the words that those repeat. */
 function distinctiveWords(question: Question): string[] {
   const text = ownQuery(question);
   const hasQueries = question.queries.length > 0;
-  const marked = new Set((hasQueries ? question.queries : namesAskedAbout(text)).flatMap(searchTerms));
-  const words = (text.match(/[\p{L}\p{N}_]+\(?/gu) ?? []).filter(
+  // Other languages capitalise more than names.
+  const names = detectLanguage(text) === 'en' ? namesAskedAbout(text) : [];
+  const marked = new Set((hasQueries ? question.queries : names).flatMap(searchTerms));
+  const words = (text.match(/[\p{L}\p{N}_]+(?:[.-]\p{L}[\p{L}\p{N}_]*)*\(?/gu) ?? []).filter(
     (word) => searchTerms(word).every((term) => marked.has(term)) || (!hasQueries && IDENTIFIER.test(word)),
   );
   return [...new Set(words.map((word) => word.replace('(', '')))];
 }
 
-/** BM25 cannot tell an answer, so without the reranker a question is never `answered`. */
-export function judgeAnswer(ranking: QuestionRanking, relevant: RankedPassage[]): Answer {
+/**
+ * The passages that bear on a question, with the one that answers it first, and whether one does.
+ * BM25 cannot tell an answer, so without the reranker a question is never `answered`.
+ */
+export function assess(ranking: QuestionRanking): { passages: RankedPassage[]; answer: Answer } {
   const { question, queries, pages, products } = ranking;
   const isKnown = (term: string) =>
     products.includes(term) || pages.some(({ index }) => index.terms.postings.has(term));
   const missingTerms = distinctiveWords(question).filter((word) => !searchTerms(word).every(isKnown));
-  if (relevant.length === 0) return { status: 'not_found', missingTerms };
+  const passages = relevantPassages(ranking);
+  if (passages.length === 0) return { passages, answer: { status: 'not_found', missingTerms } };
 
-  const leading = relevant
-    .slice(0, Math.max(LEADING, question.queries.length))
-    .map((it) => ({ ...it, held: termsIn(it) }));
-  const [itself, ...byQuery] = queries.slice(0, question.queries.length + 1).map((query, at) => {
-    const terms = searchTerms(at === 0 ? ownQuery(question) : query).filter((term) => !products.includes(term));
-    return leading.some(
-      ({ scores, held }) => (scores[at] ?? 0) >= ANSWER_SCORE && terms.every((term) => held.has(term)),
-    );
-  });
-  // One query of many may ask about a side issue.
-  const share = byQuery.filter(Boolean).length / byQuery.length;
-  if (missingTerms.length === 0) return { status: itself || share >= 1 / 2 ? 'answered' : 'unsure', missingTerms };
-  // A word that the caller searched for, and no source has, is what the question is about.
-  return { status: share === 0 ? 'not_found' : 'unsure', missingTerms };
+  const leading = passages.slice(0, Math.max(LEADING, question.queries.length));
+  const [forQuestion, ...forQueries] = [ownQuery(question), ...queries.slice(1, question.queries.length + 1)].map(
+    (query, at) => {
+      const terms = searchTerms(query).filter((term) => !products.includes(term));
+      return leading.find((passage) => {
+        const held = termsIn(passage);
+        return (
+          (passage.scores[at] ?? 0) >= ANSWER_SCORE[at === 0 ? 'question' : 'query'] &&
+          terms.every((term) => held.has(term))
+        );
+      });
+    },
+  );
+  const found = forQueries.filter((passage) => passage !== undefined);
+  if (missingTerms.length > 0) {
+    // A word that the caller searched for, and that no source has, is what the question is about.
+    const status = forQueries.length > 0 && found.length === 0 ? 'not_found' : 'unsure';
+    return { passages, answer: { status, missingTerms } };
+  }
+  // One query of many may be about a side issue.
+  const best =
+    forQuestion ?? (2 * found.length >= forQueries.length ? leading.find((it) => found.includes(it)) : undefined);
+  return {
+    passages: best ? [best, ...passages.filter((passage) => passage !== best)] : passages,
+    answer: { status: best ? 'answered' : 'unsure', missingTerms },
+  };
 }
 
 /** A report is `answered` when all its questions are, and `not_found` when all of them are that. */

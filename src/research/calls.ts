@@ -3,7 +3,7 @@ import { EFFORT_PRICES, type Micros } from '../money.ts';
 import type { BackendProblem, Field, PaidSearch, ReadFailure, Search, SearchOutcome } from '../web/contract.ts';
 import type { Ports } from './ports.ts';
 
-// Every request of the harness goes through the ledger here. Each gives undefined when the budget cannot carry it.
+// Every request of the pipeline goes through the ledger here. Each gives undefined when the budget cannot carry it.
 
 export type PageResult = { ok: true; snapshotId: string } | ReadFailure;
 

@@ -22,7 +22,7 @@ export interface StepContext {
 export interface Proposal {
   /** New parts of the outline. */
   questions: Question[];
-  /** What to search and read next, best first. The harness drops repeats and what the budget cannot carry. */
+  /** What to search and read next, best first. The pipeline drops repeats and what the budget cannot carry. */
   leads: Lead[];
 }
 
@@ -33,7 +33,7 @@ export interface Blanks {
   columns: Column[];
 }
 
-/** The judgement in research. The harness owns the loop, the budget, the quotes and the citations. */
+/** The judgement in research. The pipeline owns the loop, the budget, the quotes and the citations. */
 export interface Engine {
   readonly name: string;
   /** The money that searching and reading pages must leave for the engine's own work. */

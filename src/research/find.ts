@@ -1,5 +1,5 @@
 import { plural } from '../text/markdown.ts';
-import { judgeAnswer, overallAnswer, relevantPassages } from './answer.ts';
+import { assess, overallAnswer } from './answer.ts';
 import { searchPrice } from './calls.ts';
 import type { StepContext } from './engine.ts';
 import { findingsOf, warningsOf } from './findings.ts';
@@ -7,13 +7,13 @@ import { type Gathered, gather } from './gather.ts';
 import { addQuestion, givenPageLeads, takeGathered } from './intake.ts';
 import { openingLeads } from './leads.ts';
 import { choosePlan } from './plan.ts';
-import { addressesIn } from './prompt.ts';
+import { addressesIn, hasSubject } from './prompt.ts';
 import { rankSources } from './rank.ts';
 import { draftBrief } from './report/brief.ts';
 import { whySkipped } from './report/caveats.ts';
 import { renderReport } from './report/report.ts';
 import type { FindRequest, FindResult, Step } from './results.ts';
-import { createQuoteRegister, describeFallback, pickQuotes, quoteFindings } from './select.ts';
+import { createQuoteRegister, cutToFit, describeFallback, pickQuotes, quoteFindings } from './select.ts';
 import { placeOf, type ResearchState } from './state.ts';
 import { makeClaims } from './verify.ts';
 
@@ -35,9 +35,13 @@ function describeSetbacks({ searched, failedSearches, failedPages, notices }: Ga
 
 async function serve(request: FindRequest, step: StepContext): Promise<FindResult> {
   const { state, ports, depth, budget } = step;
-  const question = addQuestion({ text: request.question, context: '' }, request.queries ?? [], step);
-  // This call is ranked by its own queries, whatever the same question was asked with before.
-  const asked = { ...question, queries: request.queries ?? [] };
+  const { question: text, queries = [] } = request;
+  // "And on Windows?" is read with the last question that had a subject.
+  const before = state.questions.findLast((earlier) => hasSubject(earlier.text))?.text ?? '';
+  const context = queries.length > 0 || hasSubject(text) ? '' : before;
+  const question = addQuestion({ text, context }, queries, step);
+  // This call is ranked by its own words, whatever the same question was asked with before.
+  const asked = { ...question, context, queries };
   const urls = [...(request.urls ?? []), ...addressesIn(request.question)];
   state.skipped = state.skipped.filter(({ url }) => !urls.includes(url));
   const leads = [...givenPageLeads(urls, question.id, step), ...(request.search ? openingLeads(asked, step) : [])];
@@ -53,14 +57,14 @@ async function serve(request: FindRequest, step: StepContext): Promise<FindResul
   state.spent += cost;
 
   const ranking = await rankSources(asked, step, urls);
-  const relevant = relevantPassages(ranking);
+  const { passages, answer } = assess(ranking);
   const register = createQuoteRegister();
   for (const { evidence } of state.claims) for (const it of evidence.slice(0, 1)) register.add(it, it.quote);
-  const quotes = [...pickQuotes(relevant, request.maxWords, register)].map((quote) => ({
+  const fitting = passages.map((passage) => cutToFit(passage, request.maxWords, [text, ...queries].join(' ')));
+  const quotes = [...pickQuotes(fitting, request.maxWords, register)].map((quote) => ({
     ...quote,
     isDelivered: true,
   }));
-  const answer = judgeAnswer(ranking, relevant);
   Object.assign(question, { answer, isSettled: true });
   const claims = await makeClaims(quoteFindings({ ...question, quotes }), step);
   question.quotes.push(...quotes);

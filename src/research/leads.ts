@@ -28,15 +28,15 @@ export const interleave = <Item>(lists: Item[][]): Item[] =>
     .sort((a, b) => a.place - b.place)
     .map(({ item }) => item);
 
-/** The caller's queries, the question itself, and any error message in it. */
+/** The caller's queries, the question itself, and its error messages and parts. */
 export function openingLeads(question: Question, { depth }: StepContext): SearchLead[] {
   const given = question.queries.map((query) => search(question, query, { isHinted: true }));
   if (given.length > 0) return [...given, search(question, mainQuery(question), { take: PAGES_PER_QUERY / 2 })];
+  // A part that names nothing waits until the product is known.
+  const parts = partQueries(question).filter((part) => namesAskedAbout(part).length > 0);
   return [
     search(question, mainQuery(question), { take: Math.min(RESULTS_PER_PAGE, depth.pagesPerSearch) }),
-    ...errorQueries(question)
-      .slice(0, 2)
-      .map((error) => search(question, error)),
+    ...[...errorQueries(question).slice(0, 2), ...parts].map((query) => search(question, query)),
   ];
 }
 

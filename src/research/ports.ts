@@ -61,7 +61,7 @@ export interface Snapshots {
   load(id: string): Promise<Snapshot>;
 }
 
-/** Everything that the harness can do to the world. */
+/** Everything that the pipeline can do to the world. */
 export interface Ports {
   search: Search;
   reader: Reader;

@@ -41,7 +41,7 @@ export const namesIn = (text: string): string[] =>
 export const namesAskedAbout = (text: string): string[] =>
   sentencesIn(text).flatMap((sentence) => namesIn(sentence.replace(/^\p{Lu}(?=\p{Ll}+\b)/u, (it) => it.toLowerCase())));
 
-const hasSubject = (sentence: string): boolean => new Set(searchTerms(sentence)).size >= FEWEST_TERMS;
+export const hasSubject = (sentence: string): boolean => new Set(searchTerms(sentence)).size >= FEWEST_TERMS;
 
 /** A prompt is one question, unless it asks several that each have a subject. Its other sentences are their context. */
 export function splitQuestions(prompt: string): Pick<Question, 'text' | 'context'>[] {
@@ -87,7 +87,10 @@ export const errorQueries = ({ text, context }: Pick<Question, 'text' | 'context
 export function partQueries(question: Pick<Question, 'text' | 'context'>): string[] {
   const sentences = proseSentences(question.text);
   const asked = sentences.filter((sentence) => QUESTION_MARK.test(sentence));
-  const parts = [...errorQueries(question), ...(asked.length > 0 ? asked : sentences)];
+  const parts = [
+    ...errorQueries(question),
+    ...(asked.length > 0 ? asked.flatMap((sentence) => sentence.split(/, and |; /)) : sentences),
+  ];
   const own = ownQuery(question);
   return [...new Set(parts.filter(hasSubject).map(cutToQuery))].filter((part) => part !== own);
 }

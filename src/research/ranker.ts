@@ -9,6 +9,7 @@ import { fuseRanks } from '../text/rank-fusion.ts';
 
 /** With the usual 60, a passage that is mediocre for every query would beat the best one for a single query. */
 const FUSION_DAMPING = 5;
+const NOT_ENGLISH = 'The reranker reads only English. Give queries in English too, as most manuals are.';
 const CACHED_SCORES = 50_000;
 /** Leaves most of what the reranker can read for the passage itself. */
 const LONGEST_CONTEXT = 250;
@@ -106,6 +107,7 @@ export function createRanker(indexer: Indexer, reranker: Reranker): Ranker {
 
     const rankings: { ids: RankedPassage[]; weight?: number }[] = [];
     let fallback: string | undefined;
+    let isReranked = false;
     for (const [
       at,
       { text, expansion = '', pages, pool, weight = 1, wordsWeight = 1, isEnglish },
@@ -117,20 +119,29 @@ export function createRanker(indexer: Indexer, reranker: Reranker): Ranker {
         const passage = page?.index.passages[match.text];
         if (page && passage) byWords.push(await open(page, passage));
       }
-      if (byWords.length === 0) continue;
-      rankings.push({ ids: byWords, weight: weight * wordsWeight });
+      // A few short files fit the pool whole, and "Rollback" answers "roll back" with none of its words.
+      const candidates = new Set(byWords);
+      if (indexes.reduce((sum, { lengths }) => sum + lengths.length, 0) <= pool)
+        for (const page of pages) for (const passage of page.index.passages) candidates.add(await open(page, passage));
+      if (candidates.size === 0) continue;
 
-      const texts = byWords.map((passage) => passage.textInContext);
-      const scores = isEnglish ? await score(text, texts, options) : 'The reranker reads only English.';
-      if (typeof scores === 'string') {
-        fallback ??= scores;
-        continue;
+      const texts = [...candidates].map((passage) => passage.textInContext);
+      const scores = isEnglish ? await score(text, texts, options) : NOT_ENGLISH;
+      if (typeof scores === 'string') fallback ??= scores;
+      else {
+        isReranked = true;
+        for (const [place, passage] of [...candidates].entries()) passage.scores[at] = scores[place] ?? null;
+        const logit = (passage: RankedPassage) => passage.scores[at] ?? 0;
+        const kept = [...candidates].filter((passage) => byWords.includes(passage) || logit(passage) > 0);
+        rankings.push({ ids: kept.sort((a, b) => logit(b) - logit(a)), weight });
       }
-      for (const [place, passage] of byWords.entries()) passage.scores[at] = scores[place] ?? null;
-      // Before BM25's, so that the reranker settles a tie.
-      rankings.splice(-1, 0, { ids: byWords.toSorted((a, b) => (b.scores[at] ?? 0) - (a.scores[at] ?? 0)), weight });
+      // After the reranker's, so that the reranker settles a tie.
+      rankings.push({ ids: byWords, weight: weight * wordsWeight });
     }
-    return { passages: fuseRanks(rankings, FUSION_DAMPING).map(({ id }) => id), fallback };
+    return {
+      passages: fuseRanks(rankings, FUSION_DAMPING).map(({ id }) => id),
+      fallback: isReranked ? undefined : fallback,
+    };
   }
 
   return { index: indexer.index, rank };

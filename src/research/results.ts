@@ -199,7 +199,7 @@ export type Next =
   | { kind: 'done'; reason: 'budget_complete' | 'natural_complete' }
   | { kind: 'failed' };
 
-/** What one step of the harness leaves. The caller stores all of it in one transaction. */
+/** What one step of the pipeline leaves. The caller stores all of it in one transaction. */
 export interface Step<State> {
   state: State;
   next: Next;

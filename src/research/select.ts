@@ -1,6 +1,7 @@
 import { searchTerms } from '../text/page-index.ts';
+import { splitSentences } from '../text/sentences.ts';
 import { overlap } from '../text/words.ts';
-import { judgeAnswer, relevantPassages } from './answer.ts';
+import { assess } from './answer.ts';
 import type { StepContext } from './engine.ts';
 import { followUpLeads } from './leads.ts';
 import { LEADING, type QuestionRanking, rankSources } from './rank.ts';
@@ -17,6 +18,20 @@ export const describeFallback = (reason: string): string =>
 
 const countWords = (text: string): number => text.split(/\s+/).length;
 const pointTo = ({ pageId, start, end }: RankedPassage): Pointer => ({ sourceId: pageId, start, end });
+
+/** A passage that is too long gives way to its run of whole sentences that has most of the query's terms. */
+export function cutToFit(passage: RankedPassage, words: number, query: string): RankedPassage {
+  const { text, start } = passage;
+  if (countWords(text) <= words) return passage;
+  const wanted = new Set(searchTerms(query));
+  const sentences = splitSentences(text);
+  const runs = sentences.map((first, at) => {
+    const last = sentences.slice(at).findLast(({ end }) => countWords(text.slice(first.start, end)) <= words) ?? first;
+    return { start: start + first.start, end: start + last.end, text: text.slice(first.start, last.end) };
+  });
+  const held = (run: { text: string }) => new Set(searchTerms(run.text).filter((term) => wanted.has(term))).size;
+  return { ...passage, ...runs.sort((a, b) => held(b) - held(a))[0] };
+}
 
 /** The quotes that a session has, so that none is chosen twice, from its own page or from a copy. */
 export function createQuoteRegister() {
@@ -78,8 +93,8 @@ export async function chooseQuotes(step: StepContext): Promise<QuestionRanking[]
     rankings.push(await rankSources(question, step));
   const words = depth.words / Math.sqrt(state.questions.length);
   const picks = rankings.map((ranking) => {
-    const relevant = relevantPassages(ranking);
-    return { ranking, relevant, next: pickQuotes(relevant, words, register), quotes: [] as Quote[] };
+    const { passages, answer } = assess(ranking);
+    return { ranking, answer, next: pickQuotes(passages, words, register), quotes: [] as Quote[] };
   });
   // Questions take turns, so that each has its best passage before another has its second.
   for (let open = picks; open.length > 0; ) {
@@ -89,7 +104,7 @@ export async function chooseQuotes(step: StepContext): Promise<QuestionRanking[]
     });
   }
 
-  for (const { ranking, relevant, quotes } of picks) {
+  for (const { ranking, answer, quotes } of picks) {
     const { question } = ranking;
     const delivered = question.quotes.filter(({ isDelivered }) => isDelivered);
     const before = new Set(question.quotes.map(placeOf));
@@ -99,7 +114,7 @@ export async function chooseQuotes(step: StepContext): Promise<QuestionRanking[]
       ...delivered,
       ...quotes.filter((quote) => !delivered.some((it) => placeOf(it) === placeOf(quote))),
     ];
-    question.answer = judgeAnswer(ranking, relevant);
+    question.answer = answer;
     question.followUps = await followUpLeads(ranking, step);
     question.isSettled = question.answer.status === 'answered' || (before.size > 0 && !hasNews);
   }

@@ -73,7 +73,7 @@ export interface SourceRecord extends Omit<Source, 'number' | 'citationCount'> {
   fingerprint: number[];
 }
 
-/** A place in a source. Engines point at evidence; only the harness copies it. */
+/** A place in a source. Engines point at evidence; only the pipeline copies it. */
 export interface Pointer extends Span {
   sourceId: string;
 }

@@ -118,6 +118,35 @@ describe('what was asked', () => {
     expect(firstQuote(sectionOf(report, 'And on Windows?'))).toContain('20 seconds');
   });
 
+  test('so is a follow-up to a find', async () => {
+    lab.publish(
+      SETTINGS,
+      manual('Bale 1', 'Windows', { 'On Windows': '<p>On Windows, names ignore case.</p>' }),
+      manual('Crate 4.2', 'Platforms', { Windows: '<p>On Windows, idle connections get 20 seconds.</p>' }),
+    );
+    const { session_id } = await lab.product.call('find', { question: TIMEOUT, max_words: 50 });
+    const { quotes } = await lab.product.call('find', { question: 'and on Windows?', session_id });
+    expect(quotes[0].quote).toContain('20 seconds');
+    expect(JSON.stringify(quotes)).not.toContain('ignore case');
+  });
+
+  test("a short file's section is found without the question's words", async () => {
+    const { data } = await lab.product.upload(
+      'ops.md',
+      '# Ops\n\n## Rollback\n\nRun `make undo`.\n\n## Ports\n\nIt uses 81.',
+    );
+    const { report } = await lab.research('How to roll?', { file_ids: [data.file_id], use_web: false });
+    expect(firstQuote(report)).toContain('make undo');
+  });
+
+  test('a passage that is longer than max_words is cut to its best sentences', async () => {
+    const filler = 'Boats leave from the pier every hour. '.repeat(12);
+    lab.publish(manual('Crate 4.2', 'Notes', { Notes: `<p>${filler}The default idle_timeout is 75 seconds.</p>` }));
+    const { quotes } = await lab.product.call('find', { question: TIMEOUT, max_words: 50 });
+    expect(quotes[0].quote).toMatch(/^Boats.*75 seconds\.$/);
+    expect(quotes[0].quote.split(' ').length).toBeLessThanOrEqual(50);
+  });
+
   test.each([
     ['Crate 4.2', '75 seconds'],
     ['crate 3', '30 seconds'],

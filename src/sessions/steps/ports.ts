@@ -17,7 +17,7 @@ export interface World {
   onError: OnError;
 }
 
-/** What the harness may do during one turn. `close` waits for its calls to settle, and stores what is left. */
+/** What the pipeline may do during one turn. `close` waits for its calls to settle, and stores what is left. */
 export function openPorts(world: World, turn: Turn, controller: AbortController) {
   const { db, recent, web, ranker, settings, onError } = world;
   const journal = openJournal(db, turn);
