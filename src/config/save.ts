@@ -1,32 +1,36 @@
-import { closeSync, openSync } from 'node:fs';
 import { EOL } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { tryLock } from 'fs-native-extensions';
 import { WebhoundError } from '../errors.ts';
+import { lockFile } from '../store/file-lock.ts';
 import { prepareHome, unusableHome } from '../store/home.ts';
 import { replacePrivateFile } from '../store/rename.ts';
 import { type Line, lineFor, readLines, settingsPath } from './file.ts';
 
-const LOCK_POLL_MS = 20;
+const LOCK_WAIT_MS = 30_000;
 
 /** Saves values that have been checked, or removes those that are undefined. Every other line stays as it is. */
 export async function saveSettings(home: string, changes: Record<string, string | undefined>): Promise<void> {
   prepareHome(home);
   try {
     // Without it, one of two commands that run at once would lose its change.
-    const lock = openSync(join(home, 'settings.lock'), 'a', 0o600);
+    const unlock = await lockFile(join(home, 'settings.lock'), LOCK_WAIT_MS);
+    if (!unlock) throw settingsLocked();
     try {
-      while (!tryLock(lock)) await sleep(LOCK_POLL_MS);
       const lines = Object.entries(changes).reduce(withChange, readLines(home));
       replacePrivateFile(settingsPath(home), lines.map(({ text }) => text + EOL).join(''));
     } finally {
-      closeSync(lock);
+      unlock();
     }
   } catch (error) {
     throw error instanceof WebhoundError ? error : unusableHome(home, error);
   }
 }
+
+const settingsLocked = (): WebhoundError =>
+  new WebhoundError('CONFLICT', 'Another Webhound command began to change the settings, and has not finished.', {
+    status: 409,
+    nextAction: 'End it if it is suspended, and try again. Nothing was changed.',
+  });
 
 function withChange(lines: Line[], [name, value]: [string, string | undefined]): Line[] {
   const others = lines.filter(({ entry }) => entry?.name !== name);

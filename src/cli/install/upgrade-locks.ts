@@ -1,28 +1,26 @@
-import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryLock } from 'fs-native-extensions';
 import { WebhoundError } from '../../errors.ts';
 import { lockHome } from '../../store/embedded/folder.ts';
+import { lockFile, tryLockFile } from '../../store/file-lock.ts';
 
 const POLL_MS = 100;
 const DATA_WAIT_MS = 30_000;
+const UPGRADE_WAIT_MINUTES = 10;
+
+const lockPath = (home: string) => join(home, 'upgrade.lock');
 
 /** Undefined while another process is upgrading. The kernel frees the lock, so a killed upgrade leaves none. */
-export function tryUpgradeLock(home: string): (() => void) | undefined {
-  const fd = openSync(join(home, 'upgrade.lock'), 'a', 0o600);
-  if (tryLock(fd)) return () => closeSync(fd);
-  closeSync(fd);
-  return undefined;
-}
+export const tryUpgradeLock = (home: string): (() => void) | undefined => tryLockFile(lockPath(home));
 
 export async function upgradeLock(home: string, onWait: () => void): Promise<() => void> {
-  for (let tries = 0; ; tries++) {
-    const unlock = tryUpgradeLock(home);
-    if (unlock) return unlock;
-    if (tries === 0) onWait();
-    await sleep(POLL_MS);
-  }
+  let unlock = tryUpgradeLock(home);
+  if (!unlock) onWait();
+  unlock ??= await lockFile(lockPath(home), UPGRADE_WAIT_MINUTES * 60_000);
+  if (unlock) return unlock;
+  throw new WebhoundError('UPGRADE_UNDER_WAY', `The upgrade has not ended in ${UPGRADE_WAIT_MINUTES} minutes.`, {
+    nextAction: 'Let it finish, or end it if it is suspended, and try again.',
+  });
 }
 
 /** Runs `work` while no server has the database open, after waiting for one that is on its way out. */

@@ -1,11 +1,11 @@
-import { existsSync, fsyncSync } from 'node:fs';
+import { existsSync, fstatSync, fsyncSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
-import { messages, PGlite, types } from '@electric-sql/pglite';
+import { type Extension, messages, PGlite, types } from '@electric-sql/pglite';
 import { vector } from '@electric-sql/pglite-pgvector';
-import { messageOf } from '../../errors.ts';
-import { flush } from '../flush.ts';
+import { codeOf, messageOf } from '../../errors.ts';
+import { flush, isFolderSyncUnsupported } from '../flush.ts';
 import { OWNER_ONLY } from '../home.ts';
 import { renameWhenFree } from '../rename.ts';
 import type { Reply, Request, Rows } from './messages.ts';
@@ -13,7 +13,9 @@ import type { Reply, Request, Rows } from './messages.ts';
 const NO_ROWS: Rows = { command: '', rowCount: 0, rows: [] };
 /** The default takes 100 MB more from the start, for pages that the system's own cache holds too. */
 const SMALL_CACHE = ['-c', 'shared_buffers=32MB'];
-const NO_ROOM: Record<number, string> = { 19: 'EDQUOT', 22: 'EFBIG', 51: 'ENOSPC' };
+/** The numbers that these errors have inside WebAssembly. */
+const NO_ROOM: Record<string, number> = { EDQUOT: 19, EFBIG: 22, ENOSPC: 51 };
+const EIO = 29;
 
 /** A folder whose creation was cut short never opens, so it gets its name only once it is whole. */
 async function create(folder: string): Promise<void> {
@@ -42,15 +44,54 @@ function endAtPanic(line: string): boolean {
   const [, severity, message] = /^(?:[^:]*\d:\d\d:\d\d[^:]*)?(PANIC|FATAL): +(.*)/.exec(line) ?? [];
   if (severity === 'FATAL') lastFatal = message;
   if (severity !== 'PANIC' || !message) return false;
+  return panic(message);
+}
+
+/** Ends this thread alone. The next one recovers from the log. */
+function panic(message: string): never {
   reply({ panic: message });
-  // This ends the thread alone. The next one recovers from the log.
   process.exit(1);
 }
 
-/** PGlite starts Postgres with fsync off, on a file system that has no fsync. Both are undone here. */
+/** Gives an error number, as the system call does, so that Postgres handles a failure in its own way. */
+function fsync({ nfd }: { nfd?: number }): number {
+  if (nfd === undefined) return 0;
+  try {
+    fsyncSync(nfd);
+    return 0;
+  } catch (error) {
+    if (isFolderSyncUnsupported(error) && fstatSync(nfd).isDirectory()) return 0;
+    return NO_ROOM[codeOf(error)] ?? EIO;
+  }
+}
+
+/** PGlite's file system has no fsync. It gets one before Postgres starts, so that a recovery is synced too. */
+const withFsync: Extension = {
+  name: 'fsync',
+  async setup(_db, options) {
+    const addFsync = ({ NODEFS }: PGlite['Module']) => Object.assign(Reflect.get(NODEFS, 'stream_ops'), { fsync });
+    return { emscriptenOpts: { ...options, preRun: [...(options.preRun ?? []), addFsync] } };
+  },
+};
+
+/** PGlite swallows an exception that unwinds through Postgres, which then gives no rows and loses writes. */
+function panicAtExceptions({ Module }: PGlite): void {
+  const runStatement = Module._PostgresMainLoopOnce;
+  Module._PostgresMainLoopOnce = () => {
+    try {
+      runStatement();
+    } catch (thrown) {
+      // Postgres's own errors and exits are not of this class.
+      if (thrown instanceof Error) panic(`The database failed: ${thrown.message}`);
+      throw thrown;
+    }
+  };
+}
+
+/** PGlite starts Postgres with fsync off, which is undone here. */
 async function openDurably(folder: string): Promise<PGlite> {
   const db = await PGlite.create(folder, {
-    extensions: { vector },
+    extensions: { vector, withFsync },
     onStderr: endAtPanic,
     startParams: [
       ...PGlite.defaultStartParams.filter((flag) => flag !== '-F'),
@@ -62,12 +103,7 @@ async function openDurably(folder: string): Promise<PGlite> {
     parsers: { [types.INT8]: Number, [types.BYTEA]: (hex) => new Uint8Array(Buffer.from(hex.slice(2), 'hex')) },
     serializers: { [types.BYTEA]: (bytes) => `\\x${Buffer.from(bytes).toString('hex')}` },
   });
-  const { rows } = await db.query<{ data_directory: string }>('show data_directory');
-  const { node } = db.Module.FS.lookupPath(`${rows[0]?.data_directory}/PG_VERSION`, {});
-  Reflect.get(node, 'stream_ops').fsync = ({ nfd }: { nfd?: number }) => {
-    if (nfd !== undefined) fsyncSync(nfd);
-    return 0;
-  };
+  panicAtExceptions(db);
   return db;
 }
 
@@ -84,7 +120,7 @@ async function run(db: PGlite, request: Request): Promise<Rows> {
 function throwAsError(thrown: unknown): never {
   if (lastFatal) throw new Error(lastFatal);
   if (typeof thrown !== 'object' || !thrown || thrown instanceof Error || !('errno' in thrown)) throw thrown;
-  const code = NO_ROOM[Number(thrown.errno)];
+  const code = Object.keys(NO_ROOM).find((name) => NO_ROOM[name] === thrown.errno);
   throw Object.assign(new Error(code ?? `file system error ${thrown.errno}`), { code });
 }
 

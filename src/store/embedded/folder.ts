@@ -1,8 +1,8 @@
-import { chmodSync, closeSync, existsSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryLock } from 'fs-native-extensions';
 import { WebhoundError } from '../../errors.ts';
 import { version } from '../../package.ts';
+import { tryLockFile } from '../file-lock.ts';
 import { OWNER_ONLY } from '../home.ts';
 import { MIGRATION_NAMES } from '../migrate.ts';
 import { renameWhenFree } from '../rename.ts';
@@ -24,13 +24,16 @@ interface Stamp {
  * The kernel frees this lock however the process ends. Gives the function that frees it earlier.
  */
 export function lockHome(home: string): () => void {
-  const fd = openSync(join(home, 'database.lock'), 'a', 0o600);
-  if (tryLock(fd)) return () => closeSync(fd);
-  closeSync(fd);
-  throw new WebhoundError('DATA_FOLDER_LOCKED', `The data folder ${home} is in use by another Webhound server.`, {
-    status: 409,
-    nextAction: 'Stop that one with `webhound stop`, or set WEBHOUND_HOME to another folder.',
-  });
+  const unlock = tryLockFile(join(home, 'database.lock'));
+  if (unlock) return unlock;
+  throw new WebhoundError(
+    'DATA_FOLDER_LOCKED',
+    `The data folder ${home} is in use by another Webhound server, a backup or a restore.`,
+    {
+      status: 409,
+      nextAction: 'Let it finish or run `webhound stop`, or set WEBHOUND_HOME to another folder.',
+    },
+  );
 }
 
 /** Postgres would move in among another program's files, and `uninstall --purge` would then take them for ours. */
