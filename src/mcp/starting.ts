@@ -43,9 +43,7 @@ export async function start(
   own: Pick<StartRequest, 'outputInstructions' | 'table'>,
   { sessions, caller, settings, web, models: modelService }: Call,
 ) {
-  const { models, problem, warnings } = await modelService.status();
-  if (problem) throw problem;
-  const { session, deduplicated } = await sessions.start(caller.userId, {
+  const { session, deduplicated, warnings } = await sessions.start(caller.userId, {
     prompt: args.prompt,
     plan: args.plan,
     budgetUsd: args.budget,
@@ -60,6 +58,7 @@ export async function start(
     idempotencyKey: args.idempotency_key,
     checkpoints: args.enable_checkpoints,
   });
+  const models = modelService.current();
   const snapshot = presentSnapshot(session, settings.publicUrl);
   const { leads = [] } = session;
   const reply = {

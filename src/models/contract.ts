@@ -59,8 +59,8 @@ export type Models = Record<Role, Model>;
 export interface ModelService {
   /** Undefined when none is set up. Throws a WebhoundError for a set-up that cannot work, such as a missing price. */
   current(): Models | undefined;
-  /** The same, after a free check of the keys, which throws for a wrong one. Call it before anything is spent. */
-  ready(): Promise<Models | undefined>;
-  /** What `ready` finds, without throwing: a `problem` stops a start, and a warning does not. */
+  /** A free check of the keys, which throws for a wrong one and gives any warnings. */
+  check(): Promise<string[]>;
+  /** What `check` finds, without throwing: a `problem` stops a start, and a warning does not. */
   status(): Promise<{ models?: Models; problem?: WebhoundError; warnings: string[] }>;
 }

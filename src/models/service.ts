@@ -41,7 +41,7 @@ export function createLiveModels(rebuilt: (build: (settings: Settings) => SetUp)
   const latest = rebuilt(openSetUp);
   return {
     current: () => latest().current(),
-    ready: async () => (await latest().check()).models,
+    check: async () => (await latest().check()).warnings,
     async status() {
       try {
         return await latest().check();

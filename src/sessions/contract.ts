@@ -204,7 +204,10 @@ export interface Sessions extends SessionSteering {
   endUncovered(ownerId: string): Promise<string[]>;
   /** Settles the columns and rows of a dataset, or refuses them. It starts nothing. */
   planDataset(ownerId: string, request: DatasetRequest): Promise<DatasetPlan>;
-  start(ownerId: string, request: StartRequest): Promise<{ session: Session; deduplicated: boolean }>;
+  start(
+    ownerId: string,
+    request: StartRequest,
+  ): Promise<{ session: Session; deduplicated: boolean; warnings: string[] }>;
   /** Answers one question with quotes, in a new session or in a completed report's. */
   find(ownerId: string, call: FindCall, options: WaitOptions): Promise<FindOutcome>;
   status(ownerId: string, id: string): Promise<Session>;

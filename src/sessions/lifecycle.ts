@@ -22,6 +22,11 @@ export interface Backing {
   queue: Queue<StepJob>;
 }
 
+export interface CheckedBacking extends Backing {
+  /** Why the language model cannot be used. A change that would resume a session, or let it spend more, throws it. */
+  modelError: unknown;
+}
+
 export async function startSession(
   { db, queue }: Backing,
   ownerId: string,
@@ -108,7 +113,7 @@ export interface Change extends ResumeRequest {
 }
 
 /** Gives a session more budget, guidance or material. `step` is the step that it is at afterwards. */
-export async function steerSession(backing: Backing, ownerId: string, id: string, change: Change) {
+export async function steerSession(backing: CheckedBacking, ownerId: string, id: string, change: Change) {
   const added = checkBudget('added budget', change.additionalBudgetUsd ?? 0, 0);
   const snapshotIds = await findSnapshotIds(backing.db, ownerId, change);
   const text = change.guidance?.trim() ?? '';
@@ -126,6 +131,7 @@ export async function steerSession(backing: Backing, ownerId: string, id: string
       });
     }
     const resumes = session.status === 'awaiting_input' || (!isAtWork && change.ifEnded === 'resume');
+    if (backing.modelError && (resumes || added > 0)) throw backing.modelError;
     if (added > 0) await setBudget(trx, id, session.budget + added);
     // Even with nothing but budget in it, this turns back a session that is about to end.
     if (!isEmpty(steering) || added > 0) await steer(trx, ownerId, id, { ...steering, midway: isAtWork || undefined });
@@ -139,7 +145,12 @@ export async function steerSession(backing: Backing, ownerId: string, id: string
   });
 }
 
-export async function lowerBudget({ db, queue }: Backing, ownerId: string, id: string, targetUsd: number) {
+export async function lowerBudget(
+  { db, queue, modelError }: CheckedBacking,
+  ownerId: string,
+  id: string,
+  targetUsd: number,
+) {
   const target = checkBudget('target budget', targetUsd, 0);
   return db.transaction().execute(async (trx) => {
     const session = await lockSession(trx, ownerId, id);
@@ -162,6 +173,7 @@ export async function lowerBudget({ db, queue }: Backing, ownerId: string, id: s
     await setBudget(trx, id, Math.max(target, minimum));
     const resumed = session.status !== 'researching' && target <= minimum;
     if (resumed) {
+      if (modelError) throw modelError;
       await setToWork(trx, queue, session);
       await reserveCredits(trx, ownerId, id);
     }

@@ -12,7 +12,7 @@ import { deleteSession } from './deletion.ts';
 import { listDocuments, listLatestPages, readDocument, readFindings, readReportEvidence } from './evidence.ts';
 import { endUncovered } from './exhaustion.ts';
 import { find } from './find.ts';
-import { type Change, lowerBudget, startSession, steerSession, stopSession } from './lifecycle.ts';
+import { type Change, type CheckedBacking, lowerBudget, startSession, steerSession, stopSession } from './lifecycle.ts';
 import { listMessages } from './messages.ts';
 import { addNotes, listNotes, updateNote } from './notes.ts';
 import { createRecall, type RecallParts } from './recall/recall.ts';
@@ -38,6 +38,8 @@ export interface SessionsOptions extends Running, Pick<RecallParts, 'embedder' |
   settings: Pick<Settings, 'patienceMs' | 'dailyCap' | 'freeRun' | 'reuse'>;
   /** Whether a session that starts now can bill nothing. */
   isFree?(): boolean;
+  /** Throws if the language model cannot be used, and otherwise gives its warnings. A find calls no such model. */
+  checkModel?(): Promise<string[]>;
   onError: OnError;
 }
 
@@ -55,8 +57,19 @@ export async function createSessions({ store, ...options }: SessionsOptions): Pr
   const runner = await startRunner({ ...options, db, queue, recent: rememberRecentSnapshots(), onEnded });
   const status = (ownerId: string, id: string) => readSession(store.urgent, ownerId, id);
 
+  const checkModel = async () => (await options.checkModel?.()) ?? [];
+
+  /** Only a change's transaction knows whether it sets a session to work, and it must not wait for a provider. */
+  async function withModelCheck(): Promise<CheckedBacking> {
+    const modelError = await checkModel().then(
+      () => undefined,
+      (error: unknown) => error,
+    );
+    return { db, queue, modelError };
+  }
+
   async function steer(ownerId: string, id: string, change: Change) {
-    const { step, ...outcome } = await steerSession({ db, queue }, ownerId, id, change);
+    const { step, ...outcome } = await steerSession(await withModelCheck(), ownerId, id, change);
     runner.abortBefore({ sessionId: id, step });
     queue.wake();
     return { ...outcome, resumed: outcome.effect === 'resumed', session: await status(ownerId, id) };
@@ -64,6 +77,7 @@ export async function createSessions({ store, ...options }: SessionsOptions): Pr
 
   return {
     async start(ownerId, given) {
+      const warnings = await checkModel();
       const defaults = await readDefaults(db, ownerId);
       const request = {
         ...given,
@@ -75,7 +89,7 @@ export async function createSessions({ store, ...options }: SessionsOptions): Pr
         findLeads: options.settings.reuse ? (order) => recall.leadsFor(ownerId, order) : undefined,
       });
       queue.wake();
-      return { session: await status(ownerId, id), deduplicated };
+      return { session: await status(ownerId, id), deduplicated, warnings };
     },
     find: (ownerId, call, waitOptions) =>
       find({ db, urgent: store.urgent, queue, waits, isFree: options.isFree }, ownerId, call, waitOptions),
@@ -93,7 +107,7 @@ export async function createSessions({ store, ...options }: SessionsOptions): Pr
     addBudget: (ownerId, id, { amountUsd, ...request }) =>
       steer(ownerId, id, { ...request, additionalBudgetUsd: amountUsd, ifAtWork: 'add', ifEnded: 'resume' }),
     async lowerBudget(ownerId, id, targetUsd) {
-      const change = await lowerBudget({ db, queue }, ownerId, id, targetUsd);
+      const change = await lowerBudget(await withModelCheck(), ownerId, id, targetUsd);
       queue.wake();
       return { ...change, session: await status(ownerId, id) };
     },

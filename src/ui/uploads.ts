@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
-import { invalid } from '../errors.ts';
+import { invalid, WebhoundError } from '../errors.ts';
 import type { Services } from '../services.ts';
 import { MAX_FILE_BYTES } from '../sessions/limits.ts';
-import { checkbox } from './forms.ts';
+import { asRefusal, checkbox } from './forms.ts';
 import { formsUpTo, LONG_FORM_BYTES } from './guards.ts';
 import type { Markup } from './layout.ts';
 
@@ -32,21 +32,27 @@ export const keptFiles = (typed: URLSearchParams) =>
     return { value, id, name: name.join(' ') };
   });
 
-/** One file that cannot be read does not lose the others. */
+/** One file that cannot be read does not lose the others, and the refusal names each that was left out. */
 export async function keepUploads(
   files: Services['files'],
   userId: string,
   { typed, uploads }: FormWithFiles,
 ): Promise<void> {
-  const failures: unknown[] = [];
+  const failures: WebhoundError[] = [];
   for (const upload of uploads) {
     const bytes = new Uint8Array(await upload.arrayBuffer());
     await files.upload(userId, { name: upload.name, contentType: upload.type, bytes }).then(
       ({ id, name }) => typed.append('kept', `${id} ${name}`),
-      (error) => failures.push(error),
+      (error) => failures.push(asRefusal(error)),
     );
   }
-  if (failures.length > 0) throw failures[0];
+  const [first, second] = failures;
+  if (!first) return;
+  if (!second) throw first;
+  const reasons = failures.map(({ message, nextAction = '' }) => `${message} ${nextAction}`.trim());
+  throw new WebhoundError(first.code, `${failures.length} files were left out. ${reasons.join(' ')}`, {
+    status: first.status,
+  });
 }
 
 export const fileField = html`<input id="files" name="files" type="file" multiple data-max-bytes="${MAX_FILE_BYTES}">`;

@@ -38,6 +38,12 @@ for (const field of document.querySelectorAll('input')) {
   });
 }
 
+// In a form with many buttons, Enter presses the one that belongs to the field.
+document.addEventListener('keydown', (event) => {
+  if (event.key !== 'Enter' || event.isComposing || !(event.target instanceof HTMLInputElement)) return;
+  event.target.closest('[data-enter-submits]')?.querySelector('button')?.click();
+});
+
 // A double click must not spend twice. The mark lapses, as a request can be cancelled.
 document.addEventListener('submit', (event) => {
   const form = event.target;

@@ -21,7 +21,6 @@ export const addBudget = defineTool({
     context_session_ids,
   }),
   async run(args, { sessions, caller, settings, models, web }) {
-    const willRun = await models.ready();
     const { session, previousBudget, resumed } = await sessions.addBudget(caller.userId, args.session_id, {
       amountUsd: args.amount,
       guidance: args.guidance,
@@ -31,7 +30,7 @@ export const addBudget = defineTool({
     return {
       summary: `The budget was raised from ${formatDollars(previousBudget)}. ${summaryOf(session)}`,
       ...presentSnapshot(session, settings.publicUrl),
-      ...presentEngine(willRun, web.search),
+      ...presentEngine(models.current(), web.search),
       amount: args.amount,
       amount_added: args.amount,
       previous_budget: toDollars(previousBudget),

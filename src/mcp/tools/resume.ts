@@ -22,7 +22,6 @@ export const resume = defineTool({
     context_session_ids,
   }),
   async run(args, { sessions, caller, settings, models, web }) {
-    const willRun = await models.ready();
     const session = await sessions.resume(caller.userId, args.session_id, {
       additionalBudgetUsd: args.additional_budget,
       guidance: args.guidance,
@@ -33,7 +32,7 @@ export const resume = defineTool({
     return {
       summary: summaryOf(session),
       ...presentSnapshot(session, settings.publicUrl),
-      ...presentEngine(willRun, web.search),
+      ...presentEngine(models.current(), web.search),
       resumed: true,
       additional_budget: args.additional_budget,
       guidance_added: Boolean(args.guidance?.trim()),

@@ -5,7 +5,7 @@ import { MAX_ROWS } from '../../sessions/limits.ts';
 import { readDollars, readText } from '../forms.ts';
 import { type FormWithFiles, keepUploads, keptFiles } from '../uploads.ts';
 
-type Parts = Pick<Services, 'sessions' | 'files' | 'models'>;
+type Parts = Pick<Services, 'sessions' | 'files'>;
 
 export async function startFromForm(parts: Parts, userId: string, form: FormWithFiles): Promise<Session> {
   const { typed } = form;
@@ -23,7 +23,6 @@ export async function startFromForm(parts: Parts, userId: string, form: FormWith
   const fillFileId = isDataset && typed.has('fill') ? tableToFill(typed) : undefined;
   const fileIds = keptFiles(typed).flatMap(({ id }) => (id === fillFileId ? [] : [id]));
   const table = isDataset ? await planTable(parts, userId, typed, fillFileId) : undefined;
-  await parts.models.ready();
   return (await parts.sessions.start(userId, { ...request, fileIds, table })).session;
 }
 

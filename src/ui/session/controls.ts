@@ -1,15 +1,19 @@
 import { html } from 'hono/html';
+import type { WebhoundError } from '../../errors.ts';
 import type { Session } from '../../sessions/contract.ts';
 import type { Message, Note, NoteStatus } from '../../sessions/steering.ts';
-import { dollarField, type Refusal } from '../forms.ts';
+import { dollarField } from '../forms.ts';
 import { errorNotice, type Markup } from '../layout.ts';
 import { fileField, keptFileBoxes } from '../uploads.ts';
 import type { Action } from './actions.ts';
 import { isAtWork } from './facts.ts';
 import { pageLink } from './progress.ts';
 
-export interface RefusedAction extends Refusal {
+/** The form as it is to be shown again: all of it after a refusal, and otherwise what the action did not use. */
+export interface SentForm {
   action: Action;
+  typed: URLSearchParams;
+  error?: WebhoundError;
 }
 
 const NOTE_STATES: Record<NoteStatus, string> = {
@@ -18,96 +22,108 @@ const NOTE_STATES: Record<NoteStatus, string> = {
   dismissed: 'Note, dismissed',
 };
 
-/** What one form needs to be drawn again after a refusal, which leaves the others as they are. */
-function stateOf(action: Action, { id }: Session, refused?: RefusedAction) {
-  const own = refused?.action === action ? refused : undefined;
-  return {
-    attributes: html`id="${action}-form" method="post" action="/session/${id}/${action}"`,
-    notice: own && html`<div data-stays tabindex="-1" autofocus>${errorNotice(own.error)}</div>`,
-    typed: (name: string) => own?.typed.get(name) ?? '',
-    isRefused: own !== undefined,
-  };
-}
+/**
+ * Every control is in one form, so that no button loses what was typed beside another. Enter in a field would press
+ * the form's first button, so that one is disabled, and console.js presses the field's own.
+ */
+export const controlsForm = ({ id }: Session, page: Markup): Markup => html`
+  <form id="controls" method="post" action="/session/${id}/steer" enctype="multipart/form-data">
+    <button disabled hidden></button>${page}
+  </form>`;
 
-export const actionButton = (action: Action, session: Session, label: string, look = ''): Markup =>
-  html`<form ${stateOf(action, session).attributes}><button class="${look}">${label}</button></form>`;
+const noticeFor = (action: Action, sent?: SentForm) =>
+  sent?.action === action &&
+  sent.error &&
+  html`<div data-stays tabindex="-1" autofocus>${errorNotice(sent.error)}</div>`;
 
-export function checkpoint(session: Session, refused?: RefusedAction): Markup | false {
-  const { attributes, notice, typed, isRefused } = stateOf('answer', session, refused);
+const typedIn = (name: string, sent?: SentForm): string => sent?.typed.get(name) ?? '';
+
+/** A mistake in another part of the form must not block a button. The server checks what each one uses. */
+export const actionButton = (action: Action, { id }: Session, label: string, look = ''): Markup =>
+  html`<button id="${action}-button" class="${look}" formaction="/session/${id}/${action}"
+    ${action !== 'budget' && action !== 'files' && 'formnovalidate'}>${label}</button>`;
+
+const showsCheckpoint = (session: Session, sent?: SentForm): boolean =>
+  session.status === 'awaiting_input' || Boolean(noticeFor('answer', sent));
+
+export function checkpoint(session: Session, sent?: SentForm): Markup | false {
+  if (!showsCheckpoint(session, sent)) return false;
   const question = session.alerts.find(({ code }) => code === 'awaiting_input')?.message;
-  if (session.status !== 'awaiting_input' && !isRefused) return false;
   return html`
-    <form class="box checkpoint" ${attributes}>
+    <div id="answer-form" class="box checkpoint">
       <h2>It has paused to ask you</h2>
       <p dir="auto">${question}</p>
-      ${notice}
+      ${noticeFor('answer', sent)}
       <label for="answer">Your answer <span class="muted">Leave it empty to go on as planned.</span></label>
-      <textarea id="answer" name="answer" rows="2" dir="auto">${typed('answer')}</textarea>
-      <div class="actions"><button class="primary">Go on</button><span class="muted">It spends nothing while it waits.</span></div>
-    </form>`;
+      <textarea id="answer" name="answer" rows="2" dir="auto">${typedIn('answer', sent)}</textarea>
+      <div class="actions">${actionButton('answer', session, 'Go on', 'primary')}<span class="muted">It spends nothing while it waits.</span></div>
+    </div>`;
 }
 
-export function budgetForm(session: Session, billing: Markup, refused?: RefusedAction): Markup {
-  const { attributes, notice, typed, isRefused } = stateOf('budget', session, refused);
+export function budgetForm(session: Session, billing: Markup, sent?: SentForm): Markup {
   return html`
-    <form class="box" ${attributes}>
+    <div id="budget-form" class="box" data-enter-submits>
       <h2 class="eyebrow">Dig deeper</h2>
-      ${notice}
+      ${noticeFor('budget', sent)}
       <input type="hidden" name="budget_seen" value="${session.budget}">
       <label class="visually-hidden" for="amount">Dollars to add</label>
       <div class="inline">
-        ${dollarField('amount', isRefused ? typed('amount') : 1, 'billing')}
-        <button>${isAtWork(session) ? 'Add budget' : 'Add budget and resume'}</button>
+        ${dollarField('amount', sent?.typed.get('amount') ?? 1, 'billing')}
+        ${actionButton('budget', session, isAtWork(session) ? 'Add budget' : 'Add budget and resume')}
       </div>
       <div id="billing" class="muted">${billing}</div>
-    </form>`;
+    </div>`;
 }
 
-export function steering(session: Session, history: (Message | Note)[], refused?: RefusedAction): Markup {
-  const [steer, note] = [stateOf('steer', session, refused), stateOf('note', session, refused)];
+export function steering(session: Session, history: (Message | Note)[], sent?: SentForm): Markup {
   const isAsking = session.status === 'awaiting_input';
   const past = history.filter((said) => !(isAsking && 'role' in said && said.role === 'assistant'));
   const effect = session.done ? 'It is kept until you resume.' : 'The session plans anew at once.';
+  // An answer whose question has gone is kept as guidance.
+  const guidance = [showsCheckpoint(session, sent) ? '' : typedIn('answer', sent), typedIn('guidance', sent)];
+  const [note, url, noteNotice] = [typedIn('note', sent), typedIn('url', sent), noticeFor('note', sent)];
   return html`
     <section id="steering" class="box" aria-labelledby="steering-heading">
       <h2 id="steering-heading" class="eyebrow">Steer</h2>
-      <form ${steer.attributes}>
-        ${steer.notice}
+      <div id="steer-form">
+        ${noticeFor('steer', sent)}
         <label for="guidance">Add to the task</label>
-        <textarea id="guidance" name="guidance" rows="2" required dir="auto" placeholder="Also find out…">${steer.typed('guidance')}</textarea>
-        <div class="actions"><button>Send</button><span class="muted">${effect}</span></div>
-      </form>
-      <details id="add-note" ${note.isRefused && 'open'}>
+        <textarea id="guidance" name="guidance" rows="2" dir="auto" placeholder="Also find out…">${guidance.filter(Boolean).join('\n\n')}</textarea>
+        <div class="actions">${actionButton('steer', session, 'Send')}<span class="muted">${effect}</span></div>
+      </div>
+      <details id="add-note" ${Boolean(note || url || noteNotice) && 'open'}>
         <summary>Add a note</summary>
-        <form ${note.attributes}>
-          ${note.notice}
+        <div id="note-form" data-enter-submits>
+          ${noteNotice}
           <p class="muted">A lead for the next planning step. It interrupts nothing and is never evidence.
             With no address, its words go into a web search.</p>
           <label for="note">Note</label>
-          <textarea id="note" name="note" rows="2" required dir="auto">${note.typed('note')}</textarea>
+          <textarea id="note" name="note" rows="2" dir="auto">${note}</textarea>
           <label for="url">Page to read <span class="muted">optional</span></label>
-          <input id="url" name="url" type="url" placeholder="https://" value="${note.typed('url')}">
-          <div class="actions"><button>Save note</button></div>
-        </form>
+          <input id="url" name="url" inputmode="url" placeholder="https://" value="${url}">
+          <div class="actions">${actionButton('note', session, 'Save note')}</div>
+        </div>
       </details>
-      ${filesForm(session, refused)}
+      ${filesForm(session, sent)}
       ${past.length > 0 && html`<ul id="history" class="rows history">${past.map(entry)}</ul>`}
     </section>`;
 }
 
-function filesForm(session: Session, refused?: RefusedAction): Markup | false {
-  const { attributes, notice, isRefused } = stateOf('files', session, refused);
-  if (!session.done && !isRefused) return false;
+function filesForm(session: Session, sent?: SentForm): Markup | false {
+  const notice = noticeFor('files', sent);
+  const kept = sent ? keptFileBoxes(sent.typed) : [];
+  const isInUse = Boolean(notice) || kept.length > 0;
+  if (!session.done && !isInUse) return false;
   return html`
-    <details id="add-files" ${isRefused && 'open'}>
+    <details id="add-files" ${isInUse && 'open'}>
       <summary>Add files</summary>
-      <form ${attributes} enctype="multipart/form-data">
+      <div id="files-form">
         ${notice}
         <label for="files">Your files <span class="muted">such as a page that it could not read</span></label>
         ${fileField}
-        <div data-stays>${isRefused && refused && keptFileBoxes(refused.typed)}</div>
-        <div class="actions"><button>Resume with these files</button></div>
-      </form>
+        <div data-stays>${kept}</div>
+        <div class="actions">${actionButton('files', session, 'Resume with these files')}</div>
+      </div>
     </details>`;
 }
 

@@ -6,7 +6,7 @@ import type { Message, Note } from '../../sessions/steering.ts';
 import { plural } from '../../text/markdown.ts';
 import { capitalised, time } from '../console.ts';
 import { errorNotice, type Markup, withCommands } from '../layout.ts';
-import { actionButton, budgetForm, checkpoint, type RefusedAction, steering } from './controls.ts';
+import { actionButton, budgetForm, checkpoint, controlsForm, type SentForm, steering } from './controls.ts';
 import { hasResult, headingOf, isAtWork, resultPath, sessionFacts, statusBadge } from './facts.ts';
 import { arrivals, pagesRead, plan } from './progress.ts';
 import { spendChart } from './spend.ts';
@@ -20,20 +20,20 @@ export interface SessionView {
   billing: Markup;
   /** It reloads itself, for a browser without scripts, and so has no field to type in. */
   isFollowing: boolean;
-  refused?: RefusedAction;
+  sent?: SentForm;
 }
 
 /** Every part that comes and goes has an id, by which live.js tells it from its neighbours. */
 export function sessionPage(view: SessionView): Markup {
-  const { session, findings, refused, isFollowing } = view;
-  const isButtonRefused = refused?.action === 'stop' || refused?.action === 'resume';
-  return html`
+  const { session, findings, sent, isFollowing } = view;
+  const refusal = (sent?.action === 'stop' || sent?.action === 'resume') && sent.error;
+  const page = html`
     <header id="summary" class="summary">
       <h1 dir="auto">${headingOf(session)}</h1>
       <p class="facts"><span role="status">${statusBadge(session)}</span>${sessionFacts(session)}</p>
       ${session.prompt !== headingOf(session) && html`<details id="prompt"><summary>The whole prompt</summary><p dir="auto">${session.prompt}</p></details>`}
     </header>
-    ${isButtonRefused && html`<div id="refusal" data-stays>${errorNotice(refused.error)}</div>`}
+    ${refusal && html`<div id="refusal" data-stays>${errorNotice(refusal)}</div>`}
     <div id="standing" class="standing">
       <p ${isAtWork(session) && html`class="at-work"`}>${standing(session)}</p>
       <div class="actions">${buttons(session)}${!isFollowing && html`<a id="to-controls" class="button" href="#spend">Budget and steering</a>`}</div>
@@ -44,14 +44,15 @@ export function sessionPage(view: SessionView): Markup {
       .map(
         (alert) => html`<p class="notice ${alert.severity}">${alert.message} ${withCommands(alert.nextAction)}</p>`,
       )}</div>
-    ${checkpoint(session, refused)}
+    ${checkpoint(session, sent)}
     <div id="columns" class="columns">
       <div class="found">${plan(session, findings)}${arrivals(session, findings)}${pagesRead(session, findings, view.fetched)}</div>
       <div class="side">
         ${spendChart(session, view.usage)}
-        ${!isFollowing && [budgetForm(session, view.billing, refused), steering(session, view.history, refused)]}
+        ${!isFollowing && [budgetForm(session, view.billing, sent), steering(session, view.history, sent)]}
       </div>
     </div>`;
+  return controlsForm(session, page);
 }
 
 function standing(session: Session): Markup {

@@ -1,15 +1,14 @@
 import { type Context, Hono } from 'hono';
-import { except } from 'hono/combine';
 import { html } from 'hono/html';
 import type { Services } from '../../services.ts';
 import { sha256 } from '../../sessions/hash.ts';
 import { billingNote, renderConsole } from '../console.ts';
-import { type SignedIn, signedInOnly, submit } from '../forms.ts';
-import { formsUpTo, LONG_FORM_BYTES, readForm } from '../guards.ts';
+import { asRefusal, type SignedIn, signedInOnly } from '../forms.ts';
+import { formsUpTo, LONG_FORM_BYTES } from '../guards.ts';
 import { formsWithFiles, readFormWithFiles } from '../uploads.ts';
 import type { Visitors } from '../visitors.ts';
-import { ACTIONS, type Action } from './actions.ts';
-import type { RefusedAction } from './controls.ts';
+import { ACTIONS, type Action, act } from './actions.ts';
+import type { SentForm } from './controls.ts';
 import { deleteRoutes } from './delete.ts';
 import { isAtWork } from './facts.ts';
 import { sessionPage } from './page.ts';
@@ -18,11 +17,12 @@ import { shareRoutes } from './share.ts';
 const PAGES_SHOWN = 8;
 const POLL_SECONDS = { atWork: 2, otherwise: 10 };
 const RELOAD_SECONDS = 4;
+const formsOfText = formsUpTo(LONG_FORM_BYTES);
 
 export function liveSessionRoutes(services: Services, visitors: Visitors): Hono<SignedIn> {
   const { sessions } = services;
 
-  async function show(context: Context<SignedIn>, refused?: RefusedAction): Promise<Response> {
+  async function show(context: Context<SignedIn>, sent?: SentForm): Promise<Response> {
     const [userId, id] = [context.var.caller.userId, context.req.param('id') ?? ''];
     const session = await sessions.status(userId, id);
     const [messages, notes, fetched] = await Promise.all([
@@ -38,10 +38,10 @@ export function liveSessionRoutes(services: Services, visitors: Visitors): Hono<
 
     const [findings, usage] = await Promise.all([sessions.findings(userId, id), sessions.usage(userId, id)]);
     const isFollowing = isAtWork(session) && context.req.query('follow') !== undefined;
-    const view = { session, findings, usage, fetched, history, billing, isFollowing, refused };
+    const view = { session, findings, usage, fetched, history, billing, isFollowing, sent };
     return renderConsole({
       title: session.title,
-      status: refused?.error.status,
+      status: sent?.error?.status,
       width: 'wide',
       assets: ['session.css', 'live.js'],
       refreshSeconds: isFollowing ? RELOAD_SECONDS : undefined,
@@ -52,8 +52,9 @@ export function liveSessionRoutes(services: Services, visitors: Visitors): Hono<
   }
 
   const routes = new Hono<SignedIn>()
-    .use('/session/*', signedInOnly(visitors), except('/session/:id/files', formsUpTo(LONG_FORM_BYTES)))
-    .use('/session/:id/files', formsWithFiles)
+    .use('/session/*', signedInOnly(visitors), (context, next) =>
+      (context.req.header('content-type')?.startsWith('multipart/') ? formsWithFiles : formsOfText)(context, next),
+    )
     .get('/session/:id', (context) => show(context))
     .route('/', shareRoutes(services))
     .route('/', deleteRoutes(services));
@@ -63,20 +64,19 @@ export function liveSessionRoutes(services: Services, visitors: Visitors): Hono<
     routes
       .get(`/session/:id/${action}`, (context) => context.redirect(back(context)))
       .post(`/session/:id/${action}`, async (context) => {
-        const form =
-          action === 'files'
-            ? await readFormWithFiles(context.req.raw)
-            : { typed: await readForm(context), uploads: [] };
-        async function act() {
-          await ACTIONS[action]({
-            ...services,
-            userId: context.var.caller.userId,
-            id: context.req.param('id'),
-            ...form,
-          });
-          return back(context) + (action === 'steer' || action === 'note' ? '#steering' : '');
+        const form = context.req.header('content-type')
+          ? await readFormWithFiles(context.req.raw)
+          : { typed: new URLSearchParams(), uploads: [] };
+        const request = { ...services, userId: context.var.caller.userId, id: context.req.param('id'), ...form };
+        let draft: URLSearchParams | undefined;
+        try {
+          draft = await act(action, request);
+        } catch (error) {
+          return show(context, { action, typed: form.typed, error: asRefusal(error) });
         }
-        return submit(context, form.typed, act, (refusal) => show(context, { ...refusal, action }));
+        // A redirect would lose what was typed and not used.
+        if (draft) return show(context, { action, typed: draft });
+        return context.redirect(back(context) + (action === 'steer' || action === 'note' ? '#steering' : ''), 303);
       });
   }
   return routes;
