@@ -25,7 +25,7 @@ import { createCitations } from './sessions/citations/citations.ts';
 import { createFiles } from './sessions/files.ts';
 import { scheduleRetention } from './sessions/retention.ts';
 import { createSessions } from './sessions/sessions.ts';
-import { createShutdown } from './shutdown.ts';
+import { createShutdown, DRAIN_REQUESTS_MS, DRAIN_STEPS_MS } from './shutdown.ts';
 import { openStore } from './store/store.ts';
 import { createVectorFiller } from './store/vector-filler.ts';
 import { createIndexer } from './text/indexer.ts';
@@ -34,14 +34,13 @@ import { pageRoutes } from './ui/pages.ts';
 import { createLiveWeb } from './web/live-web.ts';
 import type { WebTuning } from './web/tuning.ts';
 
-const DRAIN_STEPS_MS = 30_000;
-const DRAIN_REQUESTS_MS = 10_000;
-
 interface Start extends Launch {
   /** Opens and migrates everything, but takes no request and runs no step. */
   trial?: boolean;
   /** Only runs steps. With `listen`, it answers /ready and /metrics. */
   worker?: { listen: boolean };
+  /** Told when a client asks the server to stop. */
+  onStopRequest?(drains: boolean): void;
 }
 
 export interface App {
@@ -56,7 +55,10 @@ export interface App {
 }
 
 /** Wires the parts together and serves them. A start that fails leaves nothing open. */
-export async function startApp({ trial, worker, ...launch }: Start, tuning?: Partial<WebTuning>): Promise<App> {
+export async function startApp(
+  { trial, worker, onStopRequest, ...launch }: Start,
+  tuning?: Partial<WebTuning>,
+): Promise<App> {
   // Read first, as a clone may be rebuilt during the start.
   const stamp = stampOf(packageRoot);
   const live = createLiveSettings(launch);
@@ -83,7 +85,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
     const { db } = store;
     const shared = await shareSettings(store, live, onError);
     atClose(shared.close);
-    const monitor = await createMonitor(db, settings, log);
+    const monitor = await createMonitor(store, settings, log);
     const embedder = createEmbedder(settings, log);
     atClose(() => embedder.close());
     const reranker = createReranker(settings, log);
@@ -110,6 +112,7 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
       web,
       settings,
       isFree,
+      checkModel: models.check,
       embedder,
       vectorFiller,
       onError,
@@ -174,8 +177,17 @@ export async function startApp({ trial, worker, ...launch }: Start, tuning?: Par
     const started = { background: Boolean(launch.background), root: packageRoot, stamp, database: store.kind };
     writeServerFile(home, { pid: process.pid, port, url, version, token: accounts.localToken, launch: started });
     // Clients take the file's removal to mean that the port and the data folder are free.
-    atClose(() => removeServerFile(home, accounts.localToken), 'last');
-    const stop = (gently: boolean) => (gently ? drain() : close());
+    const removeFile = () => removeServerFile(home, accounts.localToken);
+    atClose(removeFile, 'last');
+    // A stop that ends at its deadline must not look like a crash, after which a waiting command starts a server.
+    atClose(() => {
+      process.once('exit', removeFile);
+      void closed.then(() => process.off('exit', removeFile));
+    });
+    function stop(drains: boolean): Promise<void> {
+      onStopRequest?.(drains);
+      return drains ? drain() : close();
+    }
     const router = createRouter({ services, live, accounts, oauth, pages, db, stop });
     listener?.serve(monitor.before(router));
     atClose(() => listener?.pause());

@@ -6,8 +6,11 @@ export type Log = Logger;
 /** Postgres's class of errors about a value, such as one of the wrong type. */
 const BAD_VALUE = /^22...$/;
 
+/** A log that cannot be written, as on a full disk, must not fail the work or the shutdown that it tells of. */
+const standardError = () => destination({ fd: 2, sync: true }).on('error', () => {});
+
 /** Logs go to stderr, as stdout carries reports and protocol messages. Log ids, never prompts or credentials. */
-export function createLog(level: string, output: DestinationStream = destination({ fd: 2, sync: true })): Log {
+export function createLog(level: string, output: DestinationStream = standardError()): Log {
   return pino({ level, base: undefined, serializers: { err: describeError } }, output);
 }
 

@@ -1,5 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { writeWholeFiles } from '../store/whole-file.ts';
 import { agentPluginsFiles } from './clients/agent-plugins.ts';
 import { claudeCodeFiles } from './clients/claude-code.ts';
 import { cursorFiles } from './clients/cursor.ts';
@@ -16,8 +17,7 @@ export const bundleFiles = (server: Server): BundleFiles => ({
 });
 
 export async function writeFiles(folder: string, files: BundleFiles): Promise<void> {
-  for (const [path, text] of Object.entries(files)) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), text);
-  }
+  const placed = Object.entries(files).map(([path, text]) => [join(folder, path), text] as const);
+  for (const [path] of placed) await mkdir(dirname(path), { recursive: true });
+  writeWholeFiles(Object.fromEntries(placed));
 }

@@ -15,9 +15,9 @@ import {
 
 const FORMAT = [
   '--format <format>',
-  'of a dataset: csv, xlsx, json, jsonl or md (default: by the name of --out, or csv)',
+  'of a dataset: such as csv, xlsx, json, jsonl or md (default: by the name of --out, or csv)',
 ] as const;
-const OUT = ['--out <file>', 'write the result to this file'] as const;
+const OUT = ['--out <file>', 'write the result to this file, in the format of its extension'] as const;
 const QUERY = ['--query <words>', "a search in an expert's words; may be repeated", parseQuery] as const;
 
 const forDataset = (flags: string, description: string) => new Option(flags, description).implies({ dataset: true });

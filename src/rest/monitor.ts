@@ -7,31 +7,24 @@ import { failureOf } from '../failure.ts';
 import type { Log } from '../log.ts';
 import type { StepReport } from '../sessions/steps/runner.ts';
 import type { Settings } from '../settings.ts';
-import type { Database } from '../store/store.ts';
+import { hasRoom } from '../store/free-space.ts';
+import type { Store } from '../store/store.ts';
 import { sendRefusal } from './responses.ts';
 
-const DATABASE_PATIENCE_MS = 2000;
+const CHECK_PATIENCE_MS = 2000;
 const AREAS = { mcp: /^(\/api\/v2)?\/mcp\b/, api: /^\/api\//, oauth: /^\/(oauth|\.well-known)\// };
 
 /** What an operator sees of one process: its log of requests and steps, `/ready` and `/metrics`. */
-export async function createMonitor(db: Database, { metricsToken, slots }: Settings, log: Log) {
+export async function createMonitor({ db, kind }: Store, { metricsToken, slots, home }: Settings, log: Log) {
   const metrics = metricsToken ? (await import('../metrics.ts')).createMetrics(db, slots) : undefined;
   let isDraining = false;
-  let asking: Promise<boolean> | undefined;
 
-  /** Callers share one query, so that an open address cannot fill the pool. */
-  function isDatabaseUp(): Promise<boolean> {
-    asking ??= sql`select 1`
-      .execute(db)
-      .then(Boolean, () => false)
-      .finally(() => {
-        asking = undefined;
-      });
-    return Promise.race([asking, sleep(DATABASE_PATIENCE_MS, false, { ref: false })]);
-  }
+  const isDatabaseUp = sharedCheck(() => sql`select 1`.execute(db));
+  const isDiskFull = sharedCheck(async () => !(await hasRoom(home)));
 
   async function answerReady(_request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (isDraining) throw notReady('API_UNAVAILABLE', 'This process is stopping.');
+    if (kind === 'pglite' && (await isDiskFull())) throw notReady('DISK_FULL', 'The disk has no room for the data.');
     if (!(await isDatabaseUp())) throw notReady('DATABASE_UNAVAILABLE', 'The database does not answer.');
     response.writeHead(200, { 'content-type': 'text/plain', 'cache-control': 'no-store' }).end('ready\n');
   }
@@ -83,6 +76,19 @@ export async function createMonitor(db: Database, { metricsToken, slots }: Setti
       isDraining = true;
       log.info('Draining');
     },
+  };
+}
+
+/** Callers share one run of the check, so that an open address cannot pile up work. False if it fails or is late. */
+function sharedCheck(check: () => Promise<unknown>): () => Promise<boolean> {
+  let running: Promise<boolean> | undefined;
+  return () => {
+    running ??= check()
+      .then(Boolean, () => false)
+      .finally(() => {
+        running = undefined;
+      });
+    return Promise.race([running, sleep(CHECK_PATIENCE_MS, false, { ref: false })]);
   };
 }
 

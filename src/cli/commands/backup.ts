@@ -111,6 +111,14 @@ async function download(server: ServerFile, output: Writable): Promise<void> {
     throw refusal(parseJson(await response.text()), `The server answered with status ${response.status}.`);
   // A body that breaks off fails with a TypeError. The other errors are the file's.
   await pipeline(response.body, output).catch((error) => {
-    throw error instanceof TypeError ? connectionLost(error) : error;
+    if (!(error instanceof TypeError)) throw error;
+    throw new WebhoundError(
+      'CONNECTION_LOST',
+      'The backup broke off: the server stopped, or this command was suspended.',
+      {
+        nextAction: 'Try again. No file was written.',
+        cause: error,
+      },
+    );
   });
 }

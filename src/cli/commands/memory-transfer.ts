@@ -3,10 +3,11 @@ import { jsonBytes } from '../../json.ts';
 import { MAX_IMPORT_BATCH } from '../../memory/limits.ts';
 import type { MemoryRecord } from '../../memory/records.ts';
 import { readSettings } from '../../settings.ts';
+import { badInput } from '../arguments.ts';
 import { readMemoryFile } from '../files/memories.ts';
+import { checkWritable, formatAskedFor, isFormat, save } from '../files/output.ts';
 import { callRoute, parseReply } from '../server/api.ts';
 import { ensureServer } from '../server/start.ts';
-import { checkWritable, save } from '../session/delivery.ts';
 import { print, printableJson, tell } from '../terminal.ts';
 
 /** Under the server's limit for one request. */
@@ -16,6 +17,9 @@ const Page = z.object({ memories: z.array(z.unknown()), cursor: z.string().nulla
 const Counts = z.object({ imported: z.number(), skipped: z.number() });
 
 export async function exportMemories({ out }: { out?: string }): Promise<void> {
+  const format = formatAskedFor({ out });
+  if (isFormat(format) && !['jsonl', 'json', 'txt'].includes(format))
+    throw badInput(`Memories cannot be written as ${format}.`, 'End the name of --out in jsonl or json.');
   if (out !== undefined) checkWritable(out);
   const server = await ensureServer(readSettings());
   const lines: string[] = [];
@@ -23,12 +27,13 @@ export async function exportMemories({ out }: { out?: string }): Promise<void> {
   while (cursor !== null) {
     const reply = await callRoute(server, 'GET', `/memories/export?cursor=${cursor}`);
     const page: z.output<typeof Page> = parseReply(Page, reply);
-    lines.push(...page.memories.map((memory) => `${printableJson(memory)}\n`));
+    lines.push(...page.memories.map((memory) => printableJson(memory)));
     cursor = page.cursor;
   }
   if (lines.length === 0) return tell('There are no memories to export.');
   // Oldest first, so that an import writes them in their first order.
-  const content = lines.reverse().join('');
+  lines.reverse();
+  const content = format === 'json' ? `[\n${lines.join(',\n')}\n]\n` : `${lines.join('\n')}\n`;
   if (out === undefined) return print(content);
   save(out, { content, encoding: 'utf8', isCsv: false }, 'Name another file.');
 }

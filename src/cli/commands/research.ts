@@ -7,7 +7,7 @@ import { readSchemaFile } from '../files/schema.ts';
 import { uploadFiles } from '../files/upload.ts';
 import { callTool, parseReply } from '../server/api.ts';
 import { ensureServer } from '../server/start.ts';
-import { checkDelivery, type DeliveryOptions } from '../session/delivery.ts';
+import { checkDeliveryOptions, type DeliveryOptions, planDelivery } from '../session/delivery.ts';
 import { followSession } from '../session/follow.ts';
 import { tell } from '../terminal.ts';
 
@@ -39,9 +39,11 @@ export async function research(prompt: string, options: ResearchOptions): Promis
     throw badInput('With --no-web and no files there is nothing to read.', 'Add --file PATH, or leave out --no-web.');
   }
   const collection = collectFiles(options.file ?? []);
-  const delivery = checkDelivery(options);
   const schema = options.schema === undefined ? undefined : readSchemaFile(options.schema);
   const sheet = collectSheet(options.fill);
+  const inputs = [...collection.files, ...sheet.files].map(({ path }) => path);
+  checkDeliveryOptions(options, inputs.concat(options.schema ?? []));
+  const delivery = planDelivery(options.dataset ? 'dataset' : 'report', options);
 
   const server = await ensureServer(settings);
   const fileIds = await uploadFiles(server, collection);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { readSettings } from '../../settings.ts';
 import { callRoute, callTool, parseReply } from '../server/api.ts';
 import { ensureServer } from '../server/start.ts';
-import { checkDelivery, type DeliveryOptions } from '../session/delivery.ts';
+import { checkDeliveryOptions, type DeliveryOptions, planDeliveryOf } from '../session/delivery.ts';
 import { followSession } from '../session/follow.ts';
 import { tell } from '../terminal.ts';
 
@@ -12,9 +12,10 @@ export async function resume(
   id: string,
   { budget, guidance, query, ...options }: DeliveryOptions & { budget?: number; guidance?: string; query?: string[] },
 ): Promise<void> {
-  const delivery = checkDelivery(options);
+  checkDeliveryOptions(options);
   const settings = readSettings();
   const server = await ensureServer(settings);
+  const delivery = await planDeliveryOf(server, id, options);
   const readPrompt = async () => parseReply(Asked, await callRoute(server, 'GET', `/sessions/${id}`)).prompt;
   async function begin(): Promise<string> {
     const plan = query && [{ question: guidance?.trim() || (await readPrompt()), queries: query }];

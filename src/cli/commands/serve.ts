@@ -3,6 +3,7 @@ import { messageOf, WebhoundError } from '../../errors.ts';
 import { readSettings, withoutShellKeys } from '../../settings.ts';
 import { USUAL_SEARXNG } from '../../web/tuning.ts';
 import { refuseHalfUpgrade, refuseStrayTrial } from '../install/upgrade-recovery.ts';
+import { setExitDeadline } from '../server/exit-deadline.ts';
 import type { StartReport } from '../server/launch.ts';
 import { trimLog } from '../server/log-file.ts';
 import { firstSignal } from '../server/signals.ts';
@@ -15,13 +16,19 @@ export async function serve({ background = false, trial }: { background?: boolea
   const settings = background ? readSettings() : readSettings(process.env);
   // Listening first lets a signal that comes during the start end in a clean stop too.
   const signalled = firstSignal();
+  // Logging out must not wait for the background server.
+  const drainsAt = (signal: unknown) => signal === 'SIGTERM' && !background;
+  void signalled.then((signal) => setExitDeadline(drainsAt(signal)));
   let app: App;
   try {
     if (settings.slots === 0 && !settings.databaseUrl) throw nobodyWouldWork();
     await (trial ? refuseStrayTrial : refuseHalfUpgrade)(settings.home);
     // Loaded only now, so that a bad setting is refused without the wait.
     const { startApp } = await import('../../app.ts');
-    app = await startApp({ env: process.env, background, trial }, { localSearxng: USUAL_SEARXNG });
+    app = await startApp(
+      { env: process.env, background, trial, onStopRequest: setExitDeadline },
+      { localSearxng: USUAL_SEARXNG },
+    );
   } catch (error) {
     const code = error instanceof WebhoundError ? error.code : 'SERVER_START_FAILED';
     reportStart({ ready: false, code, message: explain(error) });
@@ -33,8 +40,7 @@ export async function serve({ background = false, trial }: { background?: boolea
   else tell(`Webhound is running at ${settings.publicUrl}, with its data in ${settings.home}. Ctrl-C stops it.`);
 
   const signal = await Promise.race([signalled, app.closed]);
-  // Logging out must not wait for the background server.
-  await (signal === 'SIGTERM' && !background ? app.drain() : app.close());
+  await (drainsAt(signal) ? app.drain() : app.close());
 }
 
 const nobodyWouldWork = (): WebhoundError =>

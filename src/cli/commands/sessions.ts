@@ -1,9 +1,11 @@
-import { extname } from 'node:path';
 import { z } from 'zod';
+import { readSettings } from '../../settings.ts';
 import { badInput } from '../arguments.ts';
+import { checkWritable, formatAskedFor, save } from '../files/output.ts';
 import { parseReply } from '../server/api.ts';
 import { askServer } from '../server/ask.ts';
-import { checkWritable, save } from '../session/delivery.ts';
+import { ensureServer } from '../server/start.ts';
+import { refuseSessionInput } from '../session/delivery.ts';
 import { dollars } from '../session/progress.ts';
 import { day, oneLine, print, printJson, table, tell } from '../terminal.ts';
 
@@ -80,9 +82,11 @@ export async function show(id: string, { json }: Options): Promise<void> {
 }
 
 export async function exportSession(id: string, { json, format, out }: Options & { format?: string; out?: string }) {
-  if (out !== undefined) checkWritable(out);
-  const named = (format ?? extname(out ?? '').slice(1)).toLowerCase() || 'auto';
-  const query = { format: named === 'zip' ? 'archive' : named };
+  const query = { format: formatAskedFor({ format, out }) || 'auto' };
+  if (out !== undefined) {
+    checkWritable(out);
+    await refuseSessionInput(await ensureServer(readSettings()), id, out);
+  }
   const reply = parseReply(Export, await ask('GET', `${pathOf(id)}/export`, query));
   const { content, encoding, ...about } = reply;
   if (out !== undefined) {

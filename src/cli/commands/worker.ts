@@ -2,6 +2,7 @@ import { WebhoundError } from '../../errors.ts';
 import { readSettings } from '../../settings.ts';
 import { USUAL_SEARXNG } from '../../web/tuning.ts';
 import { refuseHalfUpgrade } from '../install/upgrade-recovery.ts';
+import { setExitDeadline } from '../server/exit-deadline.ts';
 import { firstSignal } from '../server/signals.ts';
 import { tell } from '../terminal.ts';
 
@@ -18,6 +19,7 @@ export async function worker({ listen = false }: { listen?: boolean }): Promise<
     });
   }
   const signalled = firstSignal();
+  void signalled.then((signal) => setExitDeadline(signal === 'SIGTERM'));
   await refuseHalfUpgrade(home);
   const { startApp } = await import('../../app.ts');
   const start = { env: process.env, background: false, worker: { listen } };

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { renameWhenFree } from '../../store/rename.ts';
+import { writeWholeFiles } from '../../store/whole-file.ts';
 
 /** An installed copy of the program. It runs by itself, and never changes. */
 export interface Build {
@@ -51,12 +51,5 @@ export function currentBuild(): Build | undefined {
 /** Makes the launcher run this build. A file names it, as links need special rights on Windows. */
 export function makeCurrent(build: Build): void {
   mkdirSync(installFolder(), { recursive: true });
-  replaceFile(pointerPath(), `${build.id}\n`);
-  replaceFile(launcherPath(), LAUNCHER);
-}
-
-function replaceFile(path: string, text: string): void {
-  const draft = `${path}.${process.pid}.new`;
-  writeFileSync(draft, text);
-  renameWhenFree(draft, path);
+  writeWholeFiles({ [pointerPath()]: `${build.id}\n`, [launcherPath()]: LAUNCHER });
 }

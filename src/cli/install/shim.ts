@@ -1,16 +1,8 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, relative } from 'node:path';
 import { messageOf, WebhoundError } from '../../errors.ts';
+import { writeWholeFiles } from '../../store/whole-file.ts';
 import { launcherPath } from './layout.ts';
 
 const MARK = 'Written by webhound setup.';
@@ -37,7 +29,7 @@ export function writeShims(): void {
     mkdirSync(shimFolder(), { recursive: true });
     for (const [path, text] of shims()) {
       if (lstatSync(path, { throwIfNoEntry: false }) && !isOurs(path)) throw new Error(`${path} is another program's`);
-      writeFileSync(path, text);
+      writeWholeFiles({ [path]: text });
       chmodSync(path, 0o755);
     }
   } catch (cause) {

@@ -89,7 +89,14 @@ async function send(server: ServerFile, method: string, path: string, body?: obj
     if (response.status === 401 || response.status === 503) throw new Error(text);
     return { status: response.status, text, isStream: response.headers.get('content-type')?.includes('event-stream') };
   } catch (error) {
-    throw connectionLost(error);
+    if (!(error instanceof Error && error.name === 'TimeoutError')) throw connectionLost(error);
+    throw new WebhoundError(
+      'SERVER_NOT_ANSWERING',
+      `The server did not answer in ${REPLY_TIMEOUT_MS / 1000} seconds.`,
+      {
+        nextAction: 'Run `webhound stop`, and try again: its sessions go on at the next start.',
+      },
+    );
   }
 }
 

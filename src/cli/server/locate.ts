@@ -3,9 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WebhoundError } from '../../errors.ts';
 import { proofOf, readServerFile, type ServerFile } from '../../server-file.ts';
 import type { Settings } from '../../settings.ts';
+import { tell } from '../terminal.ts';
 
 const POLL_MS = 100;
 const HEALTH_TIMEOUT_MS = 5_000;
+const TELL_AFTER_MS = 15_000;
 /** How long a Webhound may take to start or stop. Creating the database is most of it. */
 export const CHANGE_TIMEOUT_MS = 120_000;
 
@@ -35,10 +37,15 @@ export async function locateServer({ home, port }: Settings): Promise<ServerFile
 async function settled(home: string, port: number): Promise<Sighting> {
   const since = Date.now();
   let silentSince = since;
+  let hasTold = false;
   for (;;) {
     const sighting = await probe(home, port);
     if (sighting.kind === 'busy') {
       if (Date.now() - since > CHANGE_TIMEOUT_MS) throw notAnswering(home, port);
+      if (!hasTold && Date.now() - since > TELL_AFTER_MS) {
+        tell(`The server is starting, stopping or stalled. Waiting up to ${CHANGE_TIMEOUT_MS / 1000} seconds for it.`);
+        hasTold = true;
+      }
       silentSince = Date.now();
     } else if (sighting.kind !== 'silent' || Date.now() - silentSince >= HEALTH_TIMEOUT_MS) {
       return sighting;
@@ -104,7 +111,7 @@ const otherWebhound = (home: string, port: number): WebhoundError =>
       "Set WEBHOUND_HOME to that server's folder, or choose a free port with `webhound config set WEBHOUND_PORT`.",
   });
 
-function notAnswering(home: string, port: number): WebhoundError {
+export function notAnswering(home: string, port: number): WebhoundError {
   const pid = readServerFile(home)?.pid;
   return new WebhoundError('SERVER_NOT_ANSWERING', `The Webhound on port ${port} does not answer.`, {
     nextAction: `End ${pid ? `process ${pid}` : 'its process'} and try again: its sessions go on at the next start.`,

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ServerFile } from '../../server-file.ts';
 import type { Settings } from '../../settings.ts';
 import { callRoute } from './api.ts';
-import { locateServer } from './locate.ts';
+import { CHANGE_TIMEOUT_MS, locateServer, notAnswering } from './locate.ts';
 
 const POLL_MS = 50;
 
@@ -11,5 +11,9 @@ export async function stopServer(settings: Settings, server: ServerFile, { drain
   await callRoute(server, 'POST', drain ? '/server/stop?drain=true' : '/server/stop');
   // The port is the last thing that a server lets go of, so the next start finds the data folder free.
   const itsPlace = { ...settings, port: server.port };
-  while ((await locateServer(itsPlace))?.token === server.token) await sleep(POLL_MS);
+  const deadline = Date.now() + CHANGE_TIMEOUT_MS;
+  while ((await locateServer(itsPlace))?.token === server.token) {
+    if (Date.now() > deadline) throw notAnswering(settings.home, server.port);
+    await sleep(POLL_MS);
+  }
 }

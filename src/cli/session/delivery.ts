@@ -1,14 +1,12 @@
-import { accessSync, constants, statSync, writeFileSync } from 'node:fs';
-import { dirname, extname } from 'node:path';
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { TABLE_FORMATS, type TableFormat } from '../../exports/table.ts';
+import { type Format, formatsOf } from '../../exports/formats.ts';
 import type { ServerFile } from '../../server-file.ts';
 import { badInput } from '../arguments.ts';
-import { reasonOf } from '../files/collect.ts';
+import { checkWritable, formatAskedFor, formatCalled, isBinary, isFormat, save } from '../files/output.ts';
 import { commandLine } from '../invocation.ts';
 import { callRoute, callTool, parseReply } from '../server/api.ts';
-import { print, printJson, tell } from '../terminal.ts';
-import type { Snapshot } from './snapshot.ts';
+import { print, printJson } from '../terminal.ts';
 
 export interface DeliveryOptions {
   format?: string;
@@ -16,62 +14,66 @@ export interface DeliveryOptions {
   json?: boolean;
 }
 
-/** Where a result goes, and in which format if it is a dataset. */
+/** Where a result goes, and in which format. */
 export interface Delivery {
-  format: TableFormat;
+  format: Format;
   out?: string;
   /** Print the session's result as JSON, also when `out` takes the file. */
   json?: boolean;
 }
 
+const Product = z.object({ product: z.enum(['report', 'dataset']) });
+const Sources = z.object({ sources: z.array(z.object({ url: z.string() })) });
 const Report = z.object({ content_markdown: z.string() });
 const Export = z.object({ content: z.string(), encoding: z.enum(['utf8', 'base64']) });
 
-const formatNamed = (name: string) => TABLE_FORMATS.find((it) => it === name.toLowerCase().replace('markdown', 'md'));
+/** What can be refused without knowing the session, and so without a server. */
+export function checkDeliveryOptions({ format, out }: DeliveryOptions, inputs: string[] = []): void {
+  if (format !== undefined && !isFormat(formatCalled(format)))
+    throw badInput(`"${format}" is not a format.`, `Choose from ${formatsOf('dataset').join(', ')}.`);
+  const asked = formatAskedFor({ format, out });
+  if (out !== undefined) checkWritable(out, inputs);
+  else if (isBinary(asked))
+    throw badInput(`${asked.toUpperCase()} is not text, so it needs a file.`, 'Add --out FILE.');
+}
 
 /** Refuses now what would otherwise fail when the budget is spent. */
-export function checkDelivery({ format: named, out, json }: DeliveryOptions): Delivery {
-  const format = named === undefined ? (formatNamed(extname(out ?? '').slice(1)) ?? 'csv') : formatNamed(named);
-  if (!format) throw badInput(`"${named}" is not a format.`, `Choose from ${TABLE_FORMATS.join(', ')}.`);
-  if (format === 'xlsx' && !out) throw badInput('XLSX is not text, so it needs a file.', 'Add --out table.xlsx.');
-  if (out !== undefined) checkWritable(out);
-  return { format, out, json };
+export function planDelivery(product: 'report' | 'dataset', { format: named, out, json }: DeliveryOptions): Delivery {
+  const formats = formatsOf(product);
+  const isForTables = product === 'report' && ['csv', 'xlsx', 'json', 'jsonl'].includes(formatCalled(named ?? ''));
+  const asked = formatAskedFor({ format: isForTables ? undefined : named, out }) || formats[0];
+  const format = formats.find((it) => it === asked || (it === 'json_traces' && asked === 'json'));
+  if (format) return { format, out, json };
+  const extensions = product === 'report' ? 'md, html, txt, pdf, json' : 'csv, xlsx, json, jsonl, md, html, txt, pdf';
+  throw badInput(
+    `A ${product} cannot be written as ${asked}.`,
+    `End the name of --out in one of ${extensions} or zip.`,
+  );
 }
 
-export function checkWritable(out: string): void {
-  try {
-    const existing = statSync(out, { throwIfNoEntry: false });
-    if (existing?.isDirectory() || /(^|[\\/])$/.test(out)) throw new Error('it is a folder');
-    accessSync(existing ? out : dirname(out), constants.W_OK);
-  } catch (error) {
-    throw badInput(`Cannot write "${out}": ${reasonOf(error)}.`, 'Name a file in a folder that exists.');
-  }
+export async function planDeliveryOf(server: ServerFile, id: string, options: DeliveryOptions): Promise<Delivery> {
+  const { product } = parseReply(Product, await callRoute(server, 'GET', `/sessions/${id}`));
+  if (options.out !== undefined) await refuseSessionInput(server, id, options.out);
+  return planDelivery(product, options);
 }
 
-export async function deliver(server: ServerFile, id: string, { dataset }: Snapshot, { format, out, json }: Delivery) {
+/** A session knows its files by their paths from the folder in which it was started. */
+export async function refuseSessionInput(server: ServerFile, id: string, out: string): Promise<void> {
+  if (!existsSync(out)) return;
+  const { sources } = parseReply(Sources, await callRoute(server, 'GET', `/sessions/${id}/sources`));
+  const paths = sources.flatMap(({ url }) => (url.startsWith('file:') ? url.slice('file:'.length) : []));
+  checkWritable(out, paths.filter(existsSync));
+}
+
+export async function deliver(server: ServerFile, id: string, isDataset: boolean, { format, out, json }: Delivery) {
   if (json) printJson(await callTool(server, 'webhound_get_output', { session_id: id }));
   if (json && out === undefined) return;
-  const { content, encoding } = dataset
-    ? parseReply(Export, await callRoute(server, 'GET', `/sessions/${id}/export?format=${format}`))
-    : await readReport(server, id);
+  const { content, encoding } =
+    isDataset || format !== 'md'
+      ? parseReply(Export, await callRoute(server, 'GET', `/sessions/${id}/export?format=${format}`))
+      : await readReport(server, id);
   if (out === undefined) return print(content);
-  const isCsv = Boolean(dataset) && format === 'csv';
-  save(out, { content, encoding, isCsv }, `Nothing is lost: ${commandLine(`wait ${id} --out FILE`)}`);
-}
-
-export function save(
-  out: string,
-  { content, encoding, isCsv }: z.output<typeof Export> & { isCsv: boolean },
-  onFailure: string,
-): void {
-  // Without the mark, Excel reads a CSV file in the system's old character set.
-  const mark = isCsv && !content.startsWith('\ufeff') ? '\ufeff' : '';
-  try {
-    writeFileSync(out, mark + content, encoding);
-  } catch (error) {
-    throw badInput(`Cannot write "${out}": ${reasonOf(error)}.`, onFailure);
-  }
-  tell(`Wrote ${out}.`);
+  save(out, { content, encoding, isCsv: format === 'csv' }, `Nothing is lost: ${commandLine(`wait ${id} --out FILE`)}`);
 }
 
 async function readReport(server: ServerFile, session_id: string): Promise<z.output<typeof Export>> {

@@ -3,6 +3,7 @@ import type { ServerFile } from '../../server-file.ts';
 import type { Settings } from '../../settings.ts';
 import { commandLine } from '../invocation.ts';
 import { callTool, isConnectionLost } from '../server/api.ts';
+import { CHANGE_TIMEOUT_MS } from '../server/locate.ts';
 import { reconnect } from '../server/reconnect.ts';
 import { tell } from '../terminal.ts';
 import { describeAnswer } from './answer.ts';
@@ -48,12 +49,15 @@ export async function followSession({ settings, server, begin, onInterrupt, deli
   const sessionId = await beginning;
 
   async function acrossRestarts<Result>(call: () => Promise<Result>): Promise<Result> {
+    let lostAt: number | undefined;
     for (;;) {
       try {
         return await call();
       } catch (error) {
         if (!isConnectionLost(error)) throw error;
-        note('The server went away. Waiting for it to come back: no work is lost.');
+        if (lostAt === undefined) note('The server went away. Waiting for it to come back: no work is lost.');
+        lostAt ??= Date.now();
+        if (Date.now() - lostAt > CHANGE_TIMEOUT_MS) throw keepsFailing(sessionId);
         const found = await reconnect(settings);
         if (!found) throw serverStopped(sessionId);
         server = found;
@@ -80,7 +84,7 @@ export async function followSession({ settings, server, begin, onInterrupt, deli
 
   if (snapshot.status === 'awaiting_input') throw awaitingInput(snapshot, sessionId);
   if (snapshot.status !== 'completed' || !snapshot.output_ready) throw noReport(snapshot, sessionId);
-  await acrossRestarts(() => deliver(server, sessionId, snapshot, delivery));
+  await acrossRestarts(() => deliver(server, sessionId, Boolean(snapshot.dataset), delivery));
   for (const alert of snapshot.alerts.map(describeAlert)) if (!told.has(alert)) tell(alert);
   tell(`Done: ${account(snapshot)} ${describeAnswer(snapshot)}`);
   if (snapshot.completion_reason === 'budget_complete') {
@@ -112,6 +116,11 @@ const describeAlert = ({ severity, message, next_action }: Alert): string =>
 const serverStopped = (sessionId: string): WebhoundError =>
   new WebhoundError('SERVER_STOPPED', 'The server was stopped before the session ended.', {
     nextAction: `To go on: ${commandLine(`wait ${sessionId}`)}`,
+  });
+
+const keepsFailing = (sessionId: string): WebhoundError =>
+  new WebhoundError('SERVER_NOT_ANSWERING', `The server has not answered for ${CHANGE_TIMEOUT_MS / 1000} seconds.`, {
+    nextAction: `See what ${commandLine('doctor')} says. To go on: ${commandLine(`wait ${sessionId}`)}`,
   });
 
 function awaitingInput({ alerts }: Snapshot, sessionId: string): WebhoundError {

@@ -64,6 +64,9 @@ export function startModelProcess(model: LocalModel, runtime: Runtime): ModelPro
     serialization: 'advanced',
     windowsHide: true,
   });
+  // A model that is at work would not notice that this process has gone.
+  const kill = () => child.kill('SIGKILL');
+  process.once('exit', kill);
   const threads = Math.min(MAX_THREADS, availableParallelism());
   let onReply: ((reply: Reply) => void) | undefined;
   let hasEnded = false;
@@ -73,6 +76,7 @@ export function startModelProcess(model: LocalModel, runtime: Runtime): ModelPro
     child.on('exit', (code, signal) => resolve(`its process ended with ${signal ?? `code ${code}`}`));
   }).then((error) => {
     hasEnded = true;
+    process.off('exit', kill);
     onReply?.({ error });
     return { error };
   });
@@ -99,7 +103,7 @@ export function startModelProcess(model: LocalModel, runtime: Runtime): ModelPro
     },
     async close() {
       setBusy(true);
-      child.kill('SIGKILL');
+      kill();
       await ended;
     },
   };

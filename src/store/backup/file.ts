@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { messageOf, WebhoundError } from '../../errors.ts';
@@ -9,12 +8,13 @@ import { fullDisk } from '../disk-full.ts';
 import { flush } from '../flush.ts';
 import { OWNER_ONLY } from '../home.ts';
 import { renameWhenFree } from '../rename.ts';
+import { draftFor } from '../whole-file.ts';
 import type { Summary } from './format.ts';
 import { readBackup } from './read.ts';
 
 /** The file gets its name only once it is on disk and has been read back. Only its owner can read it. */
 export async function saveBackup(path: string, write: (output: Writable) => Promise<void>): Promise<Summary> {
-  const draft = `${path}.${randomUUID().slice(0, 8)}.partial`;
+  const { path: draft, discard } = draftFor(path);
   const output = createWriteStream(draft, { mode: 0o600, flags: 'wx' });
   try {
     await once(output, 'open').catch((cause) => {
@@ -32,8 +32,9 @@ export async function saveBackup(path: string, write: (output: Writable) => Prom
     return summary;
   } catch (error) {
     output.destroy();
-    await rm(draft, { force: true }).catch(() => {});
     throw fullDisk(error, path) ?? error;
+  } finally {
+    discard();
   }
 }
 

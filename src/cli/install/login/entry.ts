@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { messageOf, WebhoundError } from '../../../errors.ts';
 import type { Settings } from '../../../settings.ts';
+import { writeWholeFiles } from '../../../store/whole-file.ts';
 import { commandLine } from '../../invocation.ts';
 import { installFolder, launcherPath } from '../layout.ts';
 import { launchd } from './launchd.ts';
@@ -74,7 +75,7 @@ function writeEntry(file: string, contents: Buffer): void {
   try {
     mkdirSync(dirname(file), { recursive: true });
     // launchd ignores a file that others may write to.
-    writeFileSync(file, contents, { mode: 0o644 });
+    writeWholeFiles({ [file]: contents }, 0o644);
   } catch (cause) {
     throw new WebhoundError('LOGIN_ENTRY_FAILED', `Cannot write ${file} (${messageOf(cause)}).`, {
       nextAction: 'Check the permissions of its folder.',

@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, closeSync } from 'node:fs';
+import { appendFile, closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { WebhoundError } from '../../../errors.ts';
 import { type Settings, withoutShellKeys } from '../../../settings.ts';
 import { findServer } from '../../server/find.ts';
@@ -29,7 +30,8 @@ export async function superviseServer(settings: Settings, launcher: string, paus
       if (Date.now() - startedAt > STEADY_MS) failures = 0;
       const pauseMs = pausesMs[failures];
       const next = pauseMs === undefined ? 'Giving up.' : `Trying again in ${pauseMs / 1000} s.`;
-      appendFileSync(log, `${new Date().toISOString()} ${failure} ${next}\n`);
+      // A full disk, which may be why the server failed, is no reason to stop trying.
+      await promisify(appendFile)(log, `${new Date().toISOString()} ${failure} ${next}\n`).catch(() => {});
       if (pauseMs === undefined) {
         throw new WebhoundError('SERVER_START_FAILED', `The server keeps stopping. See ${logPath(settings.home)}.`);
       }
