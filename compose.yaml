@@ -5,7 +5,7 @@ x-webhound: &webhound
   build: .
   init: true
   restart: unless-stopped
-  # A drain takes up to 40 seconds.
+  # A drain takes up to 30 seconds.
   stop_grace_period: 45s
   env_file: .env
   depends_on:
