@@ -2,7 +2,7 @@ import type { FakePage } from '../test/support/sites.ts';
 
 export const DEMO_PROMPT = 'Who built the Skerrow Point lighthouse, how tall is it, and when was it automated?';
 
-/** An invented lighthouse. Two of the pages disagree about its height. */
+/** An invented lighthouse. The tests of the pages research it. */
 export const DEMO_PAGES: FakePage[] = [
   {
     title: 'A history of the Skerrow Point lighthouse',
@@ -42,4 +42,32 @@ export const DEMO_PAGES: FakePage[] = [
       'Solar panels replaced the diesel generators twelve years later. A technician now visits twice a year.',
     ].join('\n'),
   },
+];
+
+function manualPage(title: string, content: string): FakePage {
+  const body = `<!doctype html><title>${title} - Quillet 3.2 manual</title><main><h1>${title}</h1>${content}</main>`;
+  return { title, body, text: `Quillet ${content.replace(/<[^>]+>/g, ' ')}` };
+}
+
+/** The manual of an invented job queue. */
+export const MANUAL_PAGES: FakePage[] = [
+  manualPage(
+    'Retries',
+    `<p>A job fails when its handler throws, or when it runs past its time limit. Each failure is stored with its error, and can be read in the dashboard for seven days.</p>
+    <h2>Backoff</h2>
+    <p>To retry a failed job with exponential backoff, give Quillet a retry policy when you define the job. The delay doubles after each attempt, until it reaches maxDelay:</p>
+    <pre><code class="language-js">queue.define('send-invoice', sendInvoice, {
+  retry: { attempts: 5, backoff: 'exponential', maxDelay: '10m' },
+});</code></pre>
+    <h2>Jitter</h2>
+    <p>Jobs that failed together would all retry at the same moment. Quillet therefore moves each backoff delay by up to a fifth, at random. Set jitter to 0 for exact delays.</p>`,
+  ),
+  manualPage(
+    'Dead letters',
+    `<p>When a failed job has used its last retry, Quillet moves it to the dead-letter queue. It stays there with its arguments and its last error until you replay or delete it.</p>`,
+  ),
+  manualPage(
+    'Workers',
+    `<p>A worker takes ten jobs at a time. On SIGTERM it finishes those that it has begun, and hands the others back to the queue.</p>`,
+  ),
 ];

@@ -10,10 +10,10 @@ import { packageRoot } from '../src/package.ts';
 import { readServerFile } from '../src/server-file.ts';
 import { findBrowser } from '../src/web/browser/find.ts';
 import { freePort, startFakeWeb } from '../test/support/sites.ts';
-import { DEMO_PAGES } from './demo-pages.ts';
+import { MANUAL_PAGES } from './demo-pages.ts';
 
 const PICTURE = join(packageRoot, 'docs', 'screenshot.png');
-const PROMPT = 'How tall is the Skerrow Point lighthouse? When was the Skerrow Point lighthouse automated?';
+const PROMPT = 'How do I retry a failed Quillet job with exponential backoff?';
 const Invitation = z.object({ data: z.object({ url: z.string() }) });
 
 async function signInLink(home: string): Promise<string> {
@@ -25,12 +25,12 @@ async function signInLink(home: string): Promise<string> {
 
 async function openCitation(page: Page): Promise<void> {
   await page.getByLabel('What to find out').fill(PROMPT);
-  await page.getByText('More options').click();
-  await page.getByLabel('Title').fill('The Skerrow Point lighthouse');
   await page.getByLabel('Budget').fill('0.5');
   await page.getByRole('button', { name: 'Start research' }).click();
   await page.getByRole('link', { name: 'Read the report' }).click({ timeout: 120_000 });
-  await page.locator('.quoted', { hasText: '41 metres' }).locator('a.cite').first().click();
+  await page.locator('a.cite').first().click();
+  if (await page.getByText('ranked by their words alone').count())
+    throw new Error('The picture needs the reranker. Run `webhound models pull`, or set WEBHOUND_RERANK_MODEL.');
   await page.locator('.exhibit:visible mark').first().waitFor();
 }
 
@@ -39,7 +39,7 @@ if (!executablePath) throw new Error('Chromium is not on PATH. Install it, or se
 
 const home = mkdtempSync(join(tmpdir(), 'webhound-screenshot-'));
 const [web, browser] = await Promise.all([
-  startFakeWeb(DEMO_PAGES),
+  startFakeWeb(MANUAL_PAGES),
   chromium.launch({ executablePath, args: ['--disable-lcd-text'] }),
 ]);
 const env = {
@@ -48,6 +48,8 @@ const env = {
   WEBHOUND_PORT: String(await freePort()),
   WEBHOUND_BROWSER: 'off',
   WEBHOUND_EMBEDDINGS: 'off',
+  WEBHOUND_CACHE: process.env.WEBHOUND_CACHE,
+  WEBHOUND_RERANK_MODEL: process.env.WEBHOUND_RERANK_MODEL,
 };
 const app = await startApp({ env, background: false });
 try {
