@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { ANSWER, PAGE, PROMPT, sessionOf, startLighthouseWeb } from '../../cli/lighthouse.ts';
+import { ANSWER, PAGE, PROMPT, startLighthouseWeb } from '../../cli/lighthouse.ts';
 import { createCli } from '../../support/cli.ts';
 
 const web = await startLighthouseWeb([PAGE]);
@@ -25,10 +25,9 @@ it('find prints whether it answered and the quotes, and goes on in its session',
 });
 
 it('research and resume search for each --query, and end by saying whether the report answers', async () => {
-  const command = cli.start(['research', PROMPT, '--budget', '0.3', '--query', 'lantern room']);
-  const { stderr } = await command.ended;
+  const { stderr } = await cli.run(['research', PROMPT, '--budget', '0.3', '--query', 'lantern room']);
   expect(stderr).toMatch(/^Done: .* (Answered\.|Unsure whether)/m);
-  await cli.run(['resume', await sessionOf(command), '--budget', '0.3', '--query', 'fog signal']);
+  await cli.run(['resume', stderr.match(/^Session (\S+) has/m)[1], '--budget', '0.3', '--query', 'fog signal']);
   expect(web.queries).toEqual(expect.arrayContaining(['lantern room', 'fog signal']));
 });
 
