@@ -1,5 +1,6 @@
 import { type DestinationStream, destination, type Logger, pino } from 'pino';
 import { messageOf, WebhoundError } from './errors.ts';
+import { redactAddresses } from './text/address-secrets.ts';
 
 export type Log = Logger;
 
@@ -24,6 +25,6 @@ function describeError(error: unknown): object {
   }
   const isOutage = error instanceof WebhoundError && error.code === 'DATABASE_UNAVAILABLE';
   // Other causes may quote a provider's reply.
-  const cause = isOutage ? messageOf(error.cause) : undefined;
-  return { type, message, cause, stack };
+  const cause = isOutage ? redactAddresses(messageOf(error.cause)) : undefined;
+  return { type, message: redactAddresses(String(message)), cause, stack: stack && redactAddresses(String(stack)) };
 }

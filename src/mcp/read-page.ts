@@ -3,6 +3,7 @@ import { WebhoundError } from '../errors.ts';
 import { jsonBytes } from '../json.ts';
 import { type MarkdownPassage, searchMarkdown } from '../research/search-markdown.ts';
 import { describeFallback } from '../research/select.ts';
+import { redactAddresses } from '../text/address-secrets.ts';
 import { plural } from '../text/markdown.ts';
 import { findBrowser, whyNoBrowser } from '../web/browser/find.ts';
 import type { Page, ReadFailure } from '../web/contract.ts';
@@ -53,13 +54,13 @@ export async function readPage(args: PageArguments & { render?: boolean }, call:
 }
 
 export function presentFailure(url: string, { reason, message, transient, retryAt }: ReadFailure): Reply {
-  const error = shorten(message, MAX_ADDRESS);
+  const error = shorten(redactAddresses(message), MAX_ADDRESS);
   const retry_at = retryAt && new Date(retryAt).toISOString();
   const wait = retry_at ? `Try again after ${retry_at}.` : 'Try again later.';
   return {
     ok: false,
     summary: `${error} ${transient ? wait : 'Check the address, or use another source.'}`,
-    url: shorten(url, MAX_ADDRESS),
+    url: shorten(redactAddresses(url), MAX_ADDRESS),
     success: false,
     error,
     code: reason,
@@ -83,10 +84,10 @@ export async function presentPage(
   }
   const head = {
     ...UNTRUSTED,
-    url: shorten(page.url, MAX_ADDRESS),
+    url: shorten(redactAddresses(page.url), MAX_ADDRESS),
     success: true,
     source: page.source,
-    title: shorten(page.title, MAX_LABEL),
+    title: shorten(redactAddresses(page.title), MAX_LABEL),
     warnings: page.warnings,
     total_chars: markdown.length,
     offset,

@@ -5,12 +5,15 @@ import { headingsOf, isSameName, mergeWithSheet, schemaFromSheet } from '../rese
 import { MAX_COLUMNS, type NormalizedSchema, normalizeSchema } from '../research/datasets/schema/schema.ts';
 import type { Schema } from '../research/datasets/table.ts';
 import type { Database } from '../store/store.ts';
+import { redactAddresses, secretsIn } from '../text/address-secrets.ts';
 import type { DatasetPlan, DatasetRequest } from './contract.ts';
 import { MAX_ROWS } from './limits.ts';
 import { checkFiles } from './requests.ts';
 import { loadSnapshot } from './snapshots.ts';
 
-export async function planDataset(db: Database, ownerId: string, request: DatasetRequest): Promise<DatasetPlan> {
+export async function planDataset(db: Database, ownerId: string, given: DatasetRequest): Promise<DatasetPlan> {
+  // The names of columns are read from the prompt, and go into searches.
+  const request = { ...given, prompt: redactAddresses(given.prompt) };
   if (!request.fillFileId) return planFromPrompt(request);
   await checkFiles(db, ownerId, [request.fillFileId]);
   const { document } = await loadSnapshot(db, ownerId, request.fillFileId);
@@ -45,6 +48,8 @@ function planFromSheet(request: DatasetRequest, sheet: Sheet): DatasetPlan {
     throw badSchema('fill_file_id', 'has no blank cell', 'Add a heading for each thing to find out, or give a schema.');
   }
   if (request.rows) warnings.push('rows has no effect: the rows are those of the file.');
+  if (sheet.rows.some((row) => row.some((value) => secretsIn(value).length > 0)))
+    warnings.push('Some addresses in the file hold a password or a token. The result has them without it.');
   const givenRows = sheet.rows.map((row) => Object.fromEntries(headings.map((name, at) => [name, row[at] ?? ''])));
   return { form, warnings, table: { schema, givenRows, searchColumns: searchable(schema, request.searchColumns) } };
 }

@@ -4,6 +4,7 @@ import { invalid, WebhoundError } from '../errors.ts';
 import { type Micros, toDollars, toMicros } from '../money.ts';
 import type { FindRequest, Steering } from '../research/results.ts';
 import type { Database } from '../store/store.ts';
+import { mapStrings, redactAddresses } from '../text/address-secrets.ts';
 import type { FindCall, FindOutcome, Session, WaitOptions } from './contract.ts';
 import { readFindings } from './evidence.ts';
 import { type Backing, lockSession, setBudget, setToWork, startSession, steer } from './lifecycle.ts';
@@ -37,7 +38,7 @@ export async function find(parts: FindParts, ownerId: string, call: FindCall, wa
   const findings = await readFindings(urgent, ownerId, id);
   const result = findings.finds?.find((candidate) => candidate.id === request.id);
   if (!result && session.done) throw endedWithoutResult(session);
-  return { session, request, findings, result };
+  return { session, request: mapStrings(request, (text) => redactAddresses(text)), findings, result };
 }
 
 function checkFind(call: FindCall): FindRequest {

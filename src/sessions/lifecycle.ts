@@ -8,6 +8,7 @@ import { lockName } from '../store/lock.ts';
 import type { Queue } from '../store/queue.ts';
 import type { Database } from '../store/store.ts';
 import type { Tables } from '../store/tables/tables.ts';
+import { keepSecrets, separateSecrets } from './address-secrets.ts';
 import type { ResumeRequest, StartRequest } from './contract.ts';
 import { sha256 } from './hash.ts';
 import { checkLimit, MAX_PROMPT_LENGTH } from './limits.ts';
@@ -33,7 +34,7 @@ export async function startSession(
   request: StartRequest,
   { startedFree, findLeads }: { startedFree?: boolean; findLeads?(order: Order): Promise<EarlierLead[]> } = {},
 ) {
-  const order = checkStart(request);
+  const { redacted: order, storeSecrets } = separateSecrets(ownerId, checkStart(request));
   const snapshotIds = await findSnapshotIds(db, ownerId, order);
   const leads = order.brief.useWeb ? await findLeads?.(order) : undefined;
   const requestHash = sha256(JSON.stringify(order));
@@ -63,6 +64,7 @@ export async function startSession(
         detail: 'Starting',
       })
       .execute();
+    await storeSecrets(trx, id);
     if (request.useFreeRun) await claimFreeRun(trx, ownerId, id, order.budget);
     await reserveCredits(trx, ownerId, id);
     const material = { urls: order.urls, snapshotIds, plan: order.plan, find: order.find };
@@ -135,7 +137,8 @@ export async function steerSession(backing: CheckedBacking, ownerId: string, id:
     if (added > 0) await setBudget(trx, id, session.budget + added);
     // Even with nothing but budget in it, this turns back a session that is about to end.
     if (!isEmpty(steering) || added > 0) await steer(trx, ownerId, id, { ...steering, midway: isAtWork || undefined });
-    const messageId = text && (await addMessage(trx, { sessionId: id, ownerId }, 'user', text));
+    const holder = { sessionId: id, ownerId };
+    const messageId = text && (await addMessage(trx, holder, 'user', await keepSecrets(trx, holder, text)));
 
     const effect: Effect = resumes ? 'resumed' : isAtWork && steering.guidance ? 'interrupted' : 'queued';
     if (effect !== 'queued') await setToWork(trx, backing.queue, session);
@@ -220,10 +223,8 @@ function nextDeadline({ status, deadline, held_at, max_minutes }: Locked): Date 
 }
 
 export async function steer(db: Database, ownerId: string, id: string, steering: Steering): Promise<void> {
-  await db
-    .insertInto('steering')
-    .values({ session_id: id, owner_id: ownerId, content: JSON.stringify(steering) })
-    .execute();
+  const content = JSON.stringify(await keepSecrets(db, { ownerId, sessionId: id }, steering));
+  await db.insertInto('steering').values({ session_id: id, owner_id: ownerId, content }).execute();
 }
 
 const isEmpty = ({ guidance, plan, find, urls, snapshotIds }: Steering) =>

@@ -4,6 +4,8 @@ import { WebhoundError } from '../errors.ts';
 import { lockName } from '../store/lock.ts';
 import type { Database } from '../store/store.ts';
 import type { Tables } from '../store/tables/tables.ts';
+import { redactAddresses } from '../text/address-secrets.ts';
+import { keepSecrets } from './address-secrets.ts';
 import { MAX_NOTES, MAX_URL_LENGTH } from './limits.ts';
 import { checkOwner } from './status.ts';
 import type { Note, NoteContent, NoteStatus, SkippedNote } from './steering.ts';
@@ -11,9 +13,16 @@ import type { Note, NoteContent, NoteStatus, SkippedNote } from './steering.ts';
 function faultOf({ urls, hypothesis }: NoteContent): string | undefined {
   if (urls.some((url) => url.length > MAX_URL_LENGTH)) return `An address is over ${MAX_URL_LENGTH} characters.`;
   const stray = urls.find((url) => !/^https?:$/.test(URL.parse(url)?.protocol ?? ''));
-  if (stray !== undefined) return `${stray} is not a web address that starts with http:// or https://.`;
+  if (stray !== undefined)
+    return `${redactAddresses(stray)} is not a web address that starts with http:// or https://.`;
   return urls.length > 0 || hypothesis ? undefined : 'A note needs a source URL, unless it is marked as a hypothesis.';
 }
+
+/** An address with a space in it would seem to end before its secret. */
+const withNormalUrls = (note: NoteContent): NoteContent => ({
+  ...note,
+  urls: note.urls.map((url) => (/[\s<>"]/.test(url) ? new URL(url).href : url)),
+});
 
 const toNote = (row: Selectable<Tables['notes']>): Note => ({
   ...row.content,
@@ -29,9 +38,13 @@ export async function addNotes(db: Database, ownerId: string, id: string, given:
     const reason = faultOf(note);
     return reason ? [{ index, reason }] : [];
   });
-  const values = given
-    .filter((note) => !faultOf(note))
-    .map((note) => ({ id: randomUUID(), session_id: id, owner_id: ownerId, content: JSON.stringify(note) }));
+  const sound = given.filter((note) => !faultOf(note)).map(withNormalUrls);
+  const values = (await keepSecrets(db, { ownerId, sessionId: id }, sound)).map((note) => ({
+    id: randomUUID(),
+    session_id: id,
+    owner_id: ownerId,
+    content: JSON.stringify(note),
+  }));
   if (values.length === 0) return { notes: [], skipped };
   return db.transaction().execute(async (trx) => {
     // Additions take turns, so that each counts those before it.
@@ -66,9 +79,10 @@ export async function updateNote(
       .forUpdate()
       .executeTakeFirstOrThrow(() => noteNotFound(noteId));
     const given = Object.entries(changes).filter(([, value]) => value !== undefined);
-    const content = { ...note.content, ...Object.fromEntries(given) };
-    const fault = faultOf(content);
+    const changed = { ...note.content, ...Object.fromEntries(given) };
+    const fault = faultOf(changed);
     if (fault) throw new WebhoundError('VALIDATION_ERROR', fault, { nextAction: 'Correct it. The note is unchanged.' });
+    const content = await keepSecrets(trx, { ownerId, sessionId: id }, withNormalUrls(changed));
     const isStale = note.status === 'seen_by_planner' && JSON.stringify(content) !== JSON.stringify(note.content);
     const row = await trx
       .updateTable('notes')

@@ -2,6 +2,7 @@ import { invalid, WebhoundError } from '../errors.ts';
 import { type Micros, toMicros } from '../money.ts';
 import type { Brief, FindRequest, PlannedQuestion } from '../research/results.ts';
 import type { Database } from '../store/store.ts';
+import { redactAddresses } from '../text/address-secrets.ts';
 import type { Material, StartRequest } from './contract.ts';
 import { citedSources, readFindings } from './evidence.ts';
 import {
@@ -52,7 +53,7 @@ export function checkStart(request: StartRequest): Order {
   if (!useWeb && !hasPages && fileIds.length + contextSessionIds.length === 0) {
     throw invalid('With the web turned off and no files, there is nothing to read.', 'Add files, or allow the web.');
   }
-  const title = oneLine(request.title ?? '') || titleOf(prompt);
+  const title = oneLine(request.title ?? '') || titleOf(redactAddresses(prompt));
   return {
     brief: {
       prompt,
@@ -140,7 +141,10 @@ function checkUrl(text: string): string {
   checkLimit(MAX_URL_LENGTH, text.length, 'characters in an address');
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol)) return url.href;
-  throw invalid(`${text} is not a web address.`, 'Give addresses that start with http:// or https://.');
+  throw invalid(
+    `${redactAddresses(text)} is not a web address.`,
+    'Give addresses that start with http:// or https://.',
+  );
 }
 
 function titleOf(prompt: string): string {

@@ -3,6 +3,7 @@ import { draftAnalysis } from '../research/analysis/analysis.ts';
 import { findingsOf } from '../research/findings.ts';
 import { renderReport } from '../research/report/report.ts';
 import type { Database } from '../store/store.ts';
+import { withoutSessionSecrets } from './address-secrets.ts';
 import type { SavedReport, SaveRequest, Session } from './contract.ts';
 import { readDocument } from './evidence.ts';
 import { loadSnapshot } from './snapshots.ts';
@@ -23,7 +24,8 @@ export function saveReport(db: Database, ownerId: string, id: string, request: S
       .where('session_id', '=', id)
       .executeTakeFirstOrThrow();
     const state = await unpackResearch(stored.state, stored.sourceRows);
-    const { draft, reviews } = draftAnalysis(request, id, state);
+    const analysis = { ...request, markdown: await withoutSessionSecrets(trx, id, request.markdown) };
+    const { draft, reviews } = draftAnalysis(analysis, id, state);
     if (request.dryRun || !draft) return { reviews };
 
     const snapshots = { load: (snapshotId: string) => loadSnapshot(trx, ownerId, snapshotId) };

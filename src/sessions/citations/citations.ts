@@ -10,6 +10,7 @@ import { modelCaller } from '../../research/model-calls.ts';
 import type { OnError } from '../../store/pool.ts';
 import { repeat } from '../../store/repeat.ts';
 import type { Database } from '../../store/store.ts';
+import { mapStrings, redactAddresses } from '../../text/address-secrets.ts';
 import type { Reader } from '../../web/contract.ts';
 import { sha256 } from '../hash.ts';
 import { MAX_CHECKED_PAGES, MAX_CHECKED_STATEMENTS, MAX_DRAFT_LENGTH } from '../limits.ts';
@@ -65,7 +66,9 @@ export function createCitations({ db, reader, models, credits, onError }: Parts)
       const nextAction = 'Correct the key with `webhound config`, or give a budget of 0 to check in code alone.';
       throw new WebhoundError(error.code, error.message, { nextAction });
     });
-    return { ...findings, ...ledger.totals, model: model?.id };
+    // Results are stored, and printed in the logs of CI.
+    const redacted = mapStrings(findings, (text, key) => (key === 'quote' ? text : redactAddresses(text)));
+    return { ...redacted, ...ledger.totals, model: model?.id };
   }
 
   async function runRecorded(id: string, outcome: Promise<Outcome>): Promise<void> {

@@ -2,6 +2,7 @@ import { WebhoundError } from '../../errors.ts';
 import { EFFORT_PRICES } from '../../money.ts';
 import type { EarlierLead, Findings } from '../../research/results.ts';
 import type { Database } from '../../store/store.ts';
+import { bareAddress } from '../../text/address-secrets.ts';
 import { citedSources, readFindings } from '../evidence.ts';
 import type { Order } from '../requests.ts';
 import { readSession } from '../status.ts';
@@ -21,12 +22,12 @@ function fittingPages(findings: Findings, subject: Subject, isSamePrompt: boolea
       const quotes = findings.claims.flatMap(({ evidence }) => evidence.filter(({ sourceId }) => sourceId === id));
       const fit = Math.max(0, ...quotes.map(({ quote }) => subject.fit(`${title}\n${quote}`)));
       // An answer often rests on a page that shares no word with the question.
-      return { url, fit: isSamePrompt ? fit + 1 : fit };
+      return { url: bareAddress(url), fit: isSamePrompt ? fit + 1 : fit };
     })
     .filter(({ fit }) => fit > 0);
 }
 
-/** The pages that the owner's earlier sessions cite on this subject, best first. Only their addresses are lent. */
+/** The pages that the owner's earlier sessions cite on this subject, best first. Only their addresses are lent, with no secret. */
 export async function findLeads(db: Database, ownerId: string, order: Order): Promise<EarlierLead[]> {
   const { brief, budget, contextSessionIds, urls } = order;
   const subject = subjectOf(brief);
@@ -46,7 +47,7 @@ export async function findLeads(db: Database, ownerId: string, order: Order): Pr
       if (!(error instanceof WebhoundError && error.code === 'SESSION_NOT_FOUND')) throw error;
     }
   }
-  const taken = new Set(urls);
+  const taken = new Set(urls.map(bareAddress));
   return pages
     .sort((a, b) => b.fit - a.fit)
     .filter(({ url }) => !taken.has(url) && taken.add(url))

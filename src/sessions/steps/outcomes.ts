@@ -8,6 +8,7 @@ import { pack } from '../../store/packed.ts';
 import type { Queue } from '../../store/queue.ts';
 import type { Database } from '../../store/store.ts';
 import type { Tables } from '../../store/tables/tables.ts';
+import { redactAddresses } from '../../text/address-secrets.ts';
 import type { CompletionReason } from '../contract.ts';
 import { citedSources, sourcedCells } from '../evidence.ts';
 import { addMessage } from '../messages.ts';
@@ -79,7 +80,7 @@ export function storeFailure(backing: Backing, turn: Turn, error: unknown): Prom
   const alert: Alert = {
     severity: 'error',
     code: known?.code.toLowerCase() ?? 'step_failed',
-    message: known?.message ?? `A step failed ${turn.tries} times in a row: ${messageOf(error)}`,
+    message: known?.message ?? `A step failed ${turn.tries} times in a row: ${redactAddresses(messageOf(error))}`,
     nextAction: known?.nextAction ?? "Resume the session to try again: its work is kept. The server's log has more.",
   };
   return endTurn(

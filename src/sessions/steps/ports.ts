@@ -2,6 +2,7 @@ import type { Ports } from '../../research/ports.ts';
 import type { Settings } from '../../settings.ts';
 import type { OnError } from '../../store/pool.ts';
 import type { Database } from '../../store/store.ts';
+import { webForSession } from '../address-secrets.ts';
 import { openJournal } from './journal.ts';
 import { createLedger } from './ledger.ts';
 import { createReporter } from './reporter.ts';
@@ -24,8 +25,7 @@ export function openPorts(world: World, turn: Turn, controller: AbortController)
   const reporter = createReporter(db, turn, onError);
   const ledger = createLedger(db, turn.sessionId, journal, controller, settings);
   const ports: Ports = {
-    search: web.search,
-    reader: web.reader,
+    ...webForSession(db, turn, web),
     ranker,
     ledger,
     snapshots: reporter.counting(createSnapshots(db, recent, turn, journal)),

@@ -23,6 +23,7 @@ import * as checks from './021-checks.ts';
 import * as answer from './022-answer.ts';
 import * as sourceRecords from './023-source-records.ts';
 import * as sharedPages from './024-shared-pages.ts';
+import * as addressSecrets from './025-address-secrets.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -50,4 +51,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '022-answer': answer,
   '023-source-records': sourceRecords,
   '024-shared-pages': sharedPages,
+  '025-address-secrets': addressSecrets,
 };

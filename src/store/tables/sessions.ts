@@ -70,6 +70,8 @@ export interface SessionTables {
   session_states: OfSession & { state: Uint8Array; findings: Uint8Array | null };
   /** `record` is the JSON of one source, and `position` its place among the session's, from 0. */
   source_records: OfSession & { position: number; record: string };
+  /** What `placeholder` stands for in the session's addresses at `origin`. */
+  address_secrets: OfSession & { placeholder: string; origin: string; secret: string };
   steering: OfSession & {
     id: Generated<number>;
     content: Json<{ guidance?: string; urls: string[]; snapshotIds: string[]; midway?: boolean }>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Settings } from '../../settings.ts';
+import { secretsIn } from '../../text/address-secrets.ts';
 import { bareHost, createAddressGuard } from '../http/address-guard.ts';
 import { INTERNAL_NAME, staysLocal } from '../http/connections.ts';
 import { FetchFailure } from '../http/failure.ts';
@@ -19,7 +20,7 @@ export interface Copy {
 }
 
 export interface Wayback {
-  /** False for a private address, which must not be told to a public service, and when the public web is off. */
+  /** False for a private or signed address, which a public service must not be told, and when the public web is off. */
   mayAsk(address: string): boolean;
   /** The latest copy, without the Archive's toolbar. Throws a FetchFailure when the Archive cannot be asked. */
   find(address: string, signal?: AbortSignal): Promise<Copy | undefined>;
@@ -44,6 +45,7 @@ export function createWayback(settings: Settings, fetcher: Fetcher, tuning: WebT
   return {
     mayAsk(address) {
       const url = webAddress(address);
+      if (secretsIn(url.href).length > 0) return false;
       const isPrivate = guard.isAllowed(url.hostname) || staysLocal(url) || INTERNAL_NAME.test(bareHost(url.hostname));
       return standIn !== undefined || (settings.publicWeb && !isPrivate);
     },
