@@ -57,7 +57,7 @@ export function addResearchCommands(program: Command): void {
     .addOption(
       forDataset(
         '--search-column <name>',
-        'a column of that file that may go into searches; may be repeated (default: the key)',
+        'a column of that file that may go into searches; may be repeated (needed if several have values)',
       ).argParser(repeated(String)),
     )
     .addOption(forDataset('--rows <number>', 'how many rows to find').argParser(parseRows))

@@ -51,6 +51,8 @@ export interface DatasetRequest {
   rows?: number;
   fillFileId?: string;
   searchColumns?: string[];
+  /** True unless given. */
+  useWeb?: boolean;
 }
 
 export interface DatasetPlan extends Omit<NormalizedSchema, 'schema'> {

@@ -1,7 +1,14 @@
 import type { Sheet } from '../documents/document.ts';
+import { WebhoundError } from '../errors.ts';
 import { badSchema } from '../research/datasets/schema/fields.ts';
 import { rowsAskedIn, schemaFromPrompt } from '../research/datasets/schema/from-prompt.ts';
-import { headingsOf, isSameName, mergeWithSheet, schemaFromSheet } from '../research/datasets/schema/from-sheet.ts';
+import {
+  filledHeadings,
+  headingsOf,
+  isSameName,
+  mergeWithSheet,
+  schemaFromSheet,
+} from '../research/datasets/schema/from-sheet.ts';
 import { MAX_COLUMNS, type NormalizedSchema, normalizeSchema } from '../research/datasets/schema/schema.ts';
 import type { Schema } from '../research/datasets/table.ts';
 import type { Database } from '../store/store.ts';
@@ -10,6 +17,21 @@ import type { DatasetPlan, DatasetRequest } from './contract.ts';
 import { MAX_ROWS } from './limits.ts';
 import { checkFiles } from './requests.ts';
 import { loadSnapshot } from './snapshots.ts';
+
+/** Any column of a user's file may be private, so none is searched for on a guess. */
+export class SearchColumnsNeeded extends WebhoundError {
+  readonly columns: string[];
+
+  constructor(columns: string[]) {
+    const names = columns.map((name) => `"${name}"`).join(', ');
+    super('VALIDATION_ERROR', `The file has values in ${names}, and none is named for web searches.`, {
+      nextAction:
+        'Name those whose values may be sent to a search engine, in search_columns or with --search-column. ' +
+        'Ask the user if they have not said. Nothing was started.',
+    });
+    this.columns = columns;
+  }
+}
 
 export async function planDataset(db: Database, ownerId: string, given: DatasetRequest): Promise<DatasetPlan> {
   // The names of columns are read from the prompt, and go into searches.
@@ -43,7 +65,7 @@ function planFromSheet(request: DatasetRequest, sheet: Sheet): DatasetPlan {
   const given = request.schema && normalizeSchema(request.schema, headings);
   const { schema, form, warnings } = given
     ? { ...given, schema: mergeWithSheet(given.schema, sheet) }
-    : inferred(schemaFromSheet(sheet, request.prompt));
+    : inferred(schemaFromSheet(sheet, request.prompt, request.searchColumns));
   if (schema.columns.length === headings.length && sheet.rows.every((row) => row.every(Boolean))) {
     throw badSchema('fill_file_id', 'has no blank cell', 'Add a heading for each thing to find out, or give a schema.');
   }
@@ -51,6 +73,10 @@ function planFromSheet(request: DatasetRequest, sheet: Sheet): DatasetPlan {
   if (sheet.rows.some((row) => row.some((value) => secretsIn(value).length > 0)))
     warnings.push('Some addresses in the file hold a password or a token. The result has them without it.');
   const givenRows = sheet.rows.map((row) => Object.fromEntries(headings.map((name, at) => [name, row[at] ?? ''])));
+  const filled = filledHeadings(sheet);
+  const isKeyNamed = given && !given.isKeyGuessed;
+  if (request.useWeb !== false && !request.searchColumns && !isKeyNamed && filled.length > 1)
+    throw new SearchColumnsNeeded(filled);
   return { form, warnings, table: { schema, givenRows, searchColumns: searchable(schema, request.searchColumns) } };
 }
 

@@ -98,7 +98,20 @@ it('fills in a file from the command line, and keeps its private columns out of 
     'firms.csv': 'Company;Our Notes;Employees\nBirch Mills;=overdue;\nAlder Works;friendly;7\n',
   });
   const run = (...args) =>
-    cli.run(['research', 'Fill in the blanks', '--budget', '0.3', '--fill', 'firms.csv', ...args], { cwd });
+    cli.run(
+      [
+        'research',
+        'Fill in the blanks',
+        '--budget',
+        '0.3',
+        '--fill',
+        'firms.csv',
+        '--search-column',
+        'Company',
+        ...args,
+      ],
+      { cwd },
+    );
   expect(await run('--out', 'missing/firms.xlsx')).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/^Cannot write/),

@@ -38,7 +38,7 @@ export const startDataset = defineTool({
     search_columns: z
       .array(z.string())
       .optional()
-      .describe('Its columns that may go into web searches. The key if left out.'),
+      .describe('Its columns that the user allows in web searches. Needed if several have values.'),
     ...shared,
   }),
   async run(args, call) {
@@ -48,6 +48,7 @@ export const startDataset = defineTool({
       rows: args.rows,
       fillFileId: args.fill_file_id,
       searchColumns: args.search_columns,
+      useWeb: args.use_web,
     });
     const { session, reply } = await start(args, { table }, call);
     const estimate = args.use_web ? estimateRows(table, session.budget) : undefined;

@@ -42,8 +42,9 @@ export function startForm({ defaults, balance }: Account, billing: Markup, refus
             <label for="rows">Rows to find <span class="muted">optional</span></label>
             <input id="rows" name="rows" type="number" min="1" max="${MAX_ROWS}" value="${text('rows')}">
           </div>
-          ${checkbox('fill', 'Fill in the blanks of my CSV or XLSX file. Its key column goes into web searches.', typed.has('fill'))}
+          ${checkbox('fill', 'Fill in the blanks of my CSV or XLSX file. If only one column has values, they go into web searches. Otherwise you choose.', typed.has('fill'))}
         </div>
+        ${searchColumnBoxes(typed)}
         <input type="hidden" name="warned" value="${text('warned')}">
       </div>
       <details ${OPTIONS.some(text) && 'open'}>
@@ -66,4 +67,15 @@ export function startForm({ defaults, balance }: Account, billing: Markup, refus
         <button class="primary">Start research</button>
       </div>
     </form>`;
+}
+
+/** Offered after a file with several filled columns was sent. None is ticked until the user ticks it. */
+function searchColumnBoxes(typed: URLSearchParams): Markup | false {
+  const ticked = typed.getAll('search_column');
+  const columns = [...new Set([...typed.getAll('offered_column'), ...ticked])];
+  const box = (name: string) => checkbox('search_column', html`<bdi>${name}</bdi>`, ticked.includes(name), name);
+  return (
+    columns.length > 0 &&
+    html`<fieldset><legend>Columns that may go into web searches</legend>${columns.map(box)}</fieldset>`
+  );
 }

@@ -1,6 +1,7 @@
 import { invalid } from '../../errors.ts';
 import type { Services } from '../../services.ts';
 import type { Session } from '../../sessions/contract.ts';
+import { SearchColumnsNeeded } from '../../sessions/datasets.ts';
 import { MAX_ROWS } from '../../sessions/limits.ts';
 import { readDollars, readText } from '../forms.ts';
 import { type FormWithFiles, keepUploads, keptFiles } from '../uploads.ts';
@@ -37,7 +38,13 @@ async function planTable({ sessions }: Parts, userId: string, typed: URLSearchPa
   const rows = numberIn(typed, 'rows');
   if (rows !== undefined && !(Number.isInteger(rows) && rows >= 1 && rows <= MAX_ROWS))
     throw invalid(`The rows must be a whole number from 1 to ${MAX_ROWS}.`, 'Correct it or leave it empty.');
-  const plan = await sessions.planDataset(userId, { prompt: readText(typed, 'prompt'), rows, fillFileId });
+  const searchColumns = fillFileId && typed.has('search_column') ? typed.getAll('search_column') : undefined;
+  const request = { prompt: readText(typed, 'prompt'), rows, fillFileId, searchColumns, useWeb: !typed.has('no_web') };
+  const plan = await sessions.planDataset(userId, request).catch((error) => {
+    if (!(error instanceof SearchColumnsNeeded)) throw error;
+    for (const column of error.columns) typed.append('offered_column', column);
+    throw invalid(error.message, 'Tick those whose values may be sent to a search engine, and start again.');
+  });
   const warnings = plan.warnings.join(' ');
   if (!warnings || warnings === typed.get('warned')) return plan.table;
   typed.set('warned', warnings);

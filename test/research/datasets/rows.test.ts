@@ -86,7 +86,7 @@ test('two values on one page are rivals, and a repeated value is not', async () 
 
 test.each([
   ['allowed in searches', { search_columns: ['bakery', 'town'] }, /memo/],
-  ['private', {}, /memo|Lyon|Nantes/],
+  ['private', { search_columns: ['bakery'] }, /memo|Lyon|Nantes/],
 ])('rows of one name are told apart by a column that is %s', async (_, args, secrets) => {
   lab.publish(
     { path: '/a', title: 'Crumb', text: 'Crumb is a bakery in Lyon.\nEmployees: 12' },

@@ -38,13 +38,21 @@ function columnFor(heading: string, values: string[]): Column {
 const columnsOf = (sheet: Sheet): Column[] =>
   headingsOf(sheet).map((heading, at) => columnFor(heading, valuesIn(sheet, at)));
 
-/** The key is the first column that holds names. The prompt adds columns if it says "add", or if nothing is blank. */
-export function schemaFromSheet(sheet: Sheet, prompt: string): Schema {
+/** The headings of the columns that have any value. */
+export const filledHeadings = (sheet: Sheet): string[] =>
+  headingsOf(sheet).filter((_, at) => valuesIn(sheet, at).length > 0);
+
+/**
+ * The key is the first column that holds names, of those in `searchColumns` if any of them does. The prompt adds
+ * columns if it says "add", or if nothing is blank.
+ */
+export function schemaFromSheet(sheet: Sheet, prompt: string, searchColumns: string[] = []): Schema {
   const own = columnsOf(sheet);
   const mostlyFilled = own.filter((_, at) => valuesIn(sheet, at).length * 2 > sheet.rows.length);
   const holdsNames = ({ name, type, format }: Column) =>
     type === 'string' && !format && !SERIAL.test(wordsOfName(name));
-  const key = mostlyFilled.find(holdsNames) ?? mostlyFilled[0];
+  const named = mostlyFilled.filter(({ name }) => searchColumns.some((wanted) => isSameName(name, wanted)));
+  const key = named.find(holdsNames) ?? mostlyFilled.find(holdsNames) ?? mostlyFilled[0];
   if (!key) throw badSchema('fill_file_id', 'has no column that names its rows', 'Add one, or mark one in a schema.');
   const isFull = sheet.rows.every((row) => row.every(Boolean));
   const asked = isFull || /\badd\b/i.test(prompt) ? columnsAskedIn(prompt) : [];

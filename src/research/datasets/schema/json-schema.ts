@@ -34,7 +34,7 @@ const JsonSchema = z.object({
 
 const NOT_ENFORCED = ['enum', 'properties'];
 
-export function readJsonSchema(given: object): { schema: Schema; warnings: string[] } {
+export function readJsonSchema(given: object): { schema: Schema; warnings: string[]; isKeyGuessed: boolean } {
   const root = parseFields(JsonSchema, given);
   const properties = Object.entries(root.properties).map(([name, property]) => ({ name: name.trim(), property }));
   const known = properties.map(({ name }) => name);
@@ -67,5 +67,9 @@ export function readJsonSchema(given: object): { schema: Schema; warnings: strin
     NOT_ENFORCED.filter((word) => word in property).map((word) => `schema.properties.${name}.${word} is not enforced.`),
   );
   const entity = { name: root.title || 'Extracted entity', description: root.description ?? '', criteria: [] };
-  return { schema: { entity, columns }, warnings };
+  return {
+    isKeyGuessed: marked.length === 0,
+    schema: { entity, columns },
+    warnings,
+  };
 }

@@ -12,6 +12,8 @@ export interface NormalizedSchema {
   /** How it was written. */
   form: 'native' | 'json_schema' | 'inferred';
   warnings: string[];
+  /** A JSON Schema marked no key, so the first property was taken. */
+  isKeyGuessed?: boolean;
 }
 
 /** `headings` are those of a file to fill in. They are names too, however they are spelt. */
