@@ -10,12 +10,14 @@ import { createDownloads, type Downloads } from './downloads.ts';
 import { FILE_TYPES, type Format, formatsOf, resolveFormat, type Subject } from './formats.ts';
 import { toHtml } from './html.ts';
 import { toPdf } from './pdf/pdf.ts';
+import { withoutPrivateRemarks } from './reader/redact.ts';
 import type { ExportRequest } from './request.ts';
 import { type Selection, select } from './selection.ts';
-import { createShares, type Shares } from './shares.ts';
+import { createShares, privateFilesIn, type Shares } from './shares.ts';
 import { exportTable } from './table.ts';
 import { toText } from './text.ts';
 import { toTraces } from './traces.ts';
+import { parseMarkdown } from './tree.ts';
 
 const LONGEST_NAME = 60;
 
@@ -30,6 +32,8 @@ export interface ExportedFile {
   documentCount: number;
   /** How many of the user's own files the session has read. */
   privateSources: number;
+  /** The names of those that the result quotes. */
+  quotedFiles: string[];
   rowCount?: number;
   supportedFormats: readonly Format[];
 }
@@ -55,12 +59,13 @@ export async function createExports({ db, sessions, settings }: Parts): Promise<
     if (table && isGrid(format)) return exportTable(table, format);
     if (format === 'archive') return toArchive(selection, (id) => sessions.snapshot(ownerId, id));
     if (format === 'json_traces') return toTraces(selection);
-    if (format === 'html') return toHtml(selection, (id) => sessions.snapshot(ownerId, id));
+    if (format === 'html') return toHtml(selection);
     const texts = await markdownOf(selection);
     if (format === 'txt') return texts.map(toText).join('\n\n');
     if (format === 'md') return texts.join('\n---\n\n');
     const layout = { title: session.title, date: session.createdAt, isLandscape: table !== undefined };
-    return toPdf(texts, layout, join(settings.home, 'fonts'));
+    const pages = texts.map((text) => withoutPrivateRemarks(parseMarkdown(text), selection.findings));
+    return toPdf(pages, layout, join(settings.home, 'fonts'));
   }
 
   async function file(ownerId: string, id: string, request: ExportRequest): Promise<ExportedFile> {
@@ -77,6 +82,7 @@ export async function createExports({ db, sessions, settings }: Parts): Promise<
       isComplete,
       documentCount: isGrid(format) ? 0 : documents.length,
       privateSources: selection.findings.sources.filter(({ party }) => party === 'user').length,
+      quotedFiles: privateFilesIn(selection),
       rowCount: table?.rows.length,
       supportedFormats: formatsOf(subject),
     };

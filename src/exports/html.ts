@@ -2,12 +2,11 @@ import { createHash } from 'node:crypto';
 import { html, raw } from 'hono/html';
 import { asset } from '../assets/assets.ts';
 import { toArticle } from './reader/article.ts';
-import { type LoadSnapshot, loadCopies } from './reader/copies.ts';
 import { type Exhibit, reportExhibits, rowExhibits } from './reader/exhibits.ts';
 import { type Frame, factLine, frame, guide, labelIn, READER_ASSETS, reportFacts, tableFacts } from './reader/frame.ts';
 import { grid } from './reader/grid.ts';
 import { day } from './reader/markup.ts';
-import { panel, type Setting } from './reader/panel.ts';
+import { panel } from './reader/panel.ts';
 import { withoutPrivateRemarks } from './reader/redact.ts';
 import { indexSources } from './reader/sources.ts';
 import type { Selection } from './selection.ts';
@@ -21,30 +20,23 @@ export function exhibitsOf({ table, evidence }: Selection): Exhibit[] {
   return evidence ? reportExhibits(evidence) : [];
 }
 
-/** The reader in one file. A report's quotes from the web come in their context. Those from private files never do. */
-export async function toHtml(selection: Selection, load: LoadSnapshot): Promise<string> {
-  const cited = selection.evidence?.sources.filter(({ number, party }) => number && party !== 'user') ?? [];
-  return toFile(toFrame(selection, await loadCopies(cited, load), false));
-}
+/** The reader in one file, to be sent or shared: the result and its quotes, and nothing else. */
+export const toHtml = (selection: Selection): Promise<string> => toFile(toFrame(selection));
 
-/** The result and its quotes, and nothing else. */
-export const toSharedHtml = (selection: Selection): Promise<string> => toFile(toFrame(selection, new Map(), true));
-
-function toFrame(selection: Selection, copies: Setting['copies'], isShared: boolean): Frame {
+function toFrame(selection: Selection): Frame {
   const { session, findings, table, documents, evidence } = selection;
   const { sources } = evidence ?? findings;
-  const articles = documents.map(({ markdown, role }, at) => {
-    const parts = parseMarkdown(markdown);
-    return toArticle(isShared ? withoutPrivateRemarks(parts, findings) : parts, {
+  const articles = documents.map(({ markdown, role }, at) =>
+    toArticle(withoutPrivateRemarks(parseMarkdown(markdown), findings), {
       evidence: role === 'working' ? undefined : evidence,
       opens,
       prefix: at > 0 ? `document-${at + 1}-` : '',
-    });
-  });
+    }),
+  );
   const [main, ...others] = table ? [undefined, ...articles] : articles;
   const facts = table ? tableFacts(table) : evidence ? reportFacts(evidence) : [];
   const made = (table ? session.endedAt : documents[0]?.createdAt) ?? session.updatedAt;
-  const setting = { sources: indexSources(sources), copies };
+  const setting = { sources: indexSources(sources), copies: new Map() };
   return {
     kind: table ? 'dataset' : 'report',
     label: table ? 'Dataset' : evidence ? labelIn(main?.title) : (documents[0]?.name ?? ''),

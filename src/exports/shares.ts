@@ -3,7 +3,7 @@ import { WebhoundError } from '../errors.ts';
 import type { Session, Sessions } from '../sessions/contract.ts';
 import { pack, unpack } from '../store/packed.ts';
 import type { Database } from '../store/store.ts';
-import { exhibitsOf, toSharedHtml } from './html.ts';
+import { exhibitsOf, toHtml } from './html.ts';
 import { quotesIn } from './reader/exhibits.ts';
 import { type Selection, select } from './selection.ts';
 
@@ -53,7 +53,7 @@ export function createShares(db: Database, sessions: Sessions): Shares {
       if (status !== 'completed' || !output) throw nothingToShare();
       const selection = await select(sessions, ownerId, id, { format: 'html', select: 'output' });
       if (!selection.isComplete) throw nothingToShare();
-      const page = await pack(await toSharedHtml(selection));
+      const page = await pack(await toHtml(selection));
       const { token } = await db
         .insertInto('share_links')
         .values({ session_id: id, token: newSecret(), page })
@@ -96,7 +96,8 @@ const nothingToShare = (): WebhoundError =>
     },
   );
 
-function privateFilesIn(selection: Selection): string[] {
+/** The names of the user's files that the result quotes. */
+export function privateFilesIn(selection: Selection): string[] {
   const { table, findings } = selection;
   const quotes = table ? exhibitsOf(selection).flatMap(quotesIn) : findings.claims.flatMap(({ evidence }) => evidence);
   const quoted = new Set(quotes.map(({ sourceId }) => sourceId));

@@ -57,7 +57,6 @@ test('a private file is shown around its quote to its owner alone', async () => 
   expect((await follow(base, markAfter(await open(base), 'rested twice'))).text).toContain(SECRET);
   const { content } = await product.call('export_session', { session_id: id, format: 'html' });
   expect(content).toContain('rested twice');
-  expect(content).toContain('iron barrack');
   expect(content).not.toContain(SECRET);
 });
 

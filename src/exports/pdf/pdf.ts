@@ -3,6 +3,7 @@ import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import { WebhoundError } from '../../errors.ts';
 import { workerFile } from '../../package.ts';
+import type { Part } from '../tree.ts';
 import type { Job, Outcome } from './typeset.worker.ts';
 import { type Layout, toTypst } from './typst.ts';
 
@@ -26,7 +27,7 @@ const typeset = (workerData: Job): Promise<Outcome> =>
   });
 
 /** Fonts come from the system and from `fontFolder`. */
-export async function toPdf(documents: string[], layout: Layout, fontFolder: string): Promise<Uint8Array> {
+export async function toPdf(documents: Part[][], layout: Layout, fontFolder: string): Promise<Uint8Array> {
   const source = toTypst(documents, layout);
   let outcome = await typeset({ source, fontFolder });
   // An emoji is not worth losing the export for.

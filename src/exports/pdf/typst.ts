@@ -1,4 +1,4 @@
-import { cellsOf, type Part, parseMarkdown, textOf } from '../tree.ts';
+import { cellsOf, type Part, textOf } from '../tree.ts';
 
 /** A table with more columns than this is set one row at a time, or its cells would be too narrow to read. */
 const MOST_COLUMNS = 8;
@@ -66,14 +66,10 @@ export interface Layout {
   isLandscape: boolean;
 }
 
-/** Typst source for Markdown documents, each from a new page. */
-export function toTypst(documents: string[], { title, date, isLandscape }: Layout): string {
+/** Typst source for parsed documents, each from a new page. */
+export function toTypst(documents: Part[][], { title, date, isLandscape }: Layout): string {
   const day = `year: ${date.getUTCFullYear()}, month: ${date.getUTCMonth() + 1}, day: ${date.getUTCDate()}`;
-  const bodies = documents.map((markdown, at) =>
-    parseMarkdown(markdown)
-      .map((part) => render(part, at))
-      .join('\n'),
-  );
+  const bodies = documents.map((parts, at) => parts.map((part) => render(part, at)).join('\n'));
   return `#set document(title: ${literal(title)}, date: datetime(${day}))
 #set page(paper: "a4", flipped: ${isLandscape}, margin: 2cm, numbering: "1")
 #set text(size: 10.5pt)

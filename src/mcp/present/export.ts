@@ -1,5 +1,9 @@
 import type { ExportedFile } from '../../exports/exports.ts';
+import type { Session } from '../../sessions/contract.ts';
 import { sha256 } from '../../sessions/hash.ts';
+import { plural } from '../../text/markdown.ts';
+
+const FILES_NAMED = 10;
 
 export const presentExport = (file: ExportedFile) => ({
   filename: file.filename,
@@ -16,3 +20,12 @@ export const presentExport = (file: ExportedFile) => ({
 /** The content in the encoding that `presentExport` names. */
 export const encodedContent = ({ content }: ExportedFile): string =>
   typeof content === 'string' ? content : Buffer.from(content).toString('base64');
+
+/** What of the user's own is in a page or a file that others may get. */
+export function privateWarnings(what: 'page' | 'file', { table }: Session, quoted: string[]): string[] {
+  const names = quoted.slice(0, FILES_NAMED).join(', ') + (quoted.length > FILES_NAMED ? ', …' : '');
+  return [
+    quoted.length > 0 && `The ${what} quotes ${plural(quoted.length, 'private file')}: ${names}. Tell the user.`,
+    table?.givenRows && `The ${what} shows the rows of the user's own table. Tell the user.`,
+  ].filter((warning) => typeof warning === 'string');
+}

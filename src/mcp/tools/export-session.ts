@@ -3,7 +3,7 @@ import { ExportRequest } from '../../exports/request.ts';
 import { paginate, piecesOf } from '../paging.ts';
 import { allow_partial, cursor, session_id } from '../parameters.ts';
 import { UNTRUSTED } from '../present/evidence.ts';
-import { encodedContent, presentExport } from '../present/export.ts';
+import { encodedContent, presentExport, privateWarnings } from '../present/export.ts';
 import { deferredReply, isReadable, pageSummary } from '../present/reading.ts';
 import { presentAlerts, presentHeader } from '../present/session.ts';
 import { defineTool, READ_ONLY } from '../tool.ts';
@@ -46,7 +46,9 @@ export const exportSession = defineTool({
     const facts = presentExport(file);
     const alerts = presentAlerts(session);
     const pieces = isInline ? piecesOf(encodedContent(file)) : [];
-    const caveat = file.isComplete ? '' : ' It is not a finished result.';
+    const isForSending = file.format === 'html' || file.format === 'pdf';
+    const warnings = isForSending ? privateWarnings('file', session, file.quotedFiles) : [];
+    const caveat = [file.isComplete ? '' : ' It is not a finished result.', ...warnings].join(' ');
     return paginate({
       subject: `export ${facts.sha256}`,
       cursor: args.cursor,

@@ -1,11 +1,8 @@
 import { z } from 'zod';
-import type { Share } from '../../exports/shares.ts';
 import { isLoopback } from '../../loopback.ts';
-import { plural } from '../../text/markdown.ts';
 import { session_id } from '../parameters.ts';
+import { privateWarnings } from '../present/export.ts';
 import { defineTool } from '../tool.ts';
-
-const FILES_NAMED = 10;
 
 export const getShareableLink = defineTool({
   name: 'webhound_get_shareable_link',
@@ -19,7 +16,7 @@ export const getShareableLink = defineTool({
     const share = await exports.shares.publish(userId, args.session_id);
     const { session, route } = share;
     const isLocal = isLoopback(new URL(publicUrl).hostname);
-    const warnings = warningsOf(share);
+    const warnings = privateWarnings('page', session, share.privateFiles);
     const reach = isLocal
       ? 'The link is local: it opens only on the machine that runs Webhound.'
       : 'Anyone with the link can read the result and its quotes.';
@@ -46,12 +43,3 @@ export const getShareableLink = defineTool({
     };
   },
 });
-
-function warningsOf({ session, privateFiles }: Share): string[] {
-  const names = privateFiles.slice(0, FILES_NAMED).join(', ') + (privateFiles.length > FILES_NAMED ? ', …' : '');
-  return [
-    privateFiles.length > 0 &&
-      `The page quotes ${plural(privateFiles.length, 'private file')}: ${names}. Tell the user.`,
-    session.table?.givenRows && "The page shows the rows of the user's own table. Tell the user.",
-  ].filter((warning) => typeof warning === 'string');
-}

@@ -18,9 +18,9 @@ import { backTo, hasResult } from './facts.ts';
 
 const FORMATS: Record<Format, [name: string, use: string]> = {
   md: ['Markdown', 'For a repository or an agent'],
-  html: ['HTML', 'The reader, in one file'],
+  html: ['HTML', 'To send: the shared page, in one file'],
   txt: ['Text', 'With no markup'],
-  pdf: ['PDF', 'Typeset, for print'],
+  pdf: ['PDF', 'To send or print'],
   csv: ['CSV', 'For any spreadsheet'],
   xlsx: ['Excel', 'A workbook'],
   json: ['JSON', 'For programs'],
@@ -61,7 +61,7 @@ export function shareRoutes({ sessions, exports, settings }: Services): Hono<Sig
           ${sharing(session, preview, settings.publicUrl)}
         </section>
         <h2>Download</h2>
-        ${downloads(session)}`,
+        ${downloads(session, privateParts(session, preview))}`,
     });
   }
 
@@ -126,7 +126,7 @@ const privateWarning = (names: string[]): Markup => html`
     <label class="check"><input type="checkbox" name="consent" value="${consentTo(names)}" required><span>Share the quotes from these files</span></label>
   </div>`;
 
-function downloads(session: Session): Markup {
+function downloads(session: Session, privateNames: string[]): Markup {
   if (!hasResult(session) && session.documentCount === 0)
     return html`<p class="empty">There is nothing to download until the first cycle has ended.</p>`;
   const select = hasResult(session) ? 'output' : 'latest';
@@ -137,5 +137,7 @@ function downloads(session: Session): Markup {
   const what = hasResult(session) ? 'what it has so far' : 'its latest working document';
   return html`
     ${session.status !== 'completed' && html`<p class="notice">The session has not completed, so these hold ${what}.</p>`}
+    ${hasResult(session) && html`<p class="muted">HTML and PDF hold no more than a shared page. The others are for your own use, and may hold the budget used and the addresses of unread pages.</p>`}
+    ${privateNames.length > 0 && html`<p class="notice warn">Each file holds what the result takes from: <bdi>${privateNames.join(', ')}</bdi>.</p>`}
     <ul class="tiles">${links}</ul>`;
 }
