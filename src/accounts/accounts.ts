@@ -4,12 +4,13 @@ import { createKeys, type Keys } from './keys.ts';
 import { type Connections, createConnections } from './oauth/connections.ts';
 import { holderOfAccessToken } from './oauth/records.ts';
 import { limitRequests } from './rates/requests.ts';
+import { FULL_SCOPES } from './scopes.ts';
 import { hashOf, newSecret } from './secrets.ts';
 import { createSignIn, type SignIn } from './sign-in.ts';
 import { type Company, createCompany } from './team/company.ts';
 import { createMembers, type Members } from './team/members.ts';
 import { createPasswords, type Passwords } from './team/passwords.ts';
-import { type Caller, ensureOwner } from './users.ts';
+import { type Caller, ensureOwner, type Holder } from './users.ts';
 
 export type { Caller };
 
@@ -18,7 +19,9 @@ export interface Accounts {
   localToken: string;
   isLocalToken(bearer: string): boolean;
   /** Who holds this OAuth access token, API key or local token. */
-  authenticate(bearer: string): Promise<Caller | undefined>;
+  authenticate(bearer: string): Promise<Holder | undefined>;
+  /** The user's email address. The owner has none. */
+  emailOf(userId: string): Promise<string | undefined>;
   /** Throws when the user has made too many. */
   countRequest(userId: string): Promise<void>;
   members: Members;
@@ -41,8 +44,12 @@ export async function createAccounts({ db, settings }: { db: Database; settings:
     localToken,
     isLocalToken,
     async authenticate(bearer) {
-      if (isLocalToken(bearer)) return owner;
+      if (isLocalToken(bearer)) return { ...owner, scopes: FULL_SCOPES };
       return (await keys.holderOf(bearer)) ?? holderOfAccessToken(db, bearer);
+    },
+    async emailOf(userId) {
+      const user = await db.selectFrom('users').select('email').where('id', '=', userId).executeTakeFirst();
+      return user?.email ?? undefined;
     },
     countRequest: limitRequests(db, settings),
     members: createMembers(db),

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { WebhoundError } from '../errors.ts';
 import type { Database } from '../store/store.ts';
+import { FULL_SCOPES, READ_SCOPE } from './scopes.ts';
 import { hashOf, newSecret } from './secrets.ts';
-import { CALLER_COLUMNS, type Caller } from './users.ts';
+import { CALLER_COLUMNS, type Holder } from './users.ts';
 
 const MAX_NAME_LENGTH = 100;
 const PREFIX_LENGTH = 9;
@@ -13,27 +14,35 @@ export interface ApiKey {
   id: string;
   name: string;
   prefix: string;
+  readOnly: boolean;
   createdAt: Date;
   lastUsedAt: Date | null;
 }
 
 export interface Keys {
   /** The only time that the key itself can be read. */
-  create(userId: string, name?: string): Promise<{ id: string; key: string }>;
+  create(userId: string, name?: string, readOnly?: boolean): Promise<{ id: string; key: string }>;
   list(userId: string): Promise<ApiKey[]>;
   /** Throws when the user has no such key. */
   revoke(userId: string, id: string): Promise<void>;
-  holderOf(key: string): Promise<Caller | undefined>;
+  holderOf(key: string): Promise<Holder | undefined>;
 }
 
 export function createKeys(db: Database): Keys {
   return {
-    async create(userId, name) {
+    async create(userId, name, readOnly = false) {
       const id = `key_${randomBytes(6).toString('hex')}`;
       const key = `wh_${newSecret()}`;
       await db
         .insertInto('api_keys')
-        .values({ id, owner_id: userId, name: readName(name), prefix: key.slice(0, PREFIX_LENGTH), hash: hashOf(key) })
+        .values({
+          id,
+          owner_id: userId,
+          name: readName(name),
+          prefix: key.slice(0, PREFIX_LENGTH),
+          hash: hashOf(key),
+          read_only: readOnly,
+        })
         .execute();
       return { id, key };
     },
@@ -41,7 +50,14 @@ export function createKeys(db: Database): Keys {
     list: (userId) =>
       db
         .selectFrom('api_keys')
-        .select(['id', 'name', 'prefix', 'created_at as createdAt', 'last_used_at as lastUsedAt'])
+        .select([
+          'id',
+          'name',
+          'prefix',
+          'read_only as readOnly',
+          'created_at as createdAt',
+          'last_used_at as lastUsedAt',
+        ])
         .where('owner_id', '=', userId)
         .orderBy('created_at')
         .execute(),
@@ -66,15 +82,15 @@ export function createKeys(db: Database): Keys {
       const found = await db
         .selectFrom('api_keys')
         .innerJoin('users', 'users.id', 'api_keys.owner_id')
-        .select([...CALLER_COLUMNS, 'api_keys.id as keyId', 'last_used_at as lastUsedAt'])
+        .select([...CALLER_COLUMNS, 'api_keys.id as keyId', 'read_only as readOnly', 'last_used_at as lastUsedAt'])
         .where('hash', '=', hashOf(key))
         .where('disabled_at', 'is', null)
         .executeTakeFirst();
       if (!found) return undefined;
-      const { keyId, lastUsedAt, ...caller } = found;
+      const { keyId, readOnly, lastUsedAt, ...caller } = found;
       if (Date.now() - (lastUsedAt?.getTime() ?? 0) > LAST_USE_PRECISION_MS)
         await db.updateTable('api_keys').set({ last_used_at: new Date() }).where('id', '=', keyId).execute();
-      return caller;
+      return { ...caller, scopes: readOnly ? [READ_SCOPE] : FULL_SCOPES };
     },
   };
 }

@@ -4,6 +4,13 @@ import type { Database } from '../store/store.ts';
 export interface Caller {
   userId: string;
   isOwner: boolean;
+  /** The credential allows nothing but reading what is stored. */
+  readOnly?: boolean;
+}
+
+/** Who holds a key or a token, and what it allows. */
+export interface Holder extends Caller {
+  scopes: string[];
 }
 
 export const CALLER_COLUMNS = ['users.id as userId', 'users.is_owner as isOwner'] as const;

@@ -8,6 +8,7 @@ export function addKeyCommands(program: Command): void {
     .command('create')
     .description('print a new key')
     .option('--name <name>', 'what the key is for')
+    .option('--read-only', 'let it read results, but not start, change, publish or delete anything')
     .action(async (options) => (await load()).createKey(options));
   keys
     .command('list')

@@ -5,6 +5,7 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from '@modelcontextprotocol/server';
+import { MCP_SCOPE, notGranted } from '../accounts/scopes.ts';
 import { failureOf } from '../failure.ts';
 import { version } from '../package.ts';
 import { errorReply, type Reply, toResult } from './envelope.ts';
@@ -24,10 +25,15 @@ const listings = tools.map(listingOf);
 
 type Context = Omit<Call, 'toolNames' | 'signal' | 'progress'>;
 
+/** A read-only caller reads what is stored. Fetching a page is more than that: the server may reach private hosts. */
+const mayCall = ({ caller }: Context, { annotations }: Pick<ListedTool, 'annotations'>): boolean =>
+  !caller.readOnly || Boolean(annotations?.readOnlyHint && !annotations.openWorldHint);
+
 /** Answers one HTTP request, of either protocol era. Nothing is kept from one request to the next. */
 export function answerMcp(request: Request, context: Context): Promise<Response> {
   const toolsets = toolsetsAskedFor(request.url) ?? context.profile.toolsets ?? context.settings.toolsets;
-  const handler = createMcpHandler(() => createServer(context, toolsIn(listings, toolsets)), {
+  const listed = toolsIn(listings, toolsets).filter((tool) => mayCall(context, tool));
+  const handler = createMcpHandler(() => createServer(context, listed), {
     // A stream sends its first byte at once, and some clients time out on that.
     responseMode: 'sse',
     maxRequestBodySize: MAX_REQUEST_BYTES,
@@ -63,6 +69,7 @@ function createServer(context: Context, listed: ListedTool[]): McpServer {
 async function callTool(name: string, args: object, call: Call) {
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named ${name}.`);
+  if (!mayCall(call, tool)) return toResult(name, errorReply(notGranted(MCP_SCOPE)));
   call.log.debug({ tool: name }, 'A tool call began');
   const started = Date.now();
   const reply = await tool.run(args, call).catch(async (error): Promise<Reply> => {

@@ -2,7 +2,9 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context, MiddlewareHandler } from 'hono';
 import type { Accounts, Caller } from '../accounts/accounts.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
+import { API_SCOPE, MCP_SCOPE, notGranted, READ_SCOPE } from '../accounts/scopes.ts';
 import { WebhoundError } from '../errors.ts';
+import { profiles } from '../mcp/profiles.ts';
 import { refusal } from './responses.ts';
 
 /** What a route behind `requireCaller` can read from its context. */
@@ -14,14 +16,26 @@ export interface Authenticated {
 const bearerOf = (context: Context): string | undefined =>
   context.req.header('authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
 
+const onlyReads = ({ req: { method, path } }: Context): boolean =>
+  method === 'GET' || method === 'HEAD' || path === '/api/v2/memories/search';
+
 export function requireCaller(accounts: Accounts, oauth: OAuth): MiddlewareHandler<Authenticated> {
   return async (context, next) => {
     const bearer = bearerOf(context);
-    const caller = bearer && (await accounts.authenticate(bearer));
-    if (caller) {
+    const holder = bearer && (await accounts.authenticate(bearer));
+    if (holder) {
+      const { scopes, ...caller } = holder;
       // The owner's commands must get through, also to stop a program that floods the server with the owner's key.
       if (!accounts.isLocalToken(bearer)) await accounts.countRequest(caller.userId);
-      context.set('caller', caller);
+      // Over MCP, each tool is checked when it is called.
+      const isMcp = profiles.some(({ path }) => path === context.req.path);
+      const scope = isMcp ? MCP_SCOPE : API_SCOPE;
+      const readOnly = !scopes.includes(scope);
+      if (readOnly && !(scopes.includes(READ_SCOPE) && (isMcp || onlyReads(context))))
+        return refusal(notGranted(scope), {
+          'www-authenticate': `Bearer error="insufficient_scope", scope="${scope}"`,
+        });
+      context.set('caller', { ...caller, readOnly });
       return next();
     }
     const { pathname, search } = new URL(context.req.url);

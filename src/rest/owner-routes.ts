@@ -5,7 +5,7 @@ import { limitJson, readJson } from './bodies.ts';
 import { type Authenticated, requireLocalToken } from './credentials.ts';
 import { success } from './responses.ts';
 
-const NewKey = z.object({ name: z.string().optional() });
+const NewKey = z.object({ name: z.string().optional(), read_only: z.boolean().optional() });
 const NewSignIn = z.object({ next: z.string().optional() });
 
 /** What the `webhound` command does for the owner. */
@@ -13,14 +13,16 @@ export function ownerRoutes(accounts: Accounts, stop: (drain: boolean) => void):
   const localOnly = requireLocalToken(accounts);
   return new Hono<Authenticated>()
     .post('/keys', localOnly, limitJson, async (context) => {
-      const { name } = await readJson(context, NewKey);
-      return success(await accounts.keys.create(context.var.caller.userId, name));
+      const { name, read_only } = await readJson(context, NewKey);
+      const made = await accounts.keys.create(context.var.caller.userId, name, read_only);
+      return success({ ...made, read_only: Boolean(read_only) });
     })
     .get('/keys', localOnly, async (context) => {
       const keys = await accounts.keys.list(context.var.caller.userId);
       return success({
-        keys: keys.map(({ createdAt, lastUsedAt, ...key }) => ({
+        keys: keys.map(({ createdAt, lastUsedAt, readOnly, ...key }) => ({
           ...key,
+          read_only: readOnly,
           created_at: createdAt,
           last_used_at: lastUsedAt,
         })),

@@ -4,8 +4,10 @@ import { html } from 'hono/html';
 import type { Accounts } from '../accounts/accounts.ts';
 import type { ConsentRequest } from '../accounts/oauth/consent.ts';
 import type { OAuth } from '../accounts/oauth/oauth.ts';
+import { READ_GRANT, READ_SCOPE, WRITE_GRANT } from '../accounts/scopes.ts';
 import { WebhoundError } from '../errors.ts';
 import { isLoopback } from '../loopback.ts';
+import { accountName, capitalised } from './console.ts';
 import { asRefusal } from './forms.ts';
 import { readForm } from './guards.ts';
 import { errorNotice, type Markup, render } from './layout.ts';
@@ -22,7 +24,9 @@ export function consentRoutes(oauth: OAuth, accounts: Accounts, visitors: Visito
   return new Hono()
     .get('/consent/:id', async (context) => {
       const request = await requestOf(context, context.req.param('id'));
-      return (await visitors.identify(context)) ? consentPage(request, { needsCode: false }) : askWho(context, request);
+      const caller = await visitors.identify(context);
+      if (!caller) return askWho(context, request);
+      return consentPage(request, { needsCode: false, email: await accounts.emailOf(caller.userId) });
     })
     .post('/consent/:id', async (context) => {
       const request = await requestOf(context, context.req.param('id'));
@@ -43,8 +47,8 @@ export function consentRoutes(oauth: OAuth, accounts: Accounts, visitors: Visito
 }
 
 const consentPage = (
-  { clientName, callback }: ConsentRequest,
-  { needsCode, refusal }: { needsCode: boolean; refusal?: WebhoundError },
+  { clientName, callback, scopes }: ConsentRequest,
+  { needsCode, email, refusal }: { needsCode: boolean; email?: string; refusal?: WebhoundError },
 ): Promise<Response> =>
   render({
     title: `Connect ${clientName}`,
@@ -55,8 +59,11 @@ const consentPage = (
         <h1>Connect <bdi>${clientName}</bdi>?</h1>
         <p>An app chooses its own name. Allow it only if you have just asked it to connect.</p>
         <dl>
+          <dt>It will use the account of</dt>
+          <dd>${accountName(email)}</dd>
           <dt>It will be able to</dt>
-          <dd>Start research, spend your budget, and read your reports and files</dd>
+          <dd>${capitalised(READ_GRANT)}</dd>
+          <dd>${scopes.every((scope) => scope === READ_SCOPE) ? 'It cannot change or spend anything' : capitalised(WRITE_GRANT)}</dd>
           <dt>You will be sent back to</dt>
           <dd>${destination(callback)}</dd>
         </dl>

@@ -35,3 +35,7 @@ export const time = (date: Date): Markup =>
   html`<time datetime="${date.toISOString()}">${TIME_FORMAT.format(date)}</time>`;
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The owner alone has no email address. */
+export const accountName = (email: string | undefined): Markup =>
+  html`<strong><bdi>${email ?? 'the server’s owner'}</bdi></strong>`;

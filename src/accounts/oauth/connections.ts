@@ -1,6 +1,7 @@
 import type { AdapterPayload } from 'oidc-provider';
 import { WebhoundError } from '../../errors.ts';
 import type { Database } from '../../store/store.ts';
+import { READ_SCOPE } from '../scopes.ts';
 import { hashOf } from '../secrets.ts';
 
 /** One approval of one client, for as long as it holds a token that works. */
@@ -10,6 +11,7 @@ export interface Connection {
   clientName: string;
   /** When it was last given a token. */
   renewedAt: Date;
+  readOnly: boolean;
 }
 
 export interface Connections {
@@ -44,8 +46,13 @@ export function createConnections(db: Database): Connections {
         .orderBy('expires_at', 'desc')
         .execute();
       const connections = latestTokens.map(async ({ payload }) => {
-        const { grantId = '', clientId = '', iat = 0 }: AdapterPayload = JSON.parse(payload);
-        return { id: grantId, clientName: await nameOf(clientId), renewedAt: new Date(iat * 1000) };
+        const { grantId = '', clientId = '', iat = 0, scope }: AdapterPayload = JSON.parse(payload);
+        return {
+          id: grantId,
+          clientName: await nameOf(clientId),
+          renewedAt: new Date(iat * 1000),
+          readOnly: scope === READ_SCOPE,
+        };
       });
       return (await Promise.all(connections)).sort((a, b) => +b.renewedAt - +a.renewedAt);
     },

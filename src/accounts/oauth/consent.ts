@@ -1,13 +1,14 @@
 import type { Interaction, InteractionResults, Provider } from 'oidc-provider';
 import { WebhoundError } from '../../errors.ts';
 import { cookieName } from '../cookies.ts';
-import { SCOPES } from './metadata.ts';
+import { scopesIn } from '../scopes.ts';
 
 /** A client's wish to connect. Both answers give the address that sends the browser back to the client. */
 export interface ConsentRequest {
   /** Chosen by the client, and not checked by anyone. */
   clientName: string;
   callback: URL;
+  scopes: string[];
   allow(userId: string): Promise<string>;
   deny(): Promise<string>;
 }
@@ -27,12 +28,14 @@ export async function findConsentRequest(
       nextAction: 'If your editor is not connected yet, start its sign-in again.',
     });
 
+  const scopes = scopesIn(String(interaction.params.scope));
   return {
+    scopes,
     clientName: client.clientName ?? client.clientId,
     callback: new URL(String(interaction.params.redirect_uri)),
     async allow(accountId) {
       const grant = new provider.Grant({ accountId, clientId: client.clientId });
-      grant.addResourceScope(provider.issuer, SCOPES.join(' '));
+      grant.addResourceScope(provider.issuer, scopes.join(' '));
       return answer(interaction, { login: { accountId, remember: false }, consent: { grantId: await grant.save() } });
     },
     deny: () => answer(interaction, { error: 'access_denied', error_description: 'The user denied the request.' }),

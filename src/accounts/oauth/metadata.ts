@@ -1,5 +1,4 @@
-/** A token always carries both. */
-export const SCOPES = ['webhound:api', 'webhound:mcp'];
+import { ALL_SCOPES, FULL_SCOPES } from '../scopes.ts';
 
 export const ROUTES = {
   authorization: '/oauth/authorize',
@@ -35,7 +34,7 @@ export function metadataAt(issuer: string, { pathname, search }: URL): object {
     resource: issuer + pathname.slice(RESOURCE_METADATA.length) + search,
     resource_name: 'Webhound',
     authorization_servers: [issuer],
-    scopes_supported: SCOPES,
+    scopes_supported: FULL_SCOPES,
     bearer_methods_supported: ['header'],
   };
 }
@@ -44,7 +43,7 @@ export function challengeFor(issuer: string, resourcePath: string): string {
   const { pathname, search } = new URL(issuer + resourcePath);
   // A backslash is the one character that a URL may keep and a quoted header value may not.
   const resource = isResourcePath(pathname) && pathname !== '/' ? pathname + search.replaceAll('\\', '%5C') : '';
-  return `Bearer resource_metadata="${issuer}${RESOURCE_METADATA}${resource}", scope="${SCOPES.join(' ')}"`;
+  return `Bearer resource_metadata="${issuer}${RESOURCE_METADATA}${resource}", scope="${FULL_SCOPES.join(' ')}"`;
 }
 
 /** The provider's own document would also promise OpenID Connect, which we do not offer. */
@@ -54,7 +53,7 @@ const serverMetadata = (issuer: string): object => ({
   token_endpoint: issuer + ROUTES.token,
   registration_endpoint: issuer + ROUTES.registration,
   revocation_endpoint: issuer + ROUTES.revocation,
-  scopes_supported: [...SCOPES, 'offline_access'],
+  scopes_supported: [...ALL_SCOPES, 'offline_access'],
   response_types_supported: ['code'],
   response_modes_supported: ['query'],
   grant_types_supported: GRANT_TYPES,

@@ -52,7 +52,7 @@ export async function createOAuth({ db, settings, errorPage, onError }: OAuthPar
     }
     if (isMetadata) return sendJson(response, 200, metadataAt(issuer, url));
     await limits.get(pathname)?.take(clientAddress(request, settings.trustedProxies));
-    await forward(await translate(request, url), response);
+    await forward(await translate(request, url, provider), response);
   }
 
   return {

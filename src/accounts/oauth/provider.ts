@@ -4,9 +4,10 @@ import { InvalidTarget } from 'oidc-provider/lib/helpers/errors.js';
 import { Provider } from 'oidc-provider/lib/provider.js';
 import type { Database } from '../../store/store.ts';
 import { cookieName } from '../cookies.ts';
+import { ALL_SCOPES } from '../scopes.ts';
 import { newSecret, serverSecret } from '../secrets.ts';
 import { findUser } from '../users.ts';
-import { CLIENT_AUTH_METHODS, ROUTES, SCOPES } from './metadata.ts';
+import { CLIENT_AUTH_METHODS, ROUTES } from './metadata.ts';
 import { recordAdapter } from './records.ts';
 
 const HOUR = 3600;
@@ -33,6 +34,7 @@ export async function createProvider(db: Database, issuer: string, errorPage: Er
     responseTypes: ['code'],
     clientAuthMethods: CLIENT_AUTH_METHODS,
     clientDefaults: { id_token_signed_response_alg: 'ES256' },
+    extraClientMetadata: { properties: ['default_scope'] },
     pkce: { required: () => true },
     features: {
       devInteractions: { enabled: false },
@@ -46,7 +48,7 @@ export async function createProvider(db: Database, issuer: string, errorPage: Er
         defaultResource: () => issuer,
         getResourceServerInfo(_context, resource) {
           if (resource !== issuer) throw new InvalidTarget(`the resource must be ${issuer}/mcp, spelled that way`);
-          return { scope: SCOPES.join(' '), accessTokenFormat: 'opaque' };
+          return { scope: ALL_SCOPES.join(' '), accessTokenFormat: 'opaque' };
         },
       },
     },

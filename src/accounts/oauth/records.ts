@@ -1,8 +1,9 @@
 import type { Adapter, AdapterPayload } from 'oidc-provider';
 import { InvalidGrant } from 'oidc-provider/lib/helpers/errors.js';
 import type { Database } from '../../store/store.ts';
+import { scopesIn } from '../scopes.ts';
 import { hashOf } from '../secrets.ts';
-import { CALLER_COLUMNS, type Caller } from '../users.ts';
+import { CALLER_COLUMNS, type Holder } from '../users.ts';
 
 /** Several windows of one editor may refresh the same token at once. That is not theft. */
 const REFRESH_GRACE_MS = 60_000;
@@ -72,13 +73,17 @@ export function recordAdapter(db: Database, kind: string): Adapter {
 }
 
 /** Every token in the table was issued for this server: no other resource is accepted. */
-export const holderOfAccessToken = (db: Database, token: string): Promise<Caller | undefined> =>
-  db
+export async function holderOfAccessToken(db: Database, token: string): Promise<Holder | undefined> {
+  const found = await db
     .selectFrom('oauth_records')
     .innerJoin('users', 'users.id', 'oauth_records.owner_id')
-    .select(CALLER_COLUMNS)
+    .select([...CALLER_COLUMNS, 'payload'])
     .where('kind', '=', 'AccessToken')
     .where('hash', '=', hashOf(token))
     .where('disabled_at', 'is', null)
     .where('expires_at', '>', new Date())
     .executeTakeFirst();
+  if (!found) return undefined;
+  const { payload, ...caller } = found;
+  return { ...caller, scopes: scopesIn(JSON.parse(payload).scope) };
+}

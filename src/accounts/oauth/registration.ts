@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { WebhoundError } from '../../errors.ts';
 import { parseJson } from '../../json.ts';
 import { isLoopback } from '../../loopback.ts';
+import { scopesIn } from '../scopes.ts';
 import { CLIENT_AUTH_METHODS, GRANT_TYPES } from './metadata.ts';
 
 const MAX_NAME_LENGTH = 80;
@@ -11,6 +12,7 @@ const APP_CALLBACKS = ['cursor://anysphere.cursor-mcp/oauth/callback', 'claude:/
 const registration = z.object({
   redirect_uris: z.array(z.string()),
   client_name: z.string().catch(''),
+  scope: z.string().catch(''),
   token_endpoint_auth_method: z.enum(CLIENT_AUTH_METHODS).catch('none'),
 });
 
@@ -29,6 +31,8 @@ export function acceptedRegistration(body: string): object {
     redirect_uris: callbacks,
     client_name: displayName(parsed.data.client_name),
     token_endpoint_auth_method: parsed.data.token_endpoint_auth_method,
+    // Under its own name, the provider would refuse a later request for more.
+    default_scope: scopesIn(parsed.data.scope).join(' ') || undefined,
     grant_types: GRANT_TYPES,
     // For native clients the provider allows app schemes, and any port on loopback.
     application_type: 'native',

@@ -1,6 +1,8 @@
 import { IncomingMessage } from 'node:http';
+import type { Provider } from 'oidc-provider';
 import { WebhoundError } from '../../errors.ts';
-import { isOurResource, ROUTES, SCOPES } from './metadata.ts';
+import { FULL_SCOPES, scopesIn } from '../scopes.ts';
+import { isOurResource, ROUTES } from './metadata.ts';
 import { acceptedRegistration } from './registration.ts';
 
 const MAX_BODY_BYTES = 32 * 1024;
@@ -18,8 +20,8 @@ const AUTHORIZE_PARAMETERS = [
  * Editors differ in the scopes, resources and OpenID parameters that they send, and the provider is strict
  * about all three. This gives it the same request in the one form that it is set up for.
  */
-export async function translate(request: IncomingMessage, url: URL): Promise<IncomingMessage> {
-  const query = url.pathname === ROUTES.authorization ? `?${authorizeQuery(url)}` : '';
+export async function translate(request: IncomingMessage, url: URL, provider: Provider): Promise<IncomingMessage> {
+  const query = url.pathname === ROUTES.authorization ? `?${await authorizeQuery(url, provider)}` : '';
   const body = Buffer.from(translateBody(url, await readBody(request)));
 
   const translated = new IncomingMessage(request.socket);
@@ -39,9 +41,12 @@ export async function translate(request: IncomingMessage, url: URL): Promise<Inc
   return translated;
 }
 
-function authorizeQuery(url: URL): URLSearchParams {
+/** A client gets the scopes that it asks for, or else those that it registered. One that names none gets them all. */
+async function authorizeQuery(url: URL, provider: Provider): Promise<URLSearchParams> {
   const query = new URLSearchParams([...url.searchParams].filter(([name]) => AUTHORIZE_PARAMETERS.includes(name)));
-  query.set('scope', SCOPES.join(' '));
+  const client = await provider.Client.find(query.get('client_id') ?? '');
+  const registered = String(client?.metadata().default_scope ?? FULL_SCOPES.join(' '));
+  query.set('scope', scopesIn(url.searchParams.get('scope')).join(' ') || registered);
   return withoutOurResources(query, url.origin);
 }
 
@@ -49,7 +54,9 @@ function translateBody(url: URL, body: string): string {
   if (url.pathname === ROUTES.registration && body) return JSON.stringify(acceptedRegistration(body));
   if (url.pathname !== ROUTES.token) return body;
   const form = new URLSearchParams(body);
-  form.delete('scope');
+  const scope = scopesIn(form.get('scope')).join(' ');
+  if (scope) form.set('scope', scope);
+  else form.delete('scope');
   return withoutOurResources(form, url.origin).toString();
 }
 

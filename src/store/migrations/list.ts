@@ -24,6 +24,7 @@ import * as answer from './022-answer.ts';
 import * as sourceRecords from './023-source-records.ts';
 import * as sharedPages from './024-shared-pages.ts';
 import * as addressSecrets from './025-address-secrets.ts';
+import * as readOnlyKeys from './026-read-only-keys.ts';
 
 /** A migration that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -52,4 +53,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '023-source-records': sourceRecords,
   '024-shared-pages': sharedPages,
   '025-address-secrets': addressSecrets,
+  '026-read-only-keys': readOnlyKeys,
 };

@@ -27,6 +27,7 @@ export interface AccountTables {
     id: string;
     owner_id: string;
     name: string;
+    read_only: Generated<boolean>;
     /** The key's first characters, by which its holder can recognise it. */
     prefix: string;
     hash: string;

@@ -41,9 +41,9 @@ export function editorRoutes(connections: Connections, settings: Settings): Hono
     });
 }
 
-const item = ({ id, clientName, renewedAt }: Connection): Markup => html`
+const item = ({ id, clientName, renewedAt, readOnly }: Connection): Markup => html`
   <li>
-    <div><strong><bdi>${clientName}</bdi></strong><p class="facts"><span>Last signed in ${time(renewedAt)}</span></p></div>
+    <div><strong><bdi>${clientName}</bdi></strong><p class="facts"><span>${readOnly ? 'Read-only' : 'Full access'}</span><span>Last signed in ${time(renewedAt)}</span></p></div>
     ${removeButton(PATH, id, 'Disconnect', clientName)}
   </li>`;
 

@@ -25,6 +25,6 @@ export function accountRoutes({ services, accounts, live }: AccountParts, visito
     .route('/', billingRoutes(services))
     .route('/', editorRoutes(accounts.connections, services.settings))
     .route('/', memoryRoutes(services.memory))
-    .route('/', keyRoutes(accounts.keys))
+    .route('/', keyRoutes(accounts))
     .route('/', providerRoutes(services, live));
 }

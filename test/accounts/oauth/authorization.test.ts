@@ -35,7 +35,7 @@ describe('discovery', () => {
     expect(metadata).toMatchObject({
       code_challenge_methods_supported: ['S256'],
       registration_endpoint: `${server.url}/oauth/register`,
-      scopes_supported: ['webhound:api', 'webhound:mcp', 'offline_access'],
+      scopes_supported: ['webhound:api', 'webhound:mcp', 'webhound:read', 'offline_access'],
     });
     expect(metadata).not.toHaveProperty('client_id_metadata_document_supported');
   });
