@@ -8,6 +8,7 @@ export function addBackupCommands(program: Command): void {
     .command('backup')
     .description('write all data and the saved settings to one file, also while the server runs')
     .argument('[file]', 'a new file (default: webhound-TIME.backup)')
+    .option('--with-keys', 'put the provider keys in it too')
     .option(...SHELL_DATABASE)
     .action(async (file, options) => (await load()).backup(file, options));
   program
@@ -16,7 +17,7 @@ export function addBackupCommands(program: Command): void {
     .argument('<file>', 'a file from `webhound backup`')
     .option('--check', 'only check that the file is whole')
     .option('--replace', 'replace the data that is there, and keep a copy of it')
-    .option('--no-settings', "leave out the backup's settings and provider keys")
+    .option('--no-settings', "leave out the backup's settings, and any provider keys in it")
     .option(...SHELL_DATABASE)
     .action(async (file, options) => (await load()).restore(file, options));
 }

@@ -1,4 +1,5 @@
-import { definitionOf } from './definitions.ts';
+import { secretsIn } from '../text/address-secrets.ts';
+import { definitionOf, shown } from './definitions.ts';
 import { lineFor, readSaved } from './file.ts';
 import { saveSettings } from './save.ts';
 
@@ -14,6 +15,12 @@ function isPortable([name, value]: [string, string]): boolean {
 /** The saved settings that go into a backup. */
 export const portableSettings = (home: string): Record<string, string> =>
   Object.fromEntries(Object.entries(readSaved(home)).filter(isPortable));
+
+/** A key, or an address with a password or a token in it. */
+export function isSecretSetting(name: string, value: string): boolean {
+  const definition = definitionOf(name);
+  return !definition || shown(definition, value) !== value || secretsIn(value).length > 0;
+}
 
 /** Saves those that have no value here. Gives their names, and the names of those that now differ from the backup's. */
 export async function adoptSettings(home: string, settings: Record<string, string>) {

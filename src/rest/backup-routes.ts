@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono } from 'hono';
 import type { Accounts } from '../accounts/accounts.ts';
-import { portableSettings } from '../config/portable.ts';
+import { isSecretSetting, portableSettings } from '../config/portable.ts';
 import type { Services } from '../services.ts';
 import { dump } from '../store/backup/dump.ts';
 import type { Database } from '../store/store.ts';
@@ -39,10 +39,11 @@ export function aheadOfReader(reader: Writable, bufferBytes = BUFFER_BYTES): Wri
 }
 
 export function backupRoutes(accounts: Accounts, db: Database, { settings, log }: Services): Hono<Authenticated> {
-  return new Hono<Authenticated>().post('/backup', requireLocalToken(accounts), async ({ env: { outgoing } }) => {
+  return new Hono<Authenticated>().post('/backup', requireLocalToken(accounts), async ({ req, env: { outgoing } }) => {
     const saved = portableSettings(settings.home);
+    const leaveOut = req.query('with_keys') === 'true' ? undefined : isSecretSetting;
     outgoing.setTimeout(STALL_MS).writeHead(200, { 'content-type': 'application/gzip', 'cache-control': 'no-store' });
-    await dump(db, saved, settings.databaseUrl ? outgoing : aheadOfReader(outgoing)).catch((error) => {
+    await dump(db, saved, settings.databaseUrl ? outgoing : aheadOfReader(outgoing), leaveOut).catch((error) => {
       log.warn({ err: error }, 'A backup was cut short');
       outgoing.destroy();
     });

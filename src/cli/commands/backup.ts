@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { adoptSettings, portableSettings } from '../../config/portable.ts';
+import { readSaved } from '../../config/file.ts';
+import { adoptSettings, isSecretSetting, portableSettings } from '../../config/portable.ts';
 import { WebhoundError } from '../../errors.ts';
 import { parseJson } from '../../json.ts';
 import type { ServerFile } from '../../server-file.ts';
@@ -22,6 +23,7 @@ import { count, print, tell } from '../terminal.ts';
 
 interface Options {
   shellDatabase?: boolean;
+  withKeys?: boolean;
   check?: boolean;
   replace?: boolean;
   settings?: boolean;
@@ -33,10 +35,13 @@ export async function backup(file: string | undefined, options: Options): Promis
     throw new WebhoundError('FILE_EXISTS', `${path} already exists.`, { nextAction: 'Name a new file.' });
   const server = options.shellDatabase ? undefined : await findServer(readSettings());
   const summary = await saveBackup(path, (output) =>
-    server ? download(server, output) : dumpDirectly(meantSettings(options), output),
+    server ? download(server, output, options) : dumpDirectly(meantSettings(options), output, options),
   );
   print(path);
-  tell(`Backed up and checked ${contentsOf(summary)}. The file holds keys and private text, and is not encrypted.`);
+  const { keysLeftOut } = summary;
+  const holds = keysLeftOut ? 'private text' : 'provider keys and private text';
+  tell(`Backed up and checked ${contentsOf(summary)}. The file holds ${holds}, and is not encrypted.`);
+  if (keysLeftOut?.length) tell(`Left out, as they are secret: ${keysLeftOut.join(', ')}. --with-keys keeps them.`);
 }
 
 export async function restore(file: string, options: Options): Promise<void> {
@@ -61,6 +66,11 @@ export async function restore(file: string, options: Options): Promise<void> {
   if (replaced) tell(`The data that was there is in ${replaced}.`);
   if (leftOut.length > 0) tell(`Left out, as they are not Webhound's: the tables ${leftOut.join(', ')}.`);
   if (!options.settings) return;
+  const missing = backup.keysLeftOut?.filter((name) => !(name in readSaved(settings.home))) ?? [];
+  if (missing.length > 0)
+    tell(
+      `The backup holds no provider keys. Set these again with \`webhound config set NAME\`: ${missing.join(', ')}.`,
+    );
   const { taken, left } = await adoptSettings(settings.home, backup.settings);
   if (taken.length > 0) tell(`Settings taken from the backup: ${taken.join(', ')}.`);
   if (taken.length > 0 && settings.databaseUrl)
@@ -89,7 +99,7 @@ function meantSettings({ shellDatabase }: Options): Settings {
 }
 
 /** With no server, none is started: it would migrate the data and run sessions. */
-async function dumpDirectly(settings: Settings, output: Writable): Promise<void> {
+async function dumpDirectly(settings: Settings, output: Writable, { withKeys }: Options): Promise<void> {
   const nothingIn = (place: string) =>
     new WebhoundError('NO_DATA', `There is no data of Webhound's in ${place}.`, {
       nextAction: 'Check WEBHOUND_HOME and DATABASE_URL.',
@@ -97,12 +107,12 @@ async function dumpDirectly(settings: Settings, output: Writable): Promise<void>
   if (!settings.databaseUrl && !versionOfData(settings.home)) throw nothingIn(settings.home);
   await withDatabase(settings, async (db) => {
     if ((await appliedMigrations(db)).length === 0) throw nothingIn('the database');
-    await dump(db, portableSettings(settings.home), output);
+    await dump(db, portableSettings(settings.home), output, withKeys ? undefined : isSecretSetting);
   });
 }
 
-async function download(server: ServerFile, output: Writable): Promise<void> {
-  const response = await fetch(`${originOf(server.port)}/api/v2/backup`, {
+async function download(server: ServerFile, output: Writable, { withKeys = false }: Options): Promise<void> {
+  const response = await fetch(`${originOf(server.port)}/api/v2/backup?with_keys=${withKeys}`, {
     method: 'POST',
     headers: { authorization: `Bearer ${server.token}` },
     redirect: 'manual',

@@ -13,6 +13,8 @@ export const Header = z.object({
   /** The schema that the rows have. */
   migrations: z.array(z.string()),
   settings: z.record(z.string(), z.string()),
+  /** The names of the secret settings that were set. Absent when the backup holds them. */
+  keysLeftOut: z.array(z.string()).optional(),
 });
 export type Header = z.infer<typeof Header>;
 
