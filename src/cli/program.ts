@@ -5,6 +5,7 @@ import { addBackupCommands } from './backup-commands.ts';
 import { addCheckCommands } from './check-commands.ts';
 import { addConfigCommands } from './config-commands.ts';
 import { addCreditCommands } from './credit-commands.ts';
+import { addFileCommands } from './file-commands.ts';
 import { addKeyCommands } from './key-commands.ts';
 import { addLoginEntryCommands } from './login-entry-commands.ts';
 import { addMemoryCommands } from './memory-commands.ts';
@@ -38,6 +39,7 @@ export function createProgram(): Command {
 
   addResearchCommands(program);
   addSessionsCommand(program);
+  addFileCommands(program);
   addRecheckCommand(program);
   addMemoryCommands(program);
   addBackupCommands(program);

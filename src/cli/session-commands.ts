@@ -37,6 +37,7 @@ export function addSessionsCommand(program: Command): void {
     .command('delete')
     .description('delete an ended session for good')
     .argument(...ID)
+    .option('--uploads', 'also delete the uploads that no other session uses')
     .option(...AS_JSON)
     .action(async (id, options) => (await load()).remove(id, options));
 }

@@ -1,6 +1,6 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { SCOPES } from '../accounts/oauth/metadata.ts';
+import { FULL_SCOPES } from '../accounts/scopes.ts';
 import type { Tool } from './tool.ts';
 
 const Scalar = z.enum(['string', 'number', 'integer', 'boolean']);
@@ -49,7 +49,7 @@ const InputSchema = z.object({
 export const inputSchemaOf = ({ input }: Tool) => InputSchema.parse(z.toJSONSchema(input, { io: 'input' }));
 
 /** ChatGPT offers a sign-in for a tool by this, which its versions read from either of two places. */
-const securitySchemes = [{ type: 'oauth2', scopes: SCOPES }];
+const securitySchemes = [{ type: 'oauth2', scopes: FULL_SCOPES }];
 
 /** A tool as `tools/list` gives it. There is no output schema: it would cost every conversation more than it tells. */
 export function listingOf(tool: Tool): ListedTool & { securitySchemes: object[] } {

@@ -25,9 +25,10 @@ export const FileListQuery = z.object({
 
 export function fileRoutes({ files }: Services): Hono<Authenticated> {
   return new Hono<Authenticated>()
-    .post('/files/upload', limitUpload, async ({ req, var: { caller } }) =>
-      success(presentUpload(await files.upload(caller.userId, await readForm(req.raw), req.raw.signal))),
-    )
+    .post('/files/upload', limitUpload, async ({ req, var: { caller } }) => {
+      const file = await files.upload(caller.userId, await readForm(req.raw), req.raw.signal);
+      return success({ ...presentUpload(file), deduplicated: !file.isNew });
+    })
     .get('/files', async ({ req, var: { caller } }) => {
       const request = parseArguments(FileListQuery, req.query());
       const { files: found, total } = await files.list(caller.userId, request);

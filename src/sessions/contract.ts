@@ -226,7 +226,9 @@ export interface Sessions extends SessionSteering {
   /** By keyword and by meaning, over titles, prompts, current reports, claims and rows. Best first. */
   search(ownerId: string, query: string, limit: number, within?: SearchScope): Promise<SearchResults>;
   /** For good, and only once it has ended. Gives the number of snapshots that went with it. */
-  delete(ownerId: string, id: string): Promise<number>;
+  delete(ownerId: string, id: string, options?: { withUploads?: boolean }): Promise<number>;
+  /** The uploads that no other session uses, which `withUploads` deletes. */
+  ownUploads(ownerId: string, id: string): Promise<{ id: string; name: string }[]>;
   /** Oldest first. */
   documents(ownerId: string, id: string): Promise<DocumentSummary[]>;
   document(ownerId: string, id: string, documentId: string): Promise<SessionDocument>;

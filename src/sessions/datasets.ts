@@ -77,7 +77,8 @@ function planFromSheet(request: DatasetRequest, sheet: Sheet): DatasetPlan {
   const isKeyNamed = given && !given.isKeyGuessed;
   if (request.useWeb !== false && !request.searchColumns && !isKeyNamed && filled.length > 1)
     throw new SearchColumnsNeeded(filled);
-  return { form, warnings, table: { schema, givenRows, searchColumns: searchable(schema, request.searchColumns) } };
+  const searchColumns = searchable(schema, request.searchColumns);
+  return { form, warnings, table: { schema, givenRows, fileId: request.fillFileId, searchColumns } };
 }
 
 function checkSize({ columns, rows }: Sheet): void {

@@ -28,7 +28,7 @@ export interface StoredFile {
 
 export interface Files {
   /** The same name, type and bytes again give the same file, without parsing it. */
-  upload(ownerId: string, upload: Upload, signal?: AbortSignal): Promise<StoredFile>;
+  upload(ownerId: string, upload: Upload, signal?: AbortSignal): Promise<StoredFile & { isNew: boolean }>;
   /** Newest first. Pages count from 1. */
   list(ownerId: string, request: { page: number; limit: number }): Promise<{ files: StoredFile[]; total: number }>;
   /** Erases the file's text. Refuses while a session that was given it has not ended. */
@@ -49,7 +49,7 @@ const COLUMNS = [
 export function createFiles({ db, parser }: { db: Database; parser: DocumentParser }): Files {
   const filesOf = (ownerId: string) => db.selectFrom('files').where('owner_id', '=', ownerId);
 
-  async function upload(ownerId: string, given: Upload, signal?: AbortSignal): Promise<StoredFile> {
+  async function upload(ownerId: string, given: Upload, signal?: AbortSignal) {
     const { bytes } = given;
     const name = given.name.replace(/\p{Cc}+/gu, ' ').trim();
     checkNameAndSize(name, bytes.length);
@@ -60,7 +60,7 @@ export function createFiles({ db, parser }: { db: Database; parser: DocumentPars
     const id = `file_${sha256(JSON.stringify([ownerId, name, type?.mimeType, sha256(bytes), version])).slice(0, 32)}`;
     const stored = filesOf(ownerId).select(COLUMNS).where('id', '=', id);
     const known = await stored.executeTakeFirst();
-    if (known) return known;
+    if (known) return { ...known, isNew: false };
 
     const document = await parseAs(type, { bytes, name, contentType }, parser, signal);
     const { format, warnings = [] } = document;
@@ -87,7 +87,7 @@ export function createFiles({ db, parser }: { db: Database; parser: DocumentPars
       })
       .onConflict((conflict) => conflict.doNothing())
       .execute();
-    return stored.executeTakeFirstOrThrow();
+    return { ...(await stored.executeTakeFirstOrThrow()), isNew: true };
   }
 
   return {

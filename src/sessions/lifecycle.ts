@@ -65,6 +65,13 @@ export async function startSession(
       })
       .execute();
     await storeSecrets(trx, id);
+    // The table to fill in is no source, but deleting the session must know that it used it.
+    const snapshot_id = order.brief.table?.fileId;
+    if (snapshot_id)
+      await trx
+        .insertInto('session_sources')
+        .values({ session_id: id, owner_id: ownerId, snapshot_id, cited: false })
+        .execute();
     if (request.useFreeRun) await claimFreeRun(trx, ownerId, id, order.budget);
     await reserveCredits(trx, ownerId, id);
     const material = { urls: order.urls, snapshotIds, plan: order.plan, find: order.find };

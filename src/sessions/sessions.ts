@@ -8,7 +8,7 @@ import type { Store } from '../store/store.ts';
 import type { Reader, Search } from '../web/contract.ts';
 import type { Sessions } from './contract.ts';
 import { planDataset } from './datasets.ts';
-import { deleteSession } from './deletion.ts';
+import { deleteSession, listOwnUploads } from './deletion.ts';
 import { listDocuments, listLatestPages, readDocument, readFindings, readReportEvidence } from './evidence.ts';
 import { endUncovered } from './exhaustion.ts';
 import { find } from './find.ts';
@@ -130,7 +130,8 @@ export async function createSessions({ store, ...options }: SessionsOptions): Pr
     saveReport: (ownerId, id, request) => saveReport(db, ownerId, id, request),
     list: (ownerId, request) => listSessions(db, ownerId, request),
     search: recall.search,
-    delete: (ownerId, id) => deleteSession(db, ownerId, id),
+    ownUploads: (ownerId, id) => listOwnUploads(db, ownerId, id),
+    delete: (ownerId, id, { withUploads } = {}) => deleteSession(db, ownerId, id, withUploads),
     documents: (ownerId, id) => listDocuments(db, ownerId, id),
     document: (ownerId, id, documentId) => readDocument(db, ownerId, id, documentId),
     reportEvidence: (ownerId, documentId) => readReportEvidence(db, ownerId, documentId),

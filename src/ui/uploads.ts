@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { invalid, WebhoundError } from '../errors.ts';
 import type { Services } from '../services.ts';
-import { MAX_FILE_BYTES } from '../sessions/limits.ts';
+import { checkLimit, MAX_FILE_BYTES, MAX_FILES_AT_ONCE } from '../sessions/limits.ts';
 import { asRefusal, checkbox } from './forms.ts';
 import { formsUpTo, LONG_FORM_BYTES } from './guards.ts';
 import type { Markup } from './layout.ts';
@@ -22,6 +22,7 @@ export async function readFormWithFiles(request: Request): Promise<FormWithFiles
     if (typeof value === 'string') form.typed.append(name, value);
     else if (value.name) form.uploads.push(value);
   }
+  checkLimit(MAX_FILES_AT_ONCE, form.uploads.length + keptFiles(form.typed).length, 'files');
   return form;
 }
 

@@ -4,7 +4,7 @@ import { readSettings } from '../../settings.ts';
 import { badInput } from '../arguments.ts';
 import { type Collection, collectFiles } from '../files/collect.ts';
 import { readSchemaFile } from '../files/schema.ts';
-import { uploadFiles } from '../files/upload.ts';
+import { createUploads } from '../files/upload.ts';
 import { callTool, parseReply } from '../server/api.ts';
 import { ensureServer } from '../server/start.ts';
 import { checkDeliveryOptions, type DeliveryOptions, planDelivery } from '../session/delivery.ts';
@@ -46,8 +46,9 @@ export async function research(prompt: string, options: ResearchOptions): Promis
   const delivery = planDelivery(options.dataset ? 'dataset' : 'report', options);
 
   const server = await ensureServer(settings);
-  const fileIds = await uploadFiles(server, collection);
-  const [fillFileId] = await uploadFiles(server, sheet);
+  const uploads = createUploads(server);
+  const fileIds = await uploads.add(collection);
+  const [fillFileId] = await uploads.add(sheet);
   async function begin(): Promise<string> {
     const reply = await callTool(server, options.dataset ? 'webhound_start_dataset' : 'webhound_start_report', {
       prompt,
@@ -63,7 +64,7 @@ export async function research(prompt: string, options: ResearchOptions): Promis
       max_minutes: options.maxMinutes,
       // Two runs of one command must not share a session: Ctrl-C in one would stop the other.
       idempotency_key: randomUUID(),
-    });
+    }).catch(uploads.undo);
     const { session_id, summary, normalized_schema, search_columns } = parseReply(Started, reply);
     tell(`Session ${session_id} has ${summary.replace(/^Started/, 'started')}`);
     if (normalized_schema) tell(`Columns: ${normalized_schema.attributes.map(({ name }) => name).join(', ')}.`);

@@ -7,7 +7,7 @@ import { askServer } from '../server/ask.ts';
 import { ensureServer } from '../server/start.ts';
 import { refuseSessionInput } from '../session/delivery.ts';
 import { dollars } from '../session/progress.ts';
-import { day, oneLine, print, printJson, table, tell } from '../terminal.ts';
+import { count, day, oneLine, print, printJson, table, tell } from '../terminal.ts';
 
 const PAGE_SIZE = '50';
 
@@ -30,6 +30,11 @@ const Whole = Session.extend({
   session: z.object({ prompt: z.string(), created_at: z.string() }),
   evidence: z.object({ claim_count: z.number(), source_count: z.number() }),
   alerts: z.array(z.object({ message: z.string(), next_action: z.string().nullish() })),
+});
+const Deleted = z.object({
+  uploads_deleted: z.number(),
+  uploads_kept: z.number(),
+  unused_file_ids: z.array(z.string()),
 });
 const Export = z.looseObject({ filename: z.string(), content: z.string(), encoding: z.enum(['utf8', 'base64']) });
 
@@ -99,8 +104,13 @@ export async function exportSession(id: string, { json, format, out }: Options &
   print(content);
 }
 
-export async function remove(id: string, { json }: Options): Promise<void> {
-  const reply = await ask('DELETE', pathOf(id));
+export async function remove(id: string, { json, uploads = false }: Options & { uploads?: boolean }): Promise<void> {
+  const reply = await ask('DELETE', pathOf(id), { delete_uploads: String(uploads) });
   if (json) return printJson(reply);
-  tell(`Session ${id} is deleted.`);
+  const { uploads_deleted, uploads_kept, unused_file_ids } = parseReply(Deleted, reply);
+  tell(`Session ${id} is deleted${uploads_deleted > 0 ? `, with ${count(uploads_deleted, 'upload')}` : ''}.`);
+  if (uploads_kept === 0) return;
+  const more = uploads_kept > unused_file_ids.length ? ' (`webhound files list` has the rest)' : '';
+  tell(`Kept ${count(uploads_kept, 'upload')} that no other session uses. To delete${more}:`);
+  tell(`webhound files delete ${unused_file_ids.join(' ')}`);
 }

@@ -2,7 +2,7 @@ import { accessSync, constants, readdirSync, realpathSync, type Stats, statSync 
 import { basename, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { READABLE_EXTENSIONS } from '../../documents/formats.ts';
 import { codeOf, messageOf } from '../../errors.ts';
-import { MAX_FILE_BYTES } from '../../sessions/limits.ts';
+import { checkLimit, MAX_FILE_BYTES, MAX_FILES_AT_ONCE } from '../../sessions/limits.ts';
 import { badInput } from '../arguments.ts';
 
 const SYSTEM_REASONS: Record<string, string> = {
@@ -52,6 +52,7 @@ export function collectFiles(typedPaths: string[]): Collection {
     for (const file of folder.files) if (!files.has(file.path)) files.set(file.path, file);
     skipped.push(...folder.skipped);
   }
+  checkLimit(MAX_FILES_AT_ONCE, files.size, 'files');
   return { files: [...files.values()], skipped };
 }
 

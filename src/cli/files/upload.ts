@@ -6,34 +6,56 @@ import { readingOfExtension } from '../../documents/formats.ts';
 import { WebhoundError } from '../../errors.ts';
 import type { ServerFile } from '../../server-file.ts';
 import { badInput } from '../arguments.ts';
-import { callRoute, parseReply } from '../server/api.ts';
+import { callRoute, isConnectionLost, parseReply } from '../server/api.ts';
 import { count, tell } from '../terminal.ts';
 import { type Collection, type LocalFile, reasonOf, type SkippedFile } from './collect.ts';
 
 const UPLOADS_AT_ONCE = 4;
 const EXAMPLES_PER_REASON = 5;
 
-const Upload = z.object({ file_id: z.string() });
+const Upload = z.object({ file_id: z.string(), deduplicated: z.boolean().default(true) });
+
+/** The uploads of one start. */
+export function createUploads(server: ServerFile) {
+  const added: string[] = [];
+
+  /** Deletes the uploads that were new, and throws. After a lost connection they stay: the session may have started. */
+  async function undo(error: unknown): Promise<never> {
+    if (isConnectionLost(error)) throw error;
+    const queue = new PQueue({ concurrency: UPLOADS_AT_ONCE });
+    const deletions = added.map((id) => queue.add(() => callRoute(server, 'DELETE', `/files/${id}`)));
+    const left = (await Promise.allSettled(deletions)).filter(({ status }) => status === 'rejected').length;
+    if (left > 0) tell(`${count(left, 'upload')} could not be deleted again. See \`webhound files list\`.`);
+    throw error;
+  }
+
+  return { add: (collection: Collection) => uploadFiles(server, collection, added).catch(undo), undo };
+}
 
 /** Gives the ids of the uploads. A bad file from a folder is skipped, and said to be; a named one is an error. */
-export async function uploadFiles(server: ServerFile, { files, skipped }: Collection): Promise<string[]> {
+async function uploadFiles(server: ServerFile, { files, skipped }: Collection, added: string[]): Promise<string[]> {
   if (files.length === 0) return [];
   tell(`Reading ${count(files.length, 'file')}.`);
   tellSkipped(skipped);
   const queue = new PQueue({ concurrency: UPLOADS_AT_ONCE });
   const uploadOrSkip = (file: LocalFile) =>
-    upload(server, file).catch((error) => {
+    upload(server, file, added).catch((error) => {
       if (file.required || !(error instanceof WebhoundError) || error.retryable) throw error;
       tell(`Skipped: ${error.message.includes(file.name) ? '' : `${file.name}: `}${error.message}`);
       return undefined;
     });
   const uploads = files.map((file) => queue.add(() => uploadOrSkip(file), { priority: file.required ? 1 : 0 }));
-  const ids = (await Promise.all(uploads).finally(() => queue.clear())).filter((id) => id !== undefined);
+  const outcomes = await Promise.all(uploads).finally(() => {
+    queue.clear();
+    // Those under way must be known before any is deleted.
+    return queue.onIdle();
+  });
+  const ids = outcomes.filter((id) => id !== undefined);
   if (ids.length === 0) throw badInput('None of the files could be read.', 'Name others with --file.');
   return ids;
 }
 
-async function upload(server: ServerFile, { path, name }: LocalFile): Promise<string> {
+async function upload(server: ServerFile, { path, name }: LocalFile, added: string[]): Promise<string> {
   const bytes = await readFile(path).catch((error) => {
     throw badInput(`Cannot read "${name}": ${reasonOf(error)}.`, 'Check the file, or leave it out.');
   });
@@ -41,7 +63,9 @@ async function upload(server: ServerFile, { path, name }: LocalFile): Promise<st
   // A file that the user names is tried as text, whatever its extension.
   const type = extname(name) && !readingOfExtension(extname(name)) ? 'text/plain' : '';
   form.set('file', new Blob([bytes], { type }), name);
-  return parseReply(Upload, await callRoute(server, 'POST', '/files/upload', form)).file_id;
+  const { file_id, deduplicated } = parseReply(Upload, await callRoute(server, 'POST', '/files/upload', form));
+  if (!deduplicated) added.push(file_id);
+  return file_id;
 }
 
 /** One line for each reason, as a source folder can hold thousands of files that are not documents. */

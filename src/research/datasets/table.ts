@@ -23,6 +23,8 @@ export interface TableRequest {
   schema: Schema;
   /** The rows of the user's file, by column name. Their order and their values are kept, and blanks are filled in. */
   givenRows?: Record<string, string>[];
+  /** The upload that they came from. */
+  fileId?: string;
   /** The columns of those rows whose values may go into a web search. */
   searchColumns: string[];
   /** Discovery ends at this many rows. */

@@ -31,6 +31,7 @@ const column = z.object({
 const tableRequest = z.object({
   schema: z.object({ entity: z.object({ name: text, description: text, criteria: texts }), columns: z.array(column) }),
   givenRows: z.array(z.record(text, text)).optional(),
+  fileId: text.optional(),
   searchColumns: texts,
   wantedRows: number.optional(),
 });

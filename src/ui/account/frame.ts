@@ -10,6 +10,7 @@ const TABS = [
   { path: '/account/keys', label: 'API keys' },
   { path: '/account/providers', label: 'Providers', isOwners: true },
   { path: '/account/memories', label: 'Memories' },
+  { path: '/account/files', label: 'Uploads' },
 ];
 
 interface AccountPage {

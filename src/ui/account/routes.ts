@@ -7,6 +7,7 @@ import { formsUpTo, LONG_FORM_BYTES } from '../guards.ts';
 import type { Visitors } from '../visitors.ts';
 import { billingRoutes } from './billing.ts';
 import { editorRoutes } from './editors.ts';
+import { uploadRoutes } from './files.ts';
 import { keyRoutes } from './keys.ts';
 import { memoryRoutes } from './memories.ts';
 import { providerRoutes } from './providers.ts';
@@ -25,6 +26,7 @@ export function accountRoutes({ services, accounts, live }: AccountParts, visito
     .route('/', billingRoutes(services))
     .route('/', editorRoutes(accounts.connections, services.settings))
     .route('/', memoryRoutes(services.memory))
+    .route('/', uploadRoutes(services.files))
     .route('/', keyRoutes(accounts))
     .route('/', providerRoutes(services, live));
 }
