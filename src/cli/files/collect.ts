@@ -1,9 +1,11 @@
-import { accessSync, constants, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { accessSync, constants, existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { READABLE_EXTENSIONS } from '../../documents/formats.ts';
 import { codeOf, messageOf } from '../../errors.ts';
 import { checkLimit, MAX_FILE_BYTES, MAX_FILES_AT_ONCE } from '../../sessions/limits.ts';
 import { badInput } from '../arguments.ts';
+import { holdsCredentials } from './credentials.ts';
+import { gitIgnoreUnder } from './git-ignore.ts';
 
 const SYSTEM_REASONS: Record<string, string> = {
   ENOENT: 'it does not exist',
@@ -44,8 +46,9 @@ export function collectFiles(typedPaths: string[]): Collection {
     }
     const folder = walk(path, name);
     if (folder.files.length === 0) {
+      const [first] = folder.skipped;
       throw badInput(
-        `The folder "${typed}" holds no file that can be read.`,
+        `The folder "${typed}" holds no file that can be read.${first ? ` Skipped ${first.name}: ${first.reason}.` : ''}`,
         'Name one with PDF, HTML, Markdown, text or source files in it.',
       );
     }
@@ -101,6 +104,9 @@ function nameOf(typed: string, allTyped: string[]): string {
 function walk(root: string, rootName: string): Collection {
   const found: Collection = { files: [], skipped: [] };
   const seen = new Set([root]);
+  const ignores = gitIgnoreUnder(root);
+  const isIgnored = (path: string, isFolder: boolean): boolean =>
+    path !== root && (isIgnored(dirname(path), true) || ignores(path, isFolder));
 
   function visitFolder(folder: string, folderName: string): void {
     for (const entry of readdirSync(folder).sort()) {
@@ -121,8 +127,12 @@ function walk(root: string, rootName: string): Collection {
     // A link must not be a way around the rules for names.
     relative(root, path).split(sep).forEach(refuseUnwanted);
     const stats = statSync(path);
+    if (isIgnored(path, stats.isDirectory()) || (entry !== path && ignores(entry, false)))
+      throw new Error('git ignores it');
+    if (stats.isDirectory() && existsSync(join(path, 'pyvenv.cfg'))) throw new Error('it holds installed packages');
     if (!stats.isDirectory() && !isReadableKind(entry)) throw new Error('it is not a kind of file that Webhound reads');
     checkReadable(path, stats);
+    if (stats.isFile() && holdsCredentials(path)) throw new Error('it seems to hold a credential');
     seen.add(path);
     if (stats.isDirectory()) visitFolder(path, name);
     else found.files.push({ path, name, required: false });
