@@ -36,7 +36,7 @@ describe('an API key', () => {
     const { id, key } = await accounts.keys.create(colleague.userId, ' CI ');
     expect(key).toMatch(/^wh_[\w-]{43}$/);
     expect(await accounts.keys.list(colleague.userId)).toMatchObject([{ id, name: 'CI', lastUsedAt: null }]);
-    expect(await accounts.authenticate(key)).toEqual(colleague);
+    expect(await accounts.authenticate(key)).toEqual({ ...colleague, scopes: ['webhound:api', 'webhound:mcp'] });
     expect(await accounts.keys.list(colleague.userId)).toMatchObject([{ lastUsedAt: expect.any(Date) }]);
     await accounts.keys.revoke(colleague.userId, id);
     expect(await accounts.authenticate(key)).toBeUndefined();
@@ -111,7 +111,7 @@ describe('an invitation to sign in', () => {
     expect(await dump('browser_sessions')).not.toContain(token);
     expect(await accounts.authenticate(token)).toBeUndefined();
     skipAhead(29 * DAY);
-    expect(await accounts.signIn.holderOf(token)).toEqual(owner);
+    expect(await accounts.signIn.holderOf(token)).toEqual({ userId: owner.userId, isOwner: true });
     skipAhead(2 * DAY);
     expect(await accounts.signIn.holderOf(token)).toBeUndefined();
   });

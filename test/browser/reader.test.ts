@@ -194,7 +194,7 @@ test("an analysis shows each sentence's own verdict", async () => {
 test('an export is the same reader, offline and from disk', async () => {
   const page = await visit(await saved(product.id), { offline: true });
   await markOf(page, '41 metres').click();
-  expect(await evidence(page).textContent()).toContain('iron barrack');
+  expect(await evidence(page).textContent()).toContain('41 metres tall');
   await inspect(page, 'reader-export');
   await page.reload();
   await page.keyboard.press('j');

@@ -30,7 +30,11 @@ export async function furnish(product, silentUrl) {
   const file = await upload(`${SECRET}.txt`, `The Tarn mill grinds ${SECRET} barley when the river is high.`);
   const table = await upload(`${SECRET}.csv`, `company,employees\n${SECRET} Mills,12\nAlder Works,\n`);
   const report = await run('start_report', { file_ids: [file], use_web: false, idempotency_key: 'the same' });
-  const dataset = await run('start_dataset', { prompt: 'Fill in the employees.', fill_file_id: table });
+  const dataset = await run('start_dataset', {
+    prompt: 'Fill in the employees.',
+    fill_file_id: table,
+    search_columns: ['company'],
+  });
   const paused = await run('start_report', {
     prompt: bridges.PROMPT,
     budget: 0.5,
