@@ -8,7 +8,8 @@ export const REDACTED = 'REDACTED';
 const ADDRESS = /\b[a-z][a-z\d+]{1,15}:\/\/(?:(?!\]\()[^\s<>"])+/gi;
 const LOGIN = /^([a-z\d+]+:\/\/)([^/?#]*@)/i;
 /** The value leaves out the punctuation of the sentence or the code that the address stands in. */
-const PARAMETER = /([?&#;])([\w.%[\]-]{1,80})=((?:[^&#;?'`()[\]，。]|\?(?![\w.%-]{1,80}=)|\([^()&]*\))*[^&#;'`()[\]，。.,:!?])/g;
+const PARAMETER =
+  /([?&#;])([\w.%[\]-]{1,80})=((?:[^&#;?'`()[\]，。]|\?(?![\w.%-]{1,80}=)|\([^()&]*\))*[^&#;'`()[\]，。.,:!?])/g;
 const SECRET_NAME =
   /(token|secret|signature|pass(word|wd|code)|credentials?|(api|access|auth|private|resource|subscription|rl)key(id)?|sess(ion)?id)$|^(sig|pwd?|pass|jwt|hmac|o?auth|authorization|sas)$/;
 /** These also name ordinary things, as in `code=E0382`, so the value must look random too. */
