@@ -4,9 +4,10 @@ import { squeeze } from '../text/words.ts';
 import { isTitleOf } from './datasets/rows/names.ts';
 import type { StepContext } from './engine.ts';
 import { namedProducts } from './products.ts';
-import { errorQueries, mainQuery, namesAskedAbout, namesIn, ownQuery, partQueries } from './prompt.ts';
+import { cutToQuery, errorQueries, mainQuery, namesAskedAbout, namesIn, ownQuery, partQueries } from './prompt.ts';
 import { LEADING, type QuestionRanking } from './rank.ts';
-import { type Lead, type Question, type SearchLead, sourcesById, usesWeb } from './state.ts';
+import type { RankedPassage } from './ranker.ts';
+import { type Lead, type Question, type SearchLead, usesWeb } from './state.ts';
 
 /** The page that a precise query is after is among its first results. */
 const PAGES_PER_QUERY = 4;
@@ -40,70 +41,71 @@ export function openingLeads(question: Question, { depth }: StepContext): Search
   ];
 }
 
-/** Where to look next, going by the names, links and headings of a question's best passages. */
-export async function followUpLeads(
-  { question, passages, pages }: QuestionRanking,
+/** The names that a passage adds to the question, the likeliest first, each with the words that it leaves open. */
+function newNames({ text, textInContext }: RankedPassage, asked: string): { name: string; open: string }[] {
+  const [askedTerms, held] = [new Set(searchTerms(asked)), new Set(searchTerms(textInContext))];
+  const open = asked.split(' ').filter((word) => searchTerms(word).some((term) => !held.has(term)));
+  const relevance = (sentence: string) => new Set(searchTerms(sentence).filter((term) => askedTerms.has(term))).size;
+  return splitSentences(text)
+    .map(({ start, end }) => text.slice(start, end))
+    .sort((a, b) => relevance(b) - relevance(a))
+    .flatMap(namesIn)
+    .filter((name) => searchTerms(name).some((term) => !askedTerms.has(term)))
+    .map((name) => ({ name, open: open.join(' ') }));
+}
+
+async function unreadLinks(
+  seeds: RankedPassage[],
+  { question, pages }: QuestionRanking,
   step: StepContext,
 ): Promise<Lead[]> {
+  const read = new Set(step.state.sources.flatMap(({ aliases }) => aliases));
+  const urls = new Set<string>();
+  for (const { pageId, start, end } of seeds) {
+    const { links = [] } = (await pages.find(({ id }) => id === pageId)?.load()) ?? {};
+    for (const { url, offset = -1 } of links) if (offset >= start && offset < end && !read.has(url)) urls.add(url);
+  }
+  return [...urls]
+    .slice(0, step.depth.pagesPerSearch / 2)
+    .map((url) => ({ kind: 'page', url, questionId: question.id }));
+}
+
+/** A large budget reads more results than one page of them has. */
+function nextResults(question: Question, { state, depth }: StepContext): SearchLead[] {
+  const [query, take] = [mainQuery(question), depth.pagesPerSearch - RESULTS_PER_PAGE];
+  const hasMore = state.searches.some((tried) => tried.query === query && tried.hits >= RESULTS_PER_PAGE);
+  return take > 0 && hasMore ? [search(question, query, { page: 2, take })] : [];
+}
+
+/** Where to look next, going by the names, links and headings of a question's best passages. */
+export async function followUpLeads(ranking: QuestionRanking, step: StepContext): Promise<Lead[]> {
+  const { question, passages } = ranking;
   const { state, depth } = step;
   if (!usesWeb(state)) return [];
-  const sources = sourcesById(state);
   // What a user's file says is private, and never goes into a web query.
   const onWeb = state.sources.filter(({ party }) => party !== 'user');
   const seeds = passages
-    .filter(({ pageId }) => sources.get(pageId)?.party !== 'user')
+    .filter(({ pageId }) => onWeb.some(({ id }) => id === pageId))
     .slice(0, Math.max(LEADING, depth.searchesPerCycle / 2));
+
+  const [product = ''] = namedProducts(mainQuery(question), onWeb);
+  const searchProduct = (words: string, rest?: Partial<SearchLead>) =>
+    search(question, squeeze(words.includes(product) ? words : `${product} ${words}`), rest);
+  const lookUp = ({ name, open = '' }: { name: string; open?: string }) =>
+    name === product || onWeb.some(({ title }) => isTitleOf(title, name))
+      ? []
+      : [searchProduct(`${name} ${open}`, { about: name, seeksOwnPage: true, take: PAGES_PER_QUERY / 2 })];
+
   const asked = ownQuery(question);
-  const askedTerms = new Set(searchTerms(asked));
-  const product = namedProducts(mainQuery(question), onWeb).slice(0, 1).join('');
-  const onProduct = (words: string) => (words.includes(product) ? words : `${product} ${words}`);
-  const lacksPage = (name: string) => name !== product && !onWeb.some(({ title }) => isTitleOf(title, name));
-  const lookUp = (name: string, words = '') =>
-    search(question, onProduct(squeeze(`${name} ${words}`)), {
-      about: name,
-      seeksOwnPage: true,
-      take: PAGES_PER_QUERY / 2,
-    });
-
-  const ownNames = namesAskedAbout(asked)
-    .filter(lacksPage)
-    .map((name) => lookUp(name));
-  const newNames = seeds.slice(0, LEADING).map(({ text, textInContext }) => {
-    const held = new Set(searchTerms(textInContext));
-    const unanswered = asked
-      .split(' ')
-      .filter((word) => searchTerms(word).some((term) => !held.has(term)))
-      .join(' ');
-    const relevance = (sentence: string) => new Set(searchTerms(sentence).filter((term) => askedTerms.has(term))).size;
-    const sentences = splitSentences(text).map(({ start, end }) => text.slice(start, end));
-    return sentences
-      .sort((a, b) => relevance(b) - relevance(a))
-      .flatMap(namesIn)
-      .filter((name) => lacksPage(name) && searchTerms(name).some((term) => !askedTerms.has(term)))
-      .map((name) => lookUp(name, unanswered));
-  });
+  const [fromBest = [], ...fromOthers] = seeds.slice(0, LEADING).map((seed) => newNames(seed, asked).flatMap(lookUp));
   const headings = seeds
-    .flatMap(({ headings }) => headings.slice(-1))
-    .map((heading) => search(question, onProduct(heading.replace(/^[\d.]+ /, '').slice(0, 100)), { about: heading }));
-  const parts =
-    question.queries.length > 0 ? [] : partQueries(question).map((part) => search(question, onProduct(part)));
-
-  const links: string[] = [];
-  for (const { pageId, start, end } of seeds) {
-    const document = await pages.find(({ id }) => id === pageId)?.load();
-    const within = document?.links.filter(({ offset = -1 }) => offset >= start && offset < end) ?? [];
-    links.push(...within.map(({ url }) => url));
-  }
-  const isRead = new Set(state.sources.flatMap(({ aliases }) => aliases));
-  const unread = [...new Set(links)].filter((url) => !isRead.has(url)).slice(0, depth.pagesPerSearch / 2);
-  const nextPage = search(question, mainQuery(question), { page: 2, take: depth.pagesPerSearch - RESULTS_PER_PAGE });
-  const hasMore = state.searches.some(({ query, hits }) => query === nextPage.query && hits >= RESULTS_PER_PAGE);
-  const [fromBest = [], ...fromOthers] = newNames;
+    .flatMap((seed) => seed.headings.slice(-1))
+    .map((heading) => searchProduct(cutToQuery(heading.replace(/^[\d.]+ /, '')), { about: heading }));
   return [
-    ...unread.map((url): Lead => ({ kind: 'page', url, questionId: question.id })),
-    ...parts,
-    ...(nextPage.take > 0 && hasMore ? [nextPage] : []),
-    ...ownNames,
+    ...(await unreadLinks(seeds, ranking, step)),
+    ...(question.queries.length > 0 ? [] : partQueries(question).map((part) => searchProduct(part))),
+    ...nextResults(question, step),
+    ...namesAskedAbout(asked).flatMap((name) => lookUp({ name })),
     ...fromBest.slice(0, LEADING),
     ...interleave([headings, ...fromOthers, fromBest.slice(LEADING)]),
   ].slice(0, 4 * depth.searchesPerCycle);

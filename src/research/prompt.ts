@@ -56,7 +56,7 @@ export function splitQuestions(prompt: string): Pick<Question, 'text' | 'context
   });
 }
 
-function cutToQuery(text: string): string {
+export function cutToQuery(text: string): string {
   const letters = [...text];
   return letters.length > LONGEST_QUERY ? letters.slice(0, LONGEST_QUERY).join('').replace(/ \S*$/, '') : text;
 }

@@ -10,7 +10,7 @@ import { type Finding, type Pointer, placeOf, type Question, type Quote, sources
 
 /** Passages that share this much of their terms say the same. */
 const SAME_TERMS = 0.7;
-/** A cycle brought news when it changed one of the quotes in this first share of a question's words. */
+/** A cycle brought news when it changed this first share of a question's quotes. */
 const NEWS_SHARE = 0.3;
 
 export const describeFallback = (reason: string): string =>
