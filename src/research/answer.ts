@@ -23,7 +23,8 @@ const IDENTIFIER = /\w[_.-]\w|\p{Ll}\p{Lu}|\($/u;
 /** Gives the share of a query's terms that a text has, where a rare term counts for more. */
 function coverageOf(query: string, { pages }: QuestionRanking): (terms: Set<string>) => number {
   const indexes = pages.map(({ index }) => index.terms);
-  const weights = [...new Set(searchTerms(query))].map((term) => ({ term, weight: idf(indexes, term) }));
+  // Where every page is on the subject, the subject's terms have an IDF of nearly 0, and must count all the same.
+  const weights = [...new Set(searchTerms(query))].map((term) => ({ term, weight: 1 + idf(indexes, term) }));
   const sum = (some: typeof weights) => some.reduce((total, { weight }) => total + weight, 0);
   return (terms) => sum(weights.filter(({ term }) => terms.has(term))) / (sum(weights) || 1);
 }

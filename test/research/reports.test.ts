@@ -64,6 +64,12 @@ describe('following leads', () => {
 });
 
 describe('weighing sources', () => {
+  test('pages that are all on the subject are relevant, though none has a word of the request', async () => {
+    const chapter = (at) => ({ title: `Chapter ${at}`, text: `Part ${at} of the history of the Karn lighthouse.` });
+    lab.publish(...Array.from({ length: 10 }, (_, at) => chapter(at)));
+    expect((await lab.research('Write a history of the Karn lighthouse.')).state.output_ready).toBe(true);
+  });
+
   test('a snippet is never evidence', async () => {
     lab.publish({
       title: 'Karn lighthouse',
