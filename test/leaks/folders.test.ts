@@ -16,6 +16,7 @@ test("a folder is read by git's rules", () => {
   const root = folderWith({
     '.git/info/exclude': 'mine.md\n',
     '.gitignore': '\uFEFF*.log\r\nbuild/\r\n/top.md\r\n',
+    'build/.gitignore': '',
     'docs/.gitignore': '!kept.log\n!build/\ndraft*\n',
     ...Object.fromEntries(
       ['README.md', 'mine.md', 'top.md', 'run.log', 'build/a.md', 'build/b.log', 'env/pyvenv.cfg', 'env/lib.py']

@@ -29,9 +29,9 @@ test('the same upload again is not parsed again, and a changed one is a new file
   const { store, owner } = await setUp();
   const files = createFiles({ db: store.db, parser });
   const [first, twin] = await Promise.all([files.upload(owner, notes), files.upload(owner, notes)]);
-  expect(twin).toEqual(first);
+  expect({ ...twin, isNew: true }).toEqual({ ...first, isNew: true });
   // Parsing would heed the signal.
-  expect(await files.upload(owner, notes, AbortSignal.abort())).toEqual(first);
+  expect(await files.upload(owner, notes, AbortSignal.abort())).toEqual({ ...first, isNew: false });
   const changed = { ...notes, bytes: Buffer.from('Ants march.') };
   await expect(files.upload(owner, changed, AbortSignal.abort())).rejects.toThrow();
   expect((await files.upload(owner, changed)).id).not.toBe(first.id);

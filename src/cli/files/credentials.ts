@@ -5,7 +5,7 @@ import { readingOfExtension } from '../../documents/formats.ts';
 
 /** With its body: documentation often shows the first line alone. In JSON, its line breaks are escaped. */
 const PRIVATE_KEY =
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\s"'+,#>]|\\[nr]){0,200}(?:[A-Za-z\d+/]{16}|[\w-]+: )/;
+  /-----BEGIN[A-Z\s]{1,20}PRIVATE\sKEY[A-Z\s]{0,6}-----(?:[\s"'+,#>]|\\[nr]){0,200}(?:[A-Za-z\d+/]{16}|[\w-]+: )/;
 /** The published prefixes of AWS, GitHub, GitLab, Slack, Stripe, Google, npm, Hugging Face, OpenAI, Anthropic and us. */
 const TOKEN =
   /\b(?:(?:AKIA|ASIA)[A-Z\d]{16}\b|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_live_|AIza|npm_|hf_|sk-|wh_)(?=[\w-]{0,60}\d)(?=[\w-]{0,60}[A-Z])[\w-]{20,})/g;

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decode } from '../../documents/charset.ts';
+import { decode } from '../../config/file.ts';
 
 /** The patterns of one file, which are relative to `base`. */
 interface Rules {
