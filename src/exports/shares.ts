@@ -3,6 +3,7 @@ import { WebhoundError } from '../errors.ts';
 import type { Session, Sessions } from '../sessions/contract.ts';
 import { pack, unpack } from '../store/packed.ts';
 import type { Database } from '../store/store.ts';
+import { plural } from '../text/markdown.ts';
 import { exhibitsOf, toHtml } from './html.ts';
 import { quotesIn } from './reader/exhibits.ts';
 import { type Selection, select } from './selection.ts';
@@ -29,9 +30,9 @@ export interface Shares {
   preview(ownerId: string, id: string): Promise<SharePreview>;
   /**
    * Publishes the result as it is now, so that what a later run reads, such as a private file, does not appear unasked.
-   * Publishing again keeps the link and renews the page.
+   * Publishing again keeps the link and renews the page. What comes from the user's files needs `allowPrivate`.
    */
-  publish(ownerId: string, id: string): Promise<Share>;
+  publish(ownerId: string, id: string, options: { allowPrivate: boolean }): Promise<Share>;
   /** Says whether there was a link. */
   revoke(ownerId: string, id: string): Promise<boolean>;
   /** The HTML behind a link. */
@@ -48,11 +49,14 @@ export function createShares(db: Database, sessions: Sessions): Shares {
       const selection = await select(sessions, ownerId, id, { format: 'html', select: 'output' });
       return { route, isReady: selection.isComplete, privateFiles: privateFilesIn(selection) };
     },
-    async publish(ownerId, id) {
+    async publish(ownerId, id, { allowPrivate }) {
       const { status, output } = await sessions.status(ownerId, id);
       if (status !== 'completed' || !output) throw nothingToShare();
       const selection = await select(sessions, ownerId, id, { format: 'html', select: 'output' });
       if (!selection.isComplete) throw nothingToShare();
+      const privateFiles = privateFilesIn(selection);
+      if (!allowPrivate && (privateFiles.length > 0 || selection.session.table?.givenRows))
+        throw needsConsent(privateFiles);
       const page = await pack(await toHtml(selection));
       const { token } = await db
         .insertInto('share_links')
@@ -61,7 +65,7 @@ export function createShares(db: Database, sessions: Sessions): Shares {
         .returning('token')
         .executeTakeFirstOrThrow();
       const route = `/${selection.table ? 'dataset' : 'document'}/${token}`;
-      return { session: selection.session, route, privateFiles: privateFilesIn(selection) };
+      return { session: selection.session, route, privateFiles };
     },
     async revoke(ownerId, id) {
       await sessions.status(ownerId, id);
@@ -95,6 +99,15 @@ const nothingToShare = (): WebhoundError =>
       nextAction: 'Wait for it or resume it, or export what it has with allow_partial: true.',
     },
   );
+
+function needsConsent([first, ...others]: string[]): WebhoundError {
+  const more = others.length > 0 ? ` and ${plural(others.length, 'other file')}` : '';
+  const what = first ? `quotes ${first}${more}` : 'shows the rows of an uploaded table';
+  return new WebhoundError('PRIVATE_CONTENT', `The result ${what}, so nothing was published.`, {
+    status: 409,
+    nextAction: 'Ask the user whether anyone with the link may read that. If so, share again with allow_private: true.',
+  });
+}
 
 /** The names of the user's files that the result quotes. */
 export function privateFilesIn(selection: Selection): string[] {

@@ -23,7 +23,7 @@ export async function storeSample(product) {
     session_id: report.session_id,
     notes: [{ summary: 'Ask the miller.', hypothesis: true }],
   });
-  const share = await product.call('get_shareable_link', { session_id: report.session_id });
+  const share = await product.call('get_shareable_link', { session_id: report.session_id, allow_private: true });
   const dataset = await product.call('start_dataset', {
     prompt: 'Find the employees of these companies: Alder Works.',
     schema: { company: 'string', employees: 'number' },

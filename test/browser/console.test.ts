@@ -188,7 +188,7 @@ test('a failed session says what to put right, and goes on with a file', async (
     .setInputFiles({ name: 'minutes.md', mimeType: 'text/markdown', buffer: Buffer.from(PRIVATE_NOTE) });
   await press(page, 'Resume with these files');
   await page.getByRole('link', { name: 'Read the report' }).waitFor();
-  const { share_url } = await server.call('get_shareable_link', { session_id: id });
+  const { share_url } = await server.call('get_shareable_link', { session_id: id, allow_private: true });
   await page.goto(share_url);
   const shared = await page.locator('article').textContent();
   expect(shared).toContain('The web was not searched.');

@@ -210,7 +210,7 @@ test('an export is the same reader, offline and from disk', async () => {
 });
 
 test('a stranger checks a quote on a shared page, until the link is revoked', async () => {
-  const { share_url } = await product.call('get_shareable_link', { session_id: product.id });
+  const { share_url } = await product.call('get_shareable_link', { session_id: product.id, allow_private: true });
   const page = await visit(share_url);
   await markOf(page, '41 metres').click();
   expect(await highlight(page)).toContain('41 metres tall');
@@ -221,7 +221,7 @@ test('a stranger checks a quote on a shared page, until the link is revoked', as
 });
 
 test('a stranger sorts a shared table, and checks a cell', async () => {
-  const { share_url } = await product.call('get_shareable_link', { session_id: long.dataset });
+  const { share_url } = await product.call('get_shareable_link', { session_id: long.dataset, allow_private: true });
   const page = await visit(share_url);
   await page.getByRole('button', { name: 'founded' }).click();
   await page.locator('.disputed a').first().click();

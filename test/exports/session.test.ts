@@ -172,7 +172,7 @@ describe('an evidence archive', () => {
 });
 
 describe('a share link', () => {
-  const share = (session_id) => product.call('get_shareable_link', { session_id });
+  const share = (session_id) => product.call('get_shareable_link', { session_id, allow_private: true });
 
   it('shows the result to anyone, says that it is local, and stops for good when revoked', async () => {
     const { share_url, summary, warnings } = await share(report);

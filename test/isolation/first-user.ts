@@ -46,7 +46,7 @@ export async function furnish(product, silentUrl) {
     session_id: report,
     notes: [{ summary: SECRET, hypothesis: true }],
   });
-  await must('get_shareable_link', { session_id: report });
+  await must('get_shareable_link', { session_id: report, allow_private: true });
   await must('recheck', { session_id: report });
   await must('set_defaults', { default_budget_usd: 3 });
   const remember = async (content) => (await must('memory_write', { content, force: true })).id;

@@ -60,8 +60,14 @@ test('too many files are refused before any is uploaded', async () => {
   expect(stderr).toMatch(/^There are 10001 files, and the limit is 10000\./);
 });
 
+test("a link publishes nothing from the user's files until they agree", async () => {
+  const refusal = await product.call('get_shareable_link', { session_id: id });
+  expect(refusal).toMatchObject({ code: 'PRIVATE_CONTENT', message: expect.stringContaining('keepers.txt') });
+  expect(await product.call('revoke_share_link', { session_id: id })).toMatchObject({ revoked: false });
+});
+
 test('an export for sending holds what the shared page holds', async () => {
-  const { share_url } = await product.call('get_shareable_link', { session_id: id });
+  const { share_url } = await product.call('get_shareable_link', { session_id: id, allow_private: true });
   const exported = await product.call('export_session', { session_id: id, format: 'html' });
   expect(exported.content).toBe(await (await fetch(share_url)).text());
   expect(exported.summary).toContain('keepers.txt');

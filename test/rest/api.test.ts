@@ -86,13 +86,13 @@ describe('the routes', () => {
     [`GET ${S}/claims`, 'claims.0 count'],
     [`GET ${S}/sources`, 'sources.0 count'],
     [`GET ${S}/export?format=auto`, 'filename mime_type size_bytes content encoding supported_formats'],
-    [`POST ${S}/share-link`, 'session_id share_url artifact_type is_public route title'],
+    [`POST ${S}/share-link`, 'session_id share_url artifact_type is_public route title', { allow_private: true }],
     [`DELETE ${S}/share-link`, 'session_id revoked'],
     ['GET /files', 'files.0.file_id'],
     ['GET /sessions?page=1&page_size=150', 'sessions.0.title total_count total_pages'],
     ['GET /sessions/search?query=mill&limit=5', 'results.0.session_id query count'],
-  ])('%s gives what clients need, for a report and a dataset', async (at, fields) => {
-    for (const id of [report, dataset]) await expectFields(at, fields, id);
+  ])('%s gives what clients need, for a report and a dataset', async (at, fields, body) => {
+    for (const id of [report, dataset]) await expectFields(at, fields, id, body);
   });
 
   it("give a dataset's rows, and refuse them for a report", async () => {

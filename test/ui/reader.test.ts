@@ -61,7 +61,7 @@ test('a private file is shown around its quote to its owner alone', async () => 
 });
 
 test('a shared page has the result and its quotes, and nothing else', async () => {
-  const { share_url } = await product.call('get_shareable_link', { session_id: id });
+  const { share_url } = await product.call('get_shareable_link', { session_id: id, allow_private: true });
   const { document } = parseHTML(await (await fetch(share_url)).text());
   const shown = document.querySelector('body').innerHTML;
   for (const part of ['rested twice', '41 metres', 'Research ended because', '1 page could not be read'])

@@ -11,9 +11,15 @@ export const getShareableLink = defineTool({
     'Publishes a finished result and its quotes to anyone with the link. Use it only when the user asks to share; ' +
     'for a file, use webhound_export_session. Calling again updates the page. Does not spend.',
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
-  input: z.object({ session_id }),
+  input: z.object({
+    session_id,
+    allow_private: z
+      .boolean()
+      .default(false)
+      .describe('The user has agreed to publish what it takes from their files.'),
+  }),
   async run(args, { exports, caller: { userId }, settings: { publicUrl } }) {
-    const share = await exports.shares.publish(userId, args.session_id);
+    const share = await exports.shares.publish(userId, args.session_id, { allowPrivate: args.allow_private });
     const { session, route } = share;
     const isLocal = isLoopback(new URL(publicUrl).hostname);
     const warnings = privateWarnings('page', session, share.privateFiles);

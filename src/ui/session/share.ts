@@ -77,7 +77,7 @@ export function shareRoutes({ sessions, exports, settings }: Services): Hono<Sig
             'Nothing was shared.',
             'Check the private files below, and tick the box if their quotes may be seen.',
           );
-        await exports.shares.publish(...ids(context));
+        await exports.shares.publish(...ids(context), { allowPrivate: parts.length > 0 });
         return `/session/${session.id}/share?shared=1`;
       }
       return submit(context, typed, publish, (refusal) => show(context, refusal));
