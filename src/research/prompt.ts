@@ -11,6 +11,8 @@ const FENCED = /^ *(`{3,}|~{3,}).*\n[\s\S]*?(?:^ *\1|$(?![\s\S]))/gm;
 /** An indented line that is no list item, or the line that opens a Python traceback. */
 const PASTED_LINE = /^(?:(?:\t| {2})\s*(?![-*•] |\d+[.)] )\S|Traceback \().*$/gm;
 const ERROR_MESSAGE = /(?:\b[\w.]*(?:Error|Exception)|\b(?:error|fatal|panic|ERROR|FATAL|PANIC))(?: ?\[\w+\])?: +\S.*/g;
+/** Five plain words in a row. Some tools indent their messages, as others do their stack frames. */
+const PROSE = /(?:\b\p{L}+[,.]? ){4}\p{L}/u;
 const QUESTION_MARK = /[?？؟]$/;
 /** With fewer terms, a sentence such as "How do I fix it?" has no subject of its own. */
 const FEWEST_TERMS = 2;
@@ -26,7 +28,7 @@ const sentencesIn = (text: string): string[] =>
 /** The sentences that the asker wrote, without addresses, pasted code and stack frames. */
 function proseSentences(prompt: string): string[] {
   const text = prompt.replaceAll('\r', '').replace(ADDRESS, '');
-  const prose = text.replace(FENCED, '').replace(PASTED_LINE, '');
+  const prose = text.replace(FENCED, '').replace(PASTED_LINE, (line) => (PROSE.test(line) ? line.trim() : ''));
   // A line that goes on in lower case was only wrapped.
   return sentencesIn((prose.trim() ? prose : text).replace(/(?<=[^\s.?!:])\n(?=\p{Ll})/gu, ' '));
 }

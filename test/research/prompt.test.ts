@@ -32,6 +32,12 @@ test.each([
   expect(mainQuery(asked(prompt))).not.toMatch(/srv|status|main\.rs/);
 });
 
+test('a message that a tool indented is kept', () => {
+  const prompt =
+    'Build Error at a.txt:27:\n  The plain form has already been used with\n  the target of that same name.';
+  expect(mainQuery(asked(prompt))).toContain('already been used with the target');
+});
+
 test('a long prompt is searched by its question first', () => {
   const prompt = `${'We have grown a lot since the spring. '.repeat(30)}How do we shard the orders table?`;
   expect(mainQuery(asked(prompt))).toMatch(/^How do we shard the orders table\?/);
