@@ -1,3 +1,4 @@
+import { REDACTED } from '../text/address-secrets.ts';
 import { findNames } from '../text/names.ts';
 import { searchTerms } from '../text/page-index.ts';
 import { splitSentences } from '../text/sentences.ts';
@@ -6,7 +7,10 @@ import type { Question } from './state.ts';
 
 // Reads a prompt by its layout and punctuation alone. What its words mean is left to the ranker.
 
-const ADDRESS = /https?:\/\/(?:[^\s<>"'()，。]|\([^\s()]*\))+/g;
+/** An apostrophe ends it, unless more of a path follows, as in `/O'Neil.pdf`. */
+const ADDRESS = /https?:\/\/(?:[^\s<>"'()，。]|\([^\s()]*\)|'(?=\w[\w%-]*[./?]\w))+/g;
+/** What held a secret is an address or the end of one, even with no scheme. */
+const REDACTED_ADDRESS = new RegExp(`(?<![!-~])[!-~]*=${REDACTED}[!-~]*`, 'g');
 const FENCED = /^ *(`{3,}|~{3,}).*\n[\s\S]*?(?:^ *\1|$(?![\s\S]))/gm;
 /** An indented line that is no list item, or the line that opens a Python traceback. */
 const PASTED_LINE = /^(?:(?:\t| {2})\s*(?![-*•] |\d+[.)] )\S|Traceback \().*$/gm;
@@ -22,19 +26,21 @@ const LONGEST_QUERY = 300;
 export const addressesIn = (text: string): string[] =>
   (text.match(ADDRESS) ?? []).map((url) => url.replace(/[.,;:!?\]]+$/, '')).filter((url) => URL.canParse(url));
 
+const withoutAddresses = (text: string): string => text.replace(ADDRESS, '').replace(REDACTED_ADDRESS, '');
+
 const sentencesIn = (text: string): string[] =>
   splitSentences(text).map(({ start, end }) => squeeze(text.slice(start, end)).replace(/^(?:[-*•]|\d+[.)]) /, ''));
 
 /** The sentences that the asker wrote, without addresses, pasted code and stack frames. */
 function proseSentences(prompt: string): string[] {
-  const text = prompt.replaceAll('\r', '').replace(ADDRESS, '');
+  const text = withoutAddresses(prompt.replaceAll('\r', ''));
   const prose = text.replace(FENCED, '').replace(PASTED_LINE, (line) => (PROSE.test(line) ? line.trim() : ''));
   // A line that goes on in lower case was only wrapped.
   return sentencesIn((prose.trim() ? prose : text).replace(/(?<=[^\s.?!:])\n(?=\p{Ll})/gu, ' '));
 }
 
 const errorMessages = (prompt: string): string[] =>
-  (prompt.replace(ADDRESS, '').match(ERROR_MESSAGE) ?? []).flatMap((line) => sentencesIn(line).slice(0, 1));
+  (withoutAddresses(prompt).match(ERROR_MESSAGE) ?? []).flatMap((line) => sentencesIn(line).slice(0, 1));
 
 export const namesIn = (text: string): string[] =>
   splitSentences(text).flatMap(({ start, end }) => findNames(text.slice(start, end), 'en').map((name) => name.text));

@@ -5,20 +5,28 @@ import { createHash } from 'node:crypto';
 export const REDACTED = 'REDACTED';
 
 /** It ends before the target of a Markdown link whose text it is. */
-const ADDRESS = /\b[a-z][a-z\d+]{1,15}:\/\/(?:(?!\]\()[^\s<>"])+/gi;
+const ADDRESS = /(\b[a-z][a-z\d+]{1,15}:\/\/(?:(?!\]\()[^\s<>"])+)/i;
+/** Parameters whose address has no scheme, or has a space in it. */
+const LOOSE_PARAMETERS = /[?&#][^\s<>"]+/g;
 const LOGIN = /^([a-z\d+]+:\/\/)([^/?#]*@)/i;
 /** The value leaves out the punctuation of the sentence or the code that the address stands in. */
 const PARAMETER =
   /([?&#;])([\w.%[\]-]{1,80})=((?:[^&#;?'`()[\]，。]|\?(?![\w.%-]{1,80}=)|\([^()&]*\))*[^&#;'`()[\]，。.,:!?])/g;
 const SECRET_NAME =
-  /(token|secret|signature|pass(word|wd|code)|credentials?|(api|access|auth|private|resource|subscription|rl)key(id)?|sess(ion)?id)$|^(sig|pwd?|pass|jwt|hmac|o?auth|authorization|sas)$/;
+  /(token|secret|signature|auth|credentials?|(api|access|auth|private|resource|subscription|rl)key(id)?|sess(ion)?id)$|^(sig|pass|jwt|hmac|authorization|sas)$/;
+/** People choose short passwords, so any value counts. */
+const PASSWORD_NAME = /pass(word|wd|code)$|^pwd?$/;
+/** A shorter value is a setting, as in `auth=basic` or `pageToken=2`. */
+const SHORTEST_SECRET = 6;
 /** These also name ordinary things, as in `code=E0382`, so the value must look random too. */
 const AMBIGUOUS_NAME = /key$|^(code|sid|session|ticket)$/;
 const LOOKS_RANDOM = /^(?=.*\d).{12}|^[^_.-]{20}/;
+/** Such as `org.apache.commons:lang3`. */
+const JOINED_WORDS = /^[a-z]+\d{0,2}(?:(?:[._:-]|%3A)[a-z]+\d{0,2})+$/;
 const JSON_WEB_TOKEN = /^eyJ[\w-]+\.eyJ/;
 
 export interface AddressSecret {
-  /** Of the address that held it. */
+  /** Of the address that held it. Empty if that is not known, and the secret is then sent nowhere. */
   origin: string;
   /** The parameter's name. A login has none, and its value is `user:password@`. */
   name?: string;
@@ -30,21 +38,29 @@ export function placeholderFor(salt: string, { origin, value }: AddressSecret): 
   return `${REDACTED}-${createHash('sha256').update(`${salt} ${origin} ${value}`).digest('hex').slice(0, 8)}`;
 }
 
+const lettersOf = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
+
+const isSecretByName = (name: string, value: string): boolean =>
+  PASSWORD_NAME.test(lettersOf(name)) || (SECRET_NAME.test(lettersOf(name)) && value.length >= SHORTEST_SECRET);
+
 function isSecret(name: string, value: string): boolean {
   // A title may end in the middle of the word.
   if (value.startsWith(REDACTED) || REDACTED.startsWith(value)) return false;
-  const letters = name.toLowerCase().replace(/[^a-z]/g, '');
-  if (SECRET_NAME.test(letters) || JSON_WEB_TOKEN.test(value)) return true;
-  if (AMBIGUOUS_NAME.test(letters) && LOOKS_RANDOM.test(value)) return true;
+  if (isSecretByName(name, value) || JSON_WEB_TOKEN.test(value)) return true;
+  if (AMBIGUOUS_NAME.test(lettersOf(name)) && LOOKS_RANDOM.test(value) && !JOINED_WORDS.test(value)) return true;
   // The value may be another address, as in `?next=/report%3Fsig%3D...`.
-  const inner = value.matchAll(/(?:%3F|%26)([\w.-]{1,80})(?:=|%3D)/gi);
-  return [...inner].some(([, innerName = '']) => SECRET_NAME.test(innerName.toLowerCase().replace(/[^a-z]/g, '')));
+  const inner = value.matchAll(/(?:%3F|%26)([\w.-]{1,80})(?:=|%3D)(?=((?:(?!%26).){0,80}))/gi);
+  return [...inner].some(([, innerName = '', innerValue = '']) => isSecretByName(innerName, innerValue));
 }
 
 /** The text with each parameter's secret replaced, and with no login in a web address. */
 export function redactAddresses(text: string, replace: (secret: AddressSecret) => string = () => REDACTED): string {
-  if (!text.includes('://')) return text;
-  return text.replace(ADDRESS, (address) => {
+  if (!text.includes('://') && !text.includes('=')) return text;
+  const redactParameters = (part: string, origin: string) =>
+    part.replace(PARAMETER, (whole, mark: string, name: string, value: string) =>
+      isSecret(name, value) ? `${mark}${name}=${replace({ origin, name, value })}` : whole,
+    );
+  const redactAddress = (address: string) => {
     const origin = URL.parse(address.replace(LOGIN, '$1'))?.origin ?? '';
     const withoutLogin = address.replace(LOGIN, (whole, scheme: string, value: string) => {
       // In other schemes a name alone is no secret, as in ssh://git@host.
@@ -52,11 +68,21 @@ export function redactAddresses(text: string, replace: (secret: AddressSecret) =
       replace({ origin, value });
       return scheme;
     });
-    return withoutLogin.replace(PARAMETER, (whole, mark: string, name: string, value: string) =>
-      isSecret(name, value) ? `${mark}${name}=${replace({ origin, name, value })}` : whole,
-    );
-  });
+    return redactParameters(withoutLogin, origin);
+  };
+  // The addresses are at the odd places.
+  return text
+    .split(ADDRESS)
+    .map((part, at) =>
+      at % 2 ? redactAddress(part) : part.replace(LOOSE_PARAMETERS, (it) => redactParameters(it, '')),
+    )
+    .join('');
 }
+
+const REDACTED_PARAMETER = new RegExp(`[?&#;][\\w.%[\\]-]{1,80}=${REDACTED}(?:-[\\da-f]{8})?`, 'g');
+
+/** For a search, in which a placeholder would match nothing. */
+export const withoutSecretParameters = (text: string): string => redactAddresses(text).replace(REDACTED_PARAMETER, '');
 
 export function secretsIn(text: string): AddressSecret[] {
   const secrets: AddressSecret[] = [];

@@ -1,7 +1,7 @@
 import type { DocumentParser } from '../documents/document.ts';
 import type { Settings } from '../settings.ts';
 import type { Database } from '../store/store.ts';
-import { redactAddresses } from '../text/address-secrets.ts';
+import { withoutSecretParameters } from '../text/address-secrets.ts';
 import { createFetcher } from './http/fetcher.ts';
 import { createLocalGate } from './http/gate.ts';
 import { createSharedGate } from './http/gate-shared.ts';
@@ -62,7 +62,7 @@ export function createLiveWeb({ settings: current, rebuilt, parser, database, tu
         return latest().search.paid;
       },
       search: async (request) =>
-        (await refreshed()).search.search({ ...request, query: redactAddresses(request.query) }),
+        (await refreshed()).search.search({ ...request, query: withoutSecretParameters(request.query) }),
     },
     reader: {
       read: (url, signal) => latest().reader.read(url, signal),

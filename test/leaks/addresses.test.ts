@@ -97,6 +97,17 @@ test('a find, a page, a check and a refusal repeat no secret', async () => {
   expect(JSON.stringify([found, page, check, refused])).not.toMatch(SECRET);
 });
 
+test('an address with no scheme, a space or an apostrophe gives away no secret, and no placeholder is searched for', async () => {
+  const spaced = `${web.url}/private/a b?sig=s3cr3t-a%20b`;
+  const addresses = `files.example/plan.pdf?sig=s3cr3t-bare "${signed('My').replace('?', ' Plan.pdf?')}"`;
+  const prompt = `${QUESTION} See ${addresses} ${web.url}/private/O'Neil.pdf?sig=s3cr3t-neil`;
+  const ended = await product.research({ prompt, start_urls: [spaced], budget: 0.5 });
+  expect(['neil', 'a%20b'].map(readsOf)).toEqual([1, 1]);
+  expect(await everythingOf(ended.session_id)).not.toMatch(SECRET);
+  expect(web.queries.join()).not.toMatch(/s3cr3t|redacted/i);
+  expect(ended.missing_terms.join()).not.toMatch(/redacted/i);
+});
+
 test('a model is sent no secret', async () => {
   const provider = await startProvider({ reply: () => '{}' });
   await product.close();
