@@ -38,6 +38,11 @@ test.each([
   ['deploy.py', `token = "ghp_${'aB3'.repeat(12)}"`],
   ['config/secrets.yml', 'a: b'],
   ['database.yml', 'production:\n  password: hunter22\n'],
+  ['settings.py', 'DB_PASSWORD = "py8Xq2Lm"'],
+  ['databases.py', 'DATABASES={"default":{"PASSWORD":"py8Xq2Lm"}}'],
+  ['typed.py', "api_key: str = 'py8Xq2Lm'"],
+  ['environment.py', 'os.environ["DB_PASSWORD"] = "py8Xq2Lm"'],
+  ['config.js', 'module.exports={db:{password:"py8Xq2Lm"}}'],
   ['app.toml', 'url = "postgres://app:hunter22@db/app"'],
 ])('%s holds a credential, and is taken only when it is named', (name, content) => {
   const root = folderWith({ 'a.md': 'Text.', [name]: content });
@@ -48,6 +53,8 @@ test.each([
 test('files that only speak of credentials are taken', () => {
   const files = {
     'compose.yaml': 'password: $DB_PASSWORD\napi_key: <your-key>\nsecret: false',
+    'login.py': 'password = getpass()\nkind = a ? "password" : "hidden"\nENV_PASSWORD = "DB_PASSWORD"',
+    'manual.md': 'connect(password="mypassword", api_key="sk-...", secret="<your-secret>", passwd="secret123")',
     'secrets.md': 'A key begins with `-----BEGIN PRIVATE KEY-----`. Use AKIAIOSFODNN7EXAMPLE, or `password: hunter22`.',
     'secrets.ts': 'const password = readPassword(); // sk-learn-is-not-a-token-at-all',
   };

@@ -13,9 +13,20 @@ const PLACEHOLDER = /example|your|xxxx|change.?me|placeholder|^[$<{%!*]|^(true|f
 
 const CONFIGURATION = /\.(json|ya?ml|toml|ini|xml|sh)$/i;
 const SECRET_FILE = /(^|[._-])(secrets?|credentials?|passwords?)(\.\w+)?\.(json|ya?ml|toml|ini|xml|txt|csv)$/i;
+const SECRET_NAME =
+  '(?:password|passwd|secret|(?:api|access|secret|private)[_-]?key|(?:access|auth|api|refresh)[_-]?token)';
 /** A setting such as `db_password: hunter22`, whose value is one word. */
-const SECRET_SETTING =
-  /(?:password|passwd|secret|(?:api|access|secret|private)[_-]?key|(?:access|auth|api|refresh)[_-]?token)["']?[ \t]*[:=>][ \t]*["']?([^\s"'<]{6,200})(?=["'<]|[ \t]*(?:#|$))/gim;
+const SECRET_SETTING = new RegExp(
+  String.raw`${SECRET_NAME}["']?[ \t]*[:=>][ \t]*["']?([^\s"'<]{6,200})(?=["'<]|[ \t]*(?:#|$))`,
+  'gim',
+);
+/** Between a name and its value: `": `, `"] = `, ` := `, ` => `, or with a type, `: str = `. */
+const ASSIGNMENT = String.raw`(?:["']?:|(?:["']\]?)?[ \t]*(?::[ \t]*[&\w]+[ \t]*=|:=|=>?))[ \t]*`;
+/** A quoted word in code, such as `DB_PASSWORD = "hunter22"`. */
+const SECRET_LITERAL = new RegExp(String.raw`${SECRET_NAME}${ASSIGNMENT}[br]?["']([^\s"']{6,200})["']`, 'gi');
+/** Labels, names of variables and what manuals write: `"DB_PASSWORD"`, `"secret123"`, `"sk-..."`, `"a-${b}"`. */
+const EXAMPLE_LITERAL =
+  /^[a-z_./-]*(pass|secret|key|token|test|dummy|fake|sample|redacted)[a-z_./:-]*(123\d*)?$|^(hunter2|s3cr3t)$|\.\.\.|…|[$#]\{/i;
 const PASSWORD_IN_ADDRESS = /:\/\/[^\s:/@]{0,100}:([^\s/@]{3,200})@/g;
 
 /** Whether a file's name or text shows a credential. PDF and Office files are not looked into. */
@@ -23,8 +34,11 @@ export function holdsCredentials(path: string): boolean {
   if (SECRET_FILE.test(basename(path))) return true;
   if (['pdf', 'docx', 'xlsx'].includes(readingOfExtension(extname(path)) ?? '')) return false;
   const text = decode(readFileSync(path));
-  // In prose and in source code, such settings are mostly examples and names of variables.
+  // In prose and in source code, unquoted settings are mostly examples and names of variables.
   const patterns = CONFIGURATION.test(path) ? [TOKEN, SECRET_SETTING, PASSWORD_IN_ADDRESS] : [TOKEN];
   const isReal = ([whole, value = whole]: RegExpExecArray) => !PLACEHOLDER.test(value);
-  return PRIVATE_KEY.test(text) || patterns.some((pattern) => [...text.matchAll(pattern)].some(isReal));
+  const hasLiteral = [...text.matchAll(SECRET_LITERAL)]
+    .filter(isReal)
+    .some(([, value = '']) => !EXAMPLE_LITERAL.test(value));
+  return hasLiteral || PRIVATE_KEY.test(text) || patterns.some((pattern) => [...text.matchAll(pattern)].some(isReal));
 }
