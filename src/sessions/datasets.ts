@@ -40,7 +40,7 @@ export async function planDataset(db: Database, ownerId: string, given: DatasetR
   await checkFiles(db, ownerId, [request.fillFileId]);
   const { document } = await loadSnapshot(db, ownerId, request.fillFileId);
   const [sheet, ...others] = document.sheets ?? [];
-  if (!sheet) throw badSchema('fill_file_id', 'is not a CSV or XLSX file', 'Save the table as one, and upload that.');
+  if (!sheet) throw badSchema('The sheet', 'is not a CSV or XLSX file', 'Save the table as one, and upload that.');
   const plan = planFromSheet(request, sheet);
   if (others.length > 0) plan.warnings.push(`Only the first sheet, "${sheet.name}", is filled in.`);
   return plan;
@@ -67,7 +67,7 @@ function planFromSheet(request: DatasetRequest, sheet: Sheet): DatasetPlan {
     ? { ...given, schema: mergeWithSheet(given.schema, sheet) }
     : inferred(schemaFromSheet(sheet, request.prompt, request.searchColumns));
   if (schema.columns.length === headings.length && sheet.rows.every((row) => row.every(Boolean))) {
-    throw badSchema('fill_file_id', 'has no blank cell', 'Add a heading for each thing to find out, or give a schema.');
+    throw badSchema('The sheet', 'has no blank cell', 'Add a heading for each thing to find out, or give a schema.');
   }
   if (request.rows) warnings.push('rows has no effect: the rows are those of the file.');
   if (sheet.rows.some((row) => row.some((value) => secretsIn(value).length > 0)))
@@ -82,9 +82,9 @@ function planFromSheet(request: DatasetRequest, sheet: Sheet): DatasetPlan {
 }
 
 function checkSize({ columns, rows }: Sheet): void {
-  if (rows.length === 0) throw badSchema('fill_file_id', 'has headings but no rows', 'Add a row for each thing.');
+  if (rows.length === 0) throw badSchema('The sheet', 'has headings but no rows', 'Add a row for each thing.');
   if (rows.length > MAX_ROWS || columns.length > MAX_COLUMNS) {
-    throw badSchema('fill_file_id', `has over ${MAX_ROWS} rows or ${MAX_COLUMNS} columns`, 'Split the file.');
+    throw badSchema('The sheet', `has over ${MAX_ROWS} rows or ${MAX_COLUMNS} columns`, 'Split the file.');
   }
 }
 

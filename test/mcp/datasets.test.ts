@@ -84,8 +84,12 @@ describe('a dataset', () => {
       [{ schema: { company: 'colour' } }, 'schema.properties.company.type'],
       [{ schema: '{oops' }, 'schema must be a JSON object'],
       [{ schema, search_columns: ['city'] }, 'search_columns names "city"'],
-      [{ fill_file_id: await upload('notes.txt', 'Some notes.') }, 'fill_file_id is not a CSV'],
-      [{ fill_file_id: await upload('bare.csv', 'Company,Employees\n') }, 'fill_file_id has headings but no rows'],
+      [{ fill_file_id: await upload('notes.txt', 'Some notes.') }, 'The sheet is not a CSV'],
+      [{ fill_file_id: await upload('bare.csv', 'Company,Employees\n') }, 'The sheet has headings but no rows'],
+      [
+        { prompt: 'Fill it in', fill_file_id: await upload('full.csv', 'Company,Employees\nAlder,7\n') },
+        'The sheet has no blank cell',
+      ],
     ])
       expect((await product.call('start_dataset', { prompt, ...args })).message).toContain(message);
     expect(await total()).toBe(before);

@@ -75,7 +75,8 @@ export function storeFailure(backing: Backing, turn: Turn, error: unknown): Prom
   const known = error instanceof WebhoundError ? error : fullDisk(error);
   if ((turn.tries < TRIES || isOutage(error)) && (known?.retryable ?? true)) {
     const until = Date.now() + turn.tries * RETRY_DELAY_MS;
-    return endTurn(backing, turn, { kind: 'wait', until }, { phase: 'waiting', detail: 'Trying again after an error' });
+    const detail = known ? `${known.message} Trying again` : 'Trying again after an error';
+    return endTurn(backing, turn, { kind: 'wait', until }, { phase: 'waiting', detail });
   }
   const alert: Alert = {
     severity: 'error',

@@ -53,7 +53,7 @@ export function schemaFromSheet(sheet: Sheet, prompt: string, searchColumns: str
     type === 'string' && !format && !SERIAL.test(wordsOfName(name));
   const named = mostlyFilled.filter(({ name }) => searchColumns.some((wanted) => isSameName(name, wanted)));
   const key = named.find(holdsNames) ?? mostlyFilled.find(holdsNames) ?? mostlyFilled[0];
-  if (!key) throw badSchema('fill_file_id', 'has no column that names its rows', 'Add one, or mark one in a schema.');
+  if (!key) throw badSchema('The sheet', 'has no column that names its rows', 'Add one, or mark one in a schema.');
   const isFull = sheet.rows.every((row) => row.every(Boolean));
   const asked = isFull || /\badd\b/i.test(prompt) ? columnsAskedIn(prompt) : [];
   return {
