@@ -46,3 +46,6 @@ export function explain(error: unknown): string {
   if (known) return [known.message, known.nextAction].filter(Boolean).join(' ');
   return `Webhound hit an unexpected error (${messageOf(error)}). Run it again with WEBHOUND_LOG=debug for details.`;
 }
+
+/** The exit code after Ctrl-C. */
+export const EXIT_INTERRUPTED = 130;

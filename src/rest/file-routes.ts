@@ -21,6 +21,7 @@ const limitUpload = limitBody(MAX_FILE_BYTES + FORM_OVERHEAD_BYTES, () => tooLar
 export const FileListQuery = z.object({
   page: z.coerce.number().int().min(1).max(100_000).default(1).describe('The page, from 1.'),
   limit: z.coerce.number().int().min(1).max(200).default(50).describe('Uploads on a page.'),
+  session_id: z.string().optional().describe('Only the uploads that this session was given.'),
 });
 
 export function fileRoutes({ files }: Services): Hono<Authenticated> {
@@ -30,8 +31,8 @@ export function fileRoutes({ files }: Services): Hono<Authenticated> {
       return success({ ...presentUpload(file), deduplicated: !file.isNew });
     })
     .get('/files', async ({ req, var: { caller } }) => {
-      const request = parseArguments(FileListQuery, req.query());
-      const { files: found, total } = await files.list(caller.userId, request);
+      const { session_id, ...request } = parseArguments(FileListQuery, req.query());
+      const { files: found, total } = await files.list(caller.userId, { ...request, sessionId: session_id });
       return success({ files: found.map(presentFile), total, ...request });
     })
     .delete('/files/:id', async ({ req, var: { caller } }) => {

@@ -6,7 +6,7 @@ import { lockPages } from './snapshots.ts';
 import { checkOwner, ownSession, sessionNotFound } from './status.ts';
 
 /** What each session holds on to: the snapshots it read, and those it was given and has yet to read. */
-const holdings = (ownerId: string) => sql`(
+export const holdings = (ownerId: string) => sql`(
   select session_id, snapshot_id from session_sources where owner_id = ${ownerId}
   union all
   select session_id, json_array_elements_text(content -> 'snapshotIds') from steering where owner_id = ${ownerId}

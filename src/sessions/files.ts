@@ -1,6 +1,8 @@
+import { sql } from 'kysely';
 import type { DocumentParser } from '../documents/document.ts';
 import { version } from '../package.ts';
 import type { Database } from '../store/store.ts';
+import { holdings } from './deletion.ts';
 import { sha256 } from './hash.ts';
 import { takeSnapshot, toSnapshotRow } from './snapshots.ts';
 import { checkNameAndSize, parseAs } from './uploads/checks.ts';
@@ -29,8 +31,11 @@ export interface StoredFile {
 export interface Files {
   /** The same name, type and bytes again give the same file, without parsing it. */
   upload(ownerId: string, upload: Upload, signal?: AbortSignal): Promise<StoredFile & { isNew: boolean }>;
-  /** Newest first. Pages count from 1. */
-  list(ownerId: string, request: { page: number; limit: number }): Promise<{ files: StoredFile[]; total: number }>;
+  /** Newest first. Pages count from 1. With `sessionId`, only those that the session was given. */
+  list(
+    ownerId: string,
+    request: { page: number; limit: number; sessionId?: string },
+  ): Promise<{ files: StoredFile[]; total: number }>;
   /** Erases the file's text. Refuses while a session that was given it has not ended. */
   delete(ownerId: string, id: string): Promise<DeletedFile>;
   links: UploadLinks;
@@ -92,17 +97,17 @@ export function createFiles({ db, parser }: { db: Database; parser: DocumentPars
 
   return {
     upload,
-    async list(ownerId, { page, limit }) {
-      const files = await filesOf(ownerId)
+    async list(ownerId, { page, limit, sessionId }) {
+      const given = sql<string>`(select snapshot_id from ${holdings(ownerId)} as held where session_id = ${sessionId})`;
+      const listed = filesOf(ownerId).$if(sessionId !== undefined, (query) => query.where('id', 'in', given));
+      const files = await listed
         .select(COLUMNS)
         .orderBy('created_at', 'desc')
         .orderBy('id')
         .limit(limit)
         .offset((page - 1) * limit)
         .execute();
-      const { total } = await filesOf(ownerId)
-        .select(({ fn }) => fn.countAll().as('total'))
-        .executeTakeFirstOrThrow();
+      const { total } = await listed.select(({ fn }) => fn.countAll().as('total')).executeTakeFirstOrThrow();
       return { files, total: Number(total) };
     },
     delete: (ownerId, id) => deleteFile(db, ownerId, id),

@@ -42,7 +42,7 @@ export function checkWritable(out: string, inputs: string[] = []): void {
   if (identity && inputs.some((input) => identityOf(input) === identity)) throw replacesInput(out);
 }
 
-const replacesInput = (out: string) =>
+export const replacesInput = (out: string) =>
   badInput(`"${out}" is an input of this research, which the result would replace.`, 'Give --out another name.');
 
 /** The same for every link to a file, and for every spelling of its name. Some file systems number no files. */

@@ -7,7 +7,7 @@ import { WebhoundError } from '../../errors.ts';
 import type { ServerFile } from '../../server-file.ts';
 import { badInput } from '../arguments.ts';
 import { callRoute, isConnectionLost, parseReply } from '../server/api.ts';
-import { count, tell } from '../terminal.ts';
+import { count, EXIT_INTERRUPTED, tell } from '../terminal.ts';
 import { type Collection, type LocalFile, reasonOf, type SkippedFile } from './collect.ts';
 
 const UPLOADS_AT_ONCE = 4;
@@ -29,11 +29,32 @@ export function createUploads(server: ServerFile) {
     throw error;
   }
 
-  return { add: (collection: Collection) => uploadFiles(server, collection, added).catch(undo), undo };
+  /** Ctrl-C deletes the new uploads and ends the command. A second one ends it at once. */
+  async function add(collection: Collection): Promise<string[]> {
+    const interruption = new AbortController();
+    const interrupt = () => {
+      tell('Interrupted. Nothing was started. Deleting the new uploads.');
+      interruption.abort();
+    };
+    process.once('SIGINT', interrupt);
+    try {
+      return await uploadFiles(server, collection, added, interruption.signal).catch(undo);
+    } finally {
+      process.off('SIGINT', interrupt);
+      if (interruption.signal.aborted) process.exit(EXIT_INTERRUPTED);
+    }
+  }
+
+  return { add, undo };
 }
 
 /** Gives the ids of the uploads. A bad file from a folder is skipped, and said to be; a named one is an error. */
-async function uploadFiles(server: ServerFile, { files, skipped }: Collection, added: string[]): Promise<string[]> {
+async function uploadFiles(
+  server: ServerFile,
+  { files, skipped }: Collection,
+  added: string[],
+  signal: AbortSignal,
+): Promise<string[]> {
   if (files.length === 0) return [];
   tell(`Reading ${count(files.length, 'file')}.`);
   tellSkipped(skipped);
@@ -44,12 +65,17 @@ async function uploadFiles(server: ServerFile, { files, skipped }: Collection, a
       tell(`Skipped: ${error.message.includes(file.name) ? '' : `${file.name}: `}${error.message}`);
       return undefined;
     });
-  const uploads = files.map((file) => queue.add(() => uploadOrSkip(file), { priority: file.required ? 1 : 0 }));
+  // One under way is not cut off, as the server may store it all the same.
+  const uploadUnlessInterrupted = async (file: LocalFile) => (signal.aborted ? undefined : uploadOrSkip(file));
+  const uploads = files.map((file) =>
+    queue.add(() => uploadUnlessInterrupted(file), { priority: file.required ? 1 : 0 }),
+  );
   const outcomes = await Promise.all(uploads).finally(() => {
     queue.clear();
     // Those under way must be known before any is deleted.
     return queue.onIdle();
   });
+  signal.throwIfAborted();
   const ids = outcomes.filter((id) => id !== undefined);
   if (ids.length === 0) throw badInput('None of the files could be read.', 'Name others with --file.');
   return ids;

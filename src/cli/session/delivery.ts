@@ -1,9 +1,18 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { z } from 'zod';
 import { type Format, formatsOf } from '../../exports/formats.ts';
 import type { ServerFile } from '../../server-file.ts';
 import { badInput } from '../arguments.ts';
-import { checkWritable, formatAskedFor, formatCalled, isBinary, isFormat, save } from '../files/output.ts';
+import {
+  checkWritable,
+  formatAskedFor,
+  formatCalled,
+  isBinary,
+  isFormat,
+  replacesInput,
+  save,
+} from '../files/output.ts';
 import { commandLine } from '../invocation.ts';
 import { callRoute, callTool, parseReply } from '../server/api.ts';
 import { print, printJson } from '../terminal.ts';
@@ -22,8 +31,11 @@ export interface Delivery {
   json?: boolean;
 }
 
+const PAGE_SIZE = 200;
+
 const Product = z.object({ product: z.enum(['report', 'dataset']) });
 const Sources = z.object({ sources: z.array(z.object({ url: z.string() })) });
+const Uploads = z.object({ files: z.array(z.object({ file_name: z.string(), size_bytes: z.number() })) });
 const Report = z.object({ content_markdown: z.string() });
 const Export = z.object({ content: z.string(), encoding: z.enum(['utf8', 'base64']) });
 
@@ -57,12 +69,31 @@ export async function planDeliveryOf(server: ServerFile, id: string, options: De
   return planDelivery(product, options);
 }
 
-/** A session knows its files by their paths from the folder in which it was started. */
+async function uploadsOf(server: ServerFile, session_id: string) {
+  const uploads: z.output<typeof Uploads>['files'] = [];
+  for (let page = 1; ; page++) {
+    const query = new URLSearchParams({ session_id, page: String(page), limit: String(PAGE_SIZE) });
+    const { files } = parseReply(Uploads, await callRoute(server, 'GET', `/files?${query}`));
+    uploads.push(...files);
+    if (files.length < PAGE_SIZE) return uploads;
+  }
+}
+
+/**
+ * A session knows its files by their paths from the folder in which it was started. From any other folder, a file is
+ * recognised by its base name and size.
+ */
 export async function refuseSessionInput(server: ServerFile, id: string, out: string): Promise<void> {
   if (!existsSync(out)) return;
   const { sources } = parseReply(Sources, await callRoute(server, 'GET', `/sessions/${id}/sources`));
   const paths = sources.flatMap(({ url }) => (url.startsWith('file:') ? url.slice('file:'.length) : []));
-  checkWritable(out, paths.filter(existsSync));
+  const uploads = await uploadsOf(server, id);
+  checkWritable(out, [...paths, ...uploads.map(({ file_name }) => file_name)].filter(existsSync));
+  const stats = statSync(out);
+  if (!stats.isFile()) return;
+  const names = [basename(out), basename(realpathSync.native(out))];
+  if (uploads.some(({ file_name, size_bytes }) => size_bytes === stats.size && names.includes(basename(file_name))))
+    throw replacesInput(out);
 }
 
 export async function deliver(server: ServerFile, id: string, isDataset: boolean, { format, out, json }: Delivery) {

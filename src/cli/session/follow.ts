@@ -5,13 +5,12 @@ import { commandLine } from '../invocation.ts';
 import { callTool, isConnectionLost } from '../server/api.ts';
 import { CHANGE_TIMEOUT_MS } from '../server/locate.ts';
 import { reconnect } from '../server/reconnect.ts';
-import { tell } from '../terminal.ts';
+import { EXIT_INTERRUPTED, tell } from '../terminal.ts';
 import { describeAnswer } from './answer.ts';
 import { type Delivery, deliver } from './delivery.ts';
 import { createProgress, dollars, isFree, spending, tally } from './progress.ts';
 import { type Alert, nextSnapshot, type Snapshot } from './snapshot.ts';
 
-const EXIT_INTERRUPTED = 130;
 /** Alerts that only repeat the session's status. */
 const STATUS_ALERTS = ['SESSION_FAILED', 'SESSION_STOPPED'];
 

@@ -37,6 +37,32 @@ test('no command replaces an input, under any of its names', async () => {
   for (const [name, content] of Object.entries(FILES)) expect(read(name)).toBe(content);
 });
 
+test('a later command replaces no input from another folder, and no sheet that was filled in', async () => {
+  const { stderr } = await run(...RESEARCH, '--dataset', '--fill', 'firms.csv');
+  const [, filled] = stderr.match(/Session (\S+) has/);
+  const elsewhere = (...args) => cli.run(args, { cwd: join(cwd, 'docs') });
+  for (const refused of await Promise.all([
+    elsewhere('sessions', 'export', id, '--out', 'README.md'),
+    elsewhere('wait', filled, '--out', '../firms.csv'),
+    run('sessions', 'export', filled, '--out', 'firms.csv'),
+  ]))
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('is an input') });
+  for (const [name, content] of Object.entries(FILES)) expect(read(name)).toBe(content);
+  const namesake = join(folderWith({ 'README.md': 'An earlier export.' }), 'README.md');
+  expect(await run('sessions', 'export', id, '--out', namesake)).toMatchObject({ code: 0 });
+});
+
+test('Ctrl-C while files are uploaded says so, and leaves none of them', async () => {
+  const uploads = async () => JSON.parse((await run('files', 'list', '--json')).stdout).total;
+  const before = await uploads();
+  const notes = folderWith(Object.fromEntries(Array.from({ length: 3000 }, (_, at) => [`${at}.md`, `Note ${at}.`])));
+  const command = cli.start(['research', PROMPT, '--no-web', '--file', notes]);
+  await expect.poll(uploads).toBeGreaterThan(before);
+  command.child.kill('SIGINT');
+  expect(await command.ended).toMatchObject({ code: 130, stderr: expect.stringContaining('Nothing was started') });
+  expect(await uploads()).toBe(before);
+});
+
 test('a file has the format of its extension', async () => {
   expect(read('report.pdf')).toMatch(/^%PDF-/);
   await run('wait', id, '--out', 'report.html');
