@@ -12,7 +12,7 @@ import type { Question } from './state.ts';
 /** Nine in ten questions asked of unrelated pages have no passage above this, and nearly all others have one. */
 const RELEVANT_SCORE = -7;
 /** The same for BM25 alone, as the share of a query's terms that a passage has. */
-const RELEVANT_COVERAGE = 0.2;
+const RELEVANT_COVERAGE = 0.25;
 /** A passage this far below the best is filler. For BM25 alone, that is one with under a third of the best's coverage. */
 const FILLER_GAP = 8;
 /** Below this, a passage that is only on the subject often scores as well as the answer. Keywords score lower. */

@@ -107,7 +107,7 @@ it('disables: every credential, link and session ends, and enabling brings back 
   await user.call('start_report', { prompt, start_urls: [silent.url], budget: 0.1 });
   const linkIn = (reply) => JSON.stringify(reply).match(/http[^"\s]+\/(download|upload|document)\/[\w.-]{43,}/)[0];
   const download = linkIn(await user.call('export_session', { session_id }));
-  const share = linkIn(await user.call('get_shareable_link', { session_id }));
+  const share = linkIn(await user.call('get_shareable_link', { session_id, allow_private: true }));
   const upload = linkIn(await user.call('upload_file', { file_name: 'more.txt' }));
   const statuses = () => Promise.all([download, share].map(async (url) => (await fetch(url)).status));
   expect(await statuses()).toEqual([200, 200]);
