@@ -105,7 +105,7 @@ describe('beside a running server', () => {
     const second = await createCli({ WEBHOUND_HOME: cli.home });
     const { code, stderr } = await second.run(['serve']);
     expect(code).toBe(1);
-    expect(stderr).toMatch(/^The data folder .* is in use by another Webhound server\. .*\n$/);
+    expect(stderr).toMatch(/^The data folder .* is in use by another Webhound server, .*\n$/);
   });
 
   it('uses the server that owns the data folder, whatever the port is set to', async () => {
