@@ -129,8 +129,17 @@ export async function startFakeWeb(pages: FakePage[], fixedPort = 0) {
   };
 }
 
-export async function freePort() {
-  const probe = await serve(() => {});
-  await probe.close();
-  return probe.port;
+const PORTS_PER_WORKER = 500;
+let portsGiven = Math.floor(Math.random() * PORTS_PER_WORKER);
+
+/**
+ * A port that stays free until it is used. The system could hand one of its own range to another socket meanwhile,
+ * so these lie below that range, and each worker has its own.
+ */
+export async function freePort(): Promise<number> {
+  const worker = Number(process.env.VITEST_POOL_ID ?? 0) % 32;
+  const port = 12_000 + worker * PORTS_PER_WORKER + (portsGiven++ % PORTS_PER_WORKER);
+  const probe = await serve(() => {}, port).catch(() => undefined);
+  await probe?.close();
+  return probe ? port : freePort();
 }
