@@ -90,7 +90,7 @@ test('from sign-in, through a run, to a highlighted quote and a revoked link', a
   expect(await evidence.textContent()).toContain('Its granite was cut');
 
   await follow(page, 'Export or share');
-  await page.getByText('board-minutes.md').waitFor();
+  await page.getByText('board-minutes.md').first().waitFor();
   await inspect(page, 'share-warning');
   const [download] = await Promise.all([page.waitForEvent('download'), follow(page, /^Markdown/)]);
   expect(download.suggestedFilename()).toMatch(/^who-built.*\.md$/);
