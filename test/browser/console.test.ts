@@ -84,6 +84,7 @@ test('from sign-in, through a run, to a highlighted quote and a revoked link', a
   await follow(page, 'Read the report');
   await page.locator('.quoted', { hasText: 'Harbour Board' }).locator('a.cite').first().click();
   const evidence = page.locator('.exhibit:visible');
+  await evidence.locator('mark').first().waitFor();
   const highlighted = (await evidence.locator('mark').allTextContents()).join(' ');
   expect(highlighted).toContain('by the Northern Reef Harbour Board');
   expect(highlighted).not.toContain('Its granite was cut');
