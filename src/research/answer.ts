@@ -34,6 +34,13 @@ const isUnscored = ({ scores }: RankedPassage) => scores.every((score) => score 
 
 const termsIn = ({ textInContext }: RankedPassage) => new Set(searchTerms(textInContext));
 
+/** A question about several things has few of its terms in any one passage, though each thing has its own. */
+function hasEachName({ question, passages }: QuestionRanking): boolean {
+  const names = namesAskedAbout(ownQuery(question));
+  const held = new Set(passages.flatMap((passage) => [...termsIn(passage)]));
+  return names.length > 1 && names.flatMap(searchTerms).every((term) => held.has(term));
+}
+
 /** The ranking without filler. Empty when nothing in it bears on the question. */
 function relevantPassages(ranking: QuestionRanking): RankedPassage[] {
   const { passages, queries, namedPageIds, fallback } = ranking;
@@ -44,7 +51,8 @@ function relevantPassages(ranking: QuestionRanking): RankedPassage[] {
     return Math.max(...coverages.map((coverage) => coverage(terms)));
   });
   const best = Math.max(...scores);
-  if (best < (fallback ? RELEVANT_COVERAGE : RELEVANT_SCORE)) return [];
+  const isOnSubject = fallback ? best >= RELEVANT_COVERAGE || hasEachName(ranking) : best >= RELEVANT_SCORE;
+  if (!isOnSubject) return [];
   const least = fallback ? best / 3 : Math.max(RELEVANT_SCORE, best - FILLER_GAP);
   // The page that a passage leads to may have the answer, and yet few of the question's words.
   const hops = namedPageIds.map((id) => passages.find(({ pageId }) => pageId === id));

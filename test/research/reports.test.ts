@@ -64,6 +64,13 @@ describe('following leads', () => {
 });
 
 describe('weighing sources', () => {
+  test('a comparison quotes each thing, though no passage has much of the prompt', async () => {
+    const names = ['Alder', 'Birch', 'Cedar'];
+    lab.publish(...names.map((title) => ({ title, text: `${title} is sold by the seat.` })));
+    const { report } = await lab.research('Compare Alder, Birch and Cedar on price, uptime and competitors.');
+    for (const name of names) expect(report).toContain(`${name} is sold`);
+  });
+
   test('pages that are all on the subject are relevant, though none has a word of the request', async () => {
     const chapter = (at) => ({ title: `Chapter ${at}`, text: `Part ${at} of the history of the Karn lighthouse.` });
     lab.publish(...Array.from({ length: 10 }, (_, at) => chapter(at)));
