@@ -81,10 +81,13 @@ async function serve(request: FindRequest, step: StepContext): Promise<FindResul
     ...(urls.length > 0 && state.notices.addresses ? [state.notices.addresses] : []),
     ...[...new Set(quotes.map(({ sourceId }) => sourceId))].flatMap((id) => state.notices[`partial:${id}`] ?? []),
   ];
-  if (ranking.fallback) step.notice('ranking', describeFallback(ranking.fallback));
+  if (ranking.fallback) {
+    const fallback = describeFallback(ranking.fallback);
+    step.notice('ranking', fallback);
+    notices.push(fallback);
+  }
   const [claimIds, earlierClaimIds] = [claims.map(({ id }) => id), earlier.map(({ id }) => id)];
-  const fallback = ranking.fallback ? [describeFallback(ranking.fallback)] : [];
-  return { id: request.id, answer, claimIds, earlierClaimIds, cost, notices: [...new Set([...notices, ...fallback])] };
+  return { id: request.id, answer, claimIds, earlierClaimIds, cost, notices: [...new Set(notices)] };
 }
 
 /** Answers each request with quotes, from one round of searching and reading. It calls no language model. */

@@ -41,14 +41,18 @@ function ask(questions: (Pick<Question, 'text' | 'context'> & Pick<PlannedQuesti
     step.notice('questions', `A session takes ${MOST_QUESTIONS} questions. These were left out: ${left.join('; ')}`);
 }
 
-/** The leads to the pages that the user gave. They are remembered, as ranking prefers them. */
-export function givenPageLeads(urls: string[], questionId: string, step: StepContext): PageLead[] {
-  const { state } = step;
+export function noteUnreadAddresses(urls: string[], { state, notice }: StepContext): void {
   if (urls.length > 0 && !state.brief.useWeb)
-    step.notice(
+    notice(
       'addresses',
       'The addresses that were given were not read, because the web is switched off for this session.',
     );
+}
+
+/** The leads to the pages that the user gave. They are remembered, as ranking prefers them. */
+export function givenPageLeads(urls: string[], questionId: string, step: StepContext): PageLead[] {
+  const { state } = step;
+  noteUnreadAddresses(urls, step);
   state.givenUrls = [...new Set([...state.givenUrls, ...urls])];
   return urls.map((url) => ({ kind: 'page', url, questionId }));
 }

@@ -121,10 +121,10 @@ export async function rankSources(
     for (const text of asked) add(text, { pages: pagesWith(idsOf(given)), pool: LEADING, weight: HALF });
   if (hasQueries) return describe(await rank());
 
-  // The asker's words are seldom those of the answer, so the first ranking suggests where else to look.
   // The context's words would otherwise lead back to what another question has answered.
   if (question.context) add(ownQuery(question), { pool: depth.pool / 2 });
   for (const part of partQueries(question).slice(0, depth.searchesPerCycle)) add(part, { weight: HALF });
+  // The asker's words are seldom those of the answer, so the first ranking suggests where else to look.
   const first = (await rank()).passages;
   add(main, { pages: pagesWith(bestPageIds(first)), pool: depth.pool / 2, weight: HALF });
   const mentions = [main, ...first.slice(0, 2).map(({ text }) => text)].join('\n');

@@ -1,5 +1,6 @@
 import { plural } from '../../text/markdown.ts';
 import type { Engine, StepContext } from '../engine.ts';
+import { noteUnreadAddresses } from '../intake.ts';
 import { addressesIn } from '../prompt.ts';
 import { newQuestion, type PageLead, type ResearchState } from '../state.ts';
 import type { Work } from '../work.ts';
@@ -60,9 +61,7 @@ export function datasetWork(request: TableRequest, state: ResearchState, engine:
   let searchedForRows: string[] = [];
 
   function visit(urls: string[]): void {
-    if (urls.length > 0 && !state.brief.useWeb)
-      state.notices.addresses =
-        'The addresses that were given were not read, because the web is switched off for this session.';
+    noteUnreadAddresses(urls, step);
     state.agenda.push(...urls.map((url): PageLead => ({ kind: 'page', url, questionId: GIVEN_PAGE })));
   }
 

@@ -22,7 +22,7 @@ export const quoteEntries = (claims: Claim[], shown: Set<string>): Entry[] =>
   });
 
 /** What the reader must know before the quotes. Nothing, where they answer. */
-export function describeDoubt({ status, missingTerms }: Answer): string | undefined {
+function describeDoubt({ status, missingTerms }: Answer): string | undefined {
   if (status === 'answered') return undefined;
   const missing =
     missingTerms.length > 0 ? ` No source has: ${missingTerms.slice(0, MISSING_TERMS_SHOWN).join(', ')}.` : '';
